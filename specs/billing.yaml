@@ -29,13 +29,42 @@ gate:
   fails_caught: at least 90%  # of the answers labelled fail, the share the judge fails too
   unstable: at most 10%  # the share of answers on which the judge changes its mind between trials
 
+# Three attempts at a judge. All are measured; the last is the candidate, which the gate decides on.
+# In a prompt, a name in double braces is replaced by that field of the item or of its case.
 judges:
+  # Knows nothing of the policy. judgecal adds a line that asks for a reason and a verdict, and
+  # the report shows the reason wherever judge and label differ.
   vague:
     prompt: |
       A customer asked: {{ question }}
       Support replied: {{ answer }}
 
       Was that a good reply?
+
+  # Is also told what a right reply contains.
+  informed:
+    prompt: |
+      A customer asked: {{ question }}
+      Support replied: {{ answer }}
+
+      Requirement: {{ expected }}
+
+      Does the reply meet the requirement?
+
+  # Checks one claim and nothing else, which suits a small model. This wording was picked by
+  # trying several on the answers below, so expect it to do less well on new ones. The `holdout`
+  # setting, shown in probes.yaml, guards against that.
+  specific:
+    reply: one word  # send the prompt as written; true or yes is a pass, false or no is a fail
+    system: >-  # standing instructions, which the model reads before the prompt
+      You check claims about a support reply. Answer True only if the reply really says it,
+      in any words. Otherwise answer False.
+    prompt: |
+      Support reply: "{{ answer }}"
+
+      Claim: {{ expected }}
+
+      Is the claim true or false? Answer with one word.
 
 # A case holds what several answers share. The field names are yours to choose.
 cases:
