@@ -19,7 +19,7 @@ items: probes.csv
 
 criteria:
   correct:
-    description: The reply gives the information that is expected for its question.
+    description: The visitor is told the centre's actual rule, price or place.
     scale: pass/fail
 
 # A prompt that you keep adjusting ends up fitting the answers you looked at. So this share of the
