@@ -1,0 +1,1 @@
+"""Check an LLM judge against people's labels, from one YAML file."""

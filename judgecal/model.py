@@ -1,0 +1,252 @@
+"""The things judgecal talks about. A rater gives an item a label on a criterion."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from judgecal.errors import Place
+from judgecal.text import listing
+
+UNSURE = "unsure"
+ANSWER_FIELDS = ("answer", "answer_a", "answer_b")
+GRADED_FIELDS = ("question", "context", *ANSWER_FIELDS)  # what a label is about
+
+_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+
+
+def fold(text: str) -> str:
+    """The one spelling of a label or a value: `PASS ` is `pass`, and `1.0` is `1`."""
+    text = " ".join(text.replace("\u200b", "").replace("\u2212", "-").split()).casefold()
+    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+class Scale(Struct, frozen=True, eq=False):
+    kind: Literal["pass/fail", "range", "categories", "pairwise"]
+    labels: tuple[str, ...]  # lowest first on a range
+    spellings: Mapping[str, str]  # folded text -> label
+
+    @property
+    def ordered(self) -> bool:
+        return self.kind == "range"
+
+    @property
+    def choices(self) -> str:
+        return listing(self.labels, "or", most=len(self.labels))
+
+    def read(self, text: str) -> str | None:
+        """The label that all of `text` spells, if there is one."""
+        return self.spellings.get(text) or self.spellings.get(fold(text))
+
+
+class Criterion(Struct, frozen=True, eq=False):
+    name: str
+    description: str
+    scale: Scale
+    reference: str = ""
+    levels: Mapping[str, str] = {}
+    passing: frozenset[str] = frozenset()  # empty when no label is a pass or a fail
+
+    @property
+    def answer_fields(self) -> tuple[str, ...]:
+        return ANSWER_FIELDS[1:] if self.scale.kind == "pairwise" else ANSWER_FIELDS[:1]
+
+
+class Review(Struct, frozen=True):
+    """What a person said about a disagreement."""
+
+    bucket: str
+    note: str = ""
+    label: str | None = None  # with "my label was wrong": the label it should have had
+
+
+class Item(Struct, frozen=True, eq=False, gc=False):
+    id: str
+    case: str  # items of one case are not independent; an item without one is a case of its own
+    fields: Mapping[str, str]  # never a person's label
+    labels: Mapping[str, Mapping[str, str]]  # criterion -> person -> label
+    fingerprint: str  # of the graded text
+    place: Place
+    holdout: bool = False
+    picked: bool = False  # labelled because the judge wavered on it, so it would skew any figure
+    reviews: Mapping[str, Review] | None = None  # by criterion
+
+    def human(self, criterion: Criterion) -> str | None:
+        """What people say, taken together."""
+        if self.reviews and (review := self.reviews.get(criterion.name)) and review.label:
+            return review.label
+        labels = list(self.labels.get(criterion.name, {}).values())
+        agreed = vote(labels, criterion.scale)
+        return "fail" if labels and not agreed and criterion.scale.kind == "pass/fail" else agreed
+
+
+class Price(Struct, frozen=True):
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+
+
+class Model(Struct, frozen=True):
+    """A model, and how it is asked."""
+
+    name: str
+    api: str = "anthropic"
+    server: str | None = None
+    effort: str | None = None
+    max_tokens: int = 4096
+    price: Price | None = None
+
+
+class ModelJudge(Struct, frozen=True, eq=False):
+    name: str
+    model: Model
+    places: Mapping[str, Place]  # where each setting stands; "" is the judge itself
+    prompt: str | None = None  # None: the built-in prompt
+    system: str | None = None
+    notes: str = ""
+    examples: tuple[Item, ...] = ()
+    show: tuple[str, ...] = ()
+    one_word: bool = False
+
+    def place(self, setting: str) -> Place:
+        return self.places.get(setting, self.places[""])
+
+
+class Columns(NamedTuple):
+    """The fields that hold one criterion's verdicts: one for each trial."""
+
+    verdicts: tuple[str, ...]
+    swapped: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+
+
+class ColumnJudge(Struct, frozen=True, eq=False):
+    """Verdicts made elsewhere."""
+
+    name: str
+    columns: Mapping[str, Columns]  # by criterion
+    made_by: str = ""  # the model, when the spec says
+
+
+class Jury(Struct, frozen=True, eq=False):
+    name: str
+    members: tuple[ModelJudge | ColumnJudge, ...]
+
+
+Judge = ModelJudge | ColumnJudge | Jury
+
+
+def voters(judge: Judge) -> tuple[ModelJudge | ColumnJudge, ...]:
+    return judge.members if isinstance(judge, Jury) else (judge,)
+
+
+def model_judges(judge: Judge) -> list[ModelJudge]:
+    return [voter for voter in voters(judge) if isinstance(voter, ModelJudge)]
+
+
+def trials_of(judge: Judge, criterion: Criterion, trials: int) -> int:
+    return max(
+        trials if isinstance(voter, ModelJudge) else len(voter.columns[criterion.name].verdicts)
+        for voter in voters(judge)
+    )
+
+
+class Bar(Struct, frozen=True):
+    """One line of a gate. A bar without a threshold demands `not detected`."""
+
+    metric: str
+    threshold: float | None
+    at_least: bool = True
+    only: tuple[tuple[str, str], ...] = ()  # (field, value)
+    confirmed: bool = False
+    written: bool = True  # False: a default, which is left out where it cannot be measured
+
+
+class Rows(Struct, frozen=True):
+    """What became of the rows in the user's files."""
+
+    read: int = 0
+    left_out: int = 0  # by a file's `only`
+    unmatched: int = 0  # ids that some of the joined files lack
+
+
+class Layout(Struct, frozen=True):
+    """How to read a row as an item; the same for the spec's files and for new answers."""
+
+    columns: Mapping[str, str] = {}  # judgecal's name -> the file's
+    cases: Mapping[str, Mapping[str, str]] | None = None
+    people: Mapping[str, Mapping[str, str]] = {}  # criterion -> person -> field
+    hidden: frozenset[str] = frozenset()  # fields that hold a person's label
+    verdicts: frozenset[str] = frozenset()  # fields that hold a judge's verdict or reason
+    holdout: float | None = None
+
+
+class Spec(Struct, frozen=True, eq=False):
+    title: str
+    criteria: tuple[Criterion, ...]
+    items: tuple[Item, ...]
+    judges: tuple[Judge, ...]
+    candidate: Judge
+    trials: int
+    gates: Mapping[str, tuple[Bar, ...]]  # by criterion
+    layout: Layout
+    rows: Rows = Rows()
+    purpose: str | None = None  # set when the purpose supplied the gate
+    segments: tuple[str, ...] = ()
+    probes: Mapping[str, str | None] = {}  # name -> the author's own text
+    unsure: bool = False
+    has_holdout: bool = False
+    max_age_days: int | None = None
+    same_model: bool = True
+    warnings: tuple[str, ...] = ()
+
+    def labelled(self, criterion: Criterion) -> list[Item]:
+        return [item for item in self.items if item.human(criterion)]
+
+    def graded(self, judge: Judge, criterion: Criterion) -> list[Item]:
+        """The items that measure a judge: those with a label, less any that its prompt gives away."""
+        given = {example.fingerprint for voter in model_judges(judge) for example in voter.examples}
+        return [item for item in self.labelled(criterion) if item.fingerprint not in given]
+
+
+class Rating(Struct, frozen=True, gc=False):
+    """One trial. Without a label, `reason` says why there is none."""
+
+    label: str | None
+    reason: str = ""
+
+
+class Verdict(Struct, frozen=True, gc=False):
+    """What a judge says about an item, all trials together."""
+
+    label: str | None
+    reason: str  # the majority's, or why there is no label
+    orders: tuple[tuple[Rating, ...], ...]  # trials for each order shown; only a pair has two
+    by_order: tuple[str | None, ...]
+    lost: bool = False  # a trial brought no label
+    wavered: bool = False  # trials gave different labels
+    abstained: bool = False
+
+    @property
+    def unstable(self) -> bool:
+        return not self.abstained and len(self.orders[0]) > 1 and (self.lost or self.wavered)
+
+
+def vote(labels: Sequence[str | None], scale: Scale) -> str | None:
+    """Merge trials, orders, jurors or people: a strict majority, or the lower median on a range.
+
+    A missing vote (None) could have been anything, so the result stands only if it holds whatever
+    the missing votes were. Losing a vote can therefore remove a result, but never change one.
+    """
+    if len(labels) < 2:
+        return labels[0] if labels else None
+    if scale.ordered:
+        given = sorted((label for label in labels if label and label != UNSURE), key=int)
+        missing, middle = len(labels) - len(given), (len(labels) - 1) // 2
+        low = ([scale.labels[0]] * missing + given)[middle]
+        return low if low == (given + [scale.labels[-1]] * missing)[middle] else None
+    most = max(labels, key=labels.count)
+    return most if 2 * labels.count(most) > len(labels) else None
