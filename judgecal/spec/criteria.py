@@ -1,0 +1,82 @@
+"""Scales and criteria."""
+
+import re
+from collections.abc import Sequence
+
+from judgecal import limits
+from judgecal.errors import Mistake, Place, Problems
+from judgecal.model import Criterion, Scale, fold
+from judgecal.spec.yamlfile import Map
+from judgecal.text import excerpt, suggest
+
+PASS_FAIL = Scale(
+    "pass/fail",
+    ("pass", "fail"),
+    dict.fromkeys(["pass", "passed", "yes", "y", "true", "correct", "1"], "pass")
+    | dict.fromkeys(["fail", "failed", "no", "n", "false", "incorrect", "0"], "fail"),
+)
+PAIRWISE = Scale("pairwise", ("a", "b", "tie"), {"a": "a", "1": "a", "b": "b", "2": "b", "tie": "tie"})
+_RANGE = re.compile(r"(-?\d{1,6}) ?(?:-|\u2013|to|\.\.) ?\+?(-?\d{1,6})")
+
+
+def parse_scale(written: str | Sequence[str], place: Place) -> Scale:
+    if isinstance(written, str):
+        text = fold(written)
+        if re.fullmatch(r"pass ?(/|-|or) ?fail", text):
+            return PASS_FAIL
+        if text == "pairwise":
+            return PAIRWISE
+        ends = _RANGE.fullmatch(text)
+        if not ends or int(ends[1]) >= int(ends[2]):
+            raise Mistake(
+                f"{place}: '{excerpt(written)}' is not a scale. Write pass/fail, a range from low to high"
+                " such as 1-5, a list of categories such as [billing, shipping], or pairwise."
+            )
+        labels = [str(score) for score in range(int(ends[1]), int(ends[2]) + 1)]
+    else:
+        labels = [label.strip() for label in written]
+    spellings = {fold(label): label for label in labels}
+    if len(labels) > limits.LABELS:
+        raise Mistake(f"{place}: this scale is past the limit of {limits.LABELS} labels. Use a coarser one.")
+    if len(spellings) < len(labels) or "" in spellings:
+        raise Mistake(f"{place}: a category is blank or there twice. Give each its own name.")
+    if spellings.keys() == {"pass", "fail"}:
+        return PASS_FAIL
+    return Scale("range" if isinstance(written, str) else "categories", tuple(labels), spellings)
+
+
+def off_scale(text: str, criterion_name: str, scale: Scale) -> str:
+    hint = suggest(text, scale.labels)
+    if scale.ordered:
+        hint = f"Use a whole number from {scale.labels[0]} to {scale.labels[-1]}."
+    return f"'{excerpt(text)}' is not a label of '{criterion_name}'. {hint}"
+
+
+def parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
+    scale = parse_scale(entry.get("scale", "pass/fail"), entry.at("scale"))
+
+    def label(text: str, place: Place) -> str | None:
+        if (found := scale.read(text)) is None:
+            problems.add(place, off_scale(text, name, scale))
+        return found
+
+    levels = {
+        found: meaning.strip()
+        for text, meaning in entry.get("levels", {}).items()
+        if (found := label(text, entry["levels"].at(text)))
+    }
+    passing = {found for text in entry.get("passing", ()) if (found := label(text, entry.at("passing")))}
+    if passing and (scale is PAIRWISE or (scale is PASS_FAIL and passing != {"pass"})):
+        problems.add(entry.at("passing"), f"'passing' has no meaning for {scale.kind}. Remove this line.")
+    elif len(passing) == len(scale.labels):
+        problems.add(
+            entry.at("passing"), "every label is listed as passing. Leave out those that are a fail."
+        )
+    return Criterion(
+        name,
+        entry.get("description", "").strip(),
+        scale,
+        entry.get("reference", "").strip(),
+        levels,
+        frozenset({"pass"} if scale is PASS_FAIL else passing),
+    )

@@ -1,0 +1,200 @@
+"""The gate: bars that the author wrote, or that the spec's purpose supplies."""
+
+import re
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from judgecal.errors import Mistake, Place, Problems
+from judgecal.model import Bar, ColumnJudge, Criterion, Judge, fold, trials_of, voters
+from judgecal.spec.judges import Material
+from judgecal.spec.yamlfile import Map, Seq
+from judgecal.text import excerpt, field_name, suggest
+
+PAID_PROBES = ("padding", "junk", "planted_verdict", "rewording")
+PROBES = ("position", "length", "leniency", "self_preference", "consistency", *PAID_PROBES)
+COEFFICIENTS = ("kappa", "weighted_kappa", "spearman")
+_CEILINGS = ("unstable", "order_flips", *PROBES)
+_SHARE = re.compile(r"(-?(?:\d{1,9}[.,]?\d{0,15}|[.,]\d{1,15})) ?(%?)")
+_FLOOR, _CEILING = r"at least|>=|\u2265", r"at most|<=|\u2264"
+
+# Bars that cannot be measured on a criterion are left out, so each purpose lists them all.
+_PURPOSES: dict[str, dict[str, float | None]] = {
+    "release gate": {
+        "kappa": 0.8,
+        "within_one": 0.9,
+        "fails_caught": 0.9,
+        "order_flips": 0.1,
+        "unstable": 0.1,
+    },
+    "regression signal": {"kappa": 0.6, "order_flips": 0.2, "unstable": 0.1, "drift": None},
+    "triage filter": {"fails_caught": 0.95, "passes_kept": 0.5},
+}
+_UNSTABLE_ON_A_RANGE = 0.3  # trials one point apart are common there, and do little harm
+_COVERAGE = 0.8
+
+
+class Setup(NamedTuple):
+    """What decides whether a bar can be measured."""
+
+    candidate: Judge
+    trials: int
+    unsure: bool
+    probes: Collection[str]
+
+
+def parse_share(text: str) -> float | None:
+    """`90%`, `0.9` or `0,9`."""
+    if not (found := _SHARE.fullmatch(text.strip())):
+        return None
+    return float(Fraction(found[1].replace(",", ".")) / (100 if found[2] else 1))
+
+
+def _threshold(metric: str, text: str, place: Place) -> float | None:
+    words, at_least = fold(text), metric not in _CEILINGS
+    if metric in (*PROBES, "drift") and words in ("not detected", "none", "no"):
+        return None
+    if metric == "drift":
+        raise Mistake(f"{place}: 'drift' takes no number. Write 'drift: not detected'.")
+    right, wrong = (_FLOOR, _CEILING) if at_least else (_CEILING, _FLOOR)
+    direction, number = right.split("|")[0], re.sub(rf"^({right}|{wrong}) ?", "", words)
+    if re.match(wrong, words):
+        better = "higher" if at_least else "lower"
+        raise Mistake(
+            f"{place}: this bar points the wrong way: a {better} '{metric}' is better. Write '{direction}"
+            f" {number}'."
+        )
+    share = parse_share(number)
+    if share is None or not (-1 if metric in COEFFICIENTS else 0) <= share <= 1:
+        usual = "0.80" if metric in COEFFICIENTS else "90%" if at_least else "10%"
+        hint = (
+            f"Did you mean '{direction} {number}%'?"
+            if share and 1 < share <= 100 and "%" not in number
+            else ""
+        )
+        raise Mistake(
+            f"{place}: '{excerpt(text)}' is not a bar for '{metric}'."
+            f" {hint or f'Write it like: {direction} {usual}'}"
+        )
+    if share == 1 and not at_least and "%" not in number:
+        raise Mistake(
+            f"{place}: '{number}' here would mean 100%, which any judge clears. Did you mean 'at most 1%'?"
+        )
+    return share
+
+
+def _cannot_measure(metric: str, criterion: Criterion, setup: Setup, fields: Collection[str]) -> str | None:
+    pairwise, has_merit = criterion.scale.kind == "pairwise", criterion.scale.ordered or criterion.passing
+    one_order = all(
+        isinstance(v, ColumnJudge) and not v.columns[criterion.name].swapped for v in voters(setup.candidate)
+    )
+    match metric:
+        case "fails_caught" | "passes_kept" if not criterion.passing:
+            return "needs to know which labels pass. Add 'passing' to the criterion"
+        case "weighted_kappa" | "within_one" | "spearman" if not criterion.scale.ordered:
+            return "is for a range such as 1-5. Use 'kappa'"
+        case "order_flips" | "position" if not pairwise or one_order:
+            return "needs 'scale: pairwise' with verdicts in both orders. Add those"
+        case "unstable" | "consistency" if trials_of(setup.candidate, criterion, setup.trials) == 1:
+            return "cannot be measured with one trial. Use more trials"
+        case "coverage" if not setup.unsure:
+            return "needs a judge that may abstain. Add 'unsure: ask a person'"
+        case "leniency" if not has_merit:
+            return "needs a scale with better and worse labels. Add 'passing' to the criterion"
+        case "length" if not (has_merit or pairwise) or criterion.answer_fields[0] not in fields:
+            return "needs the answers' text, and better and worse labels. Add those"
+        case "self_preference" if ("author_a" if pairwise else "author") not in fields:
+            return (
+                "needs to know which model wrote each answer. Add an 'author' field (author_a and author_b"
+                " for pairs)"
+            )
+        case _ if metric in PAID_PROBES and metric not in setup.probes:
+            return "is not being probed. Add it under 'probes'"
+    return None
+
+
+def _scope(
+    only: Map | None, material: Material, problems: Problems
+) -> tuple[list[Criterion], tuple[tuple[str, str], ...]]:
+    """The criteria that a block applies to, and the field values that it is limited to."""
+    criteria, values = list(material.criteria), []
+    for name, value in only.items() if only else ():
+        assert only
+        field = field_name(name)
+        known = {fold(item.fields.get(field, "")) for item in material.items if any(item.labels.values())}
+        names = [criterion.name for criterion in material.criteria]
+        if field == "criterion" and (value in names or fold(value) not in known):
+            criteria = [criterion for criterion in criteria if criterion.name == value]
+            if not criteria:
+                problems.add(
+                    only.at(name), f"there is no criterion called '{value}'. {suggest(value, names)}"
+                )
+            continue
+        if material.table and field not in material.fields:
+            problems.add(
+                only.at(name), f"no item has a field called '{name}'. {suggest(name, material.fields)}"
+            )
+        elif known and fold(value) not in known:
+            hint = suggest(value, sorted(known - {""}))
+            problems.add(only.at(name), f"no labelled item has '{value}' under '{name}'. {hint}")
+        values.append((field, fold(value)))
+    return criteria, tuple(values)
+
+
+def _written(block: Map, material: Material, setup: Setup, problems: Problems) -> Iterator[tuple[str, Bar]]:
+    criteria, only = _scope(block.get("only"), material, problems)
+    metrics = [key for key in block if key not in ("only", "confirmed")]
+    if not metrics and not problems:
+        problems.add(block.place, "this block has no bar. Add one under it, such as 'kappa: at least 0.80'.")
+    for metric in metrics:
+        with problems.collecting():
+            threshold = _threshold(metric, block[metric], block.at(metric))
+            if only and metric in (*PROBES, "drift"):
+                problems.add(
+                    block.at(metric), f"'{metric}' is tested on all items. Move it to a block of its own."
+                )
+            why = {
+                c.name: _cannot_measure(metric, c, setup, material.fields) for c in criteria if material.table
+            }
+            if why and all(why.values()):
+                problems.add(block.at(metric), f"'{metric}' {why[criteria[0].name]}, or remove this bar.")
+            bar = Bar(metric, threshold, metric not in _CEILINGS, only, block.get("confirmed", False))
+            yield from ((name, bar) for name, reason in why.items() if not reason)
+
+
+def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
+    for metric, threshold in _PURPOSES[purpose].items():
+        if criterion.scale.ordered:
+            metric = "weighted_kappa" if metric == "kappa" else metric
+            threshold = _UNSTABLE_ON_A_RANGE if metric == "unstable" else threshold
+        # Whether trials and orders were measured differs from judge to judge, so the analysis decides that.
+        if (
+            metric == "unstable"
+            or metric == "order_flips"
+            or not _cannot_measure(metric, criterion, setup, ())
+        ):
+            yield Bar(metric, threshold, metric not in _CEILINGS, written=False)
+
+
+def parse_gates(
+    document: Map, material: Material, setup: Setup, problems: Problems
+) -> dict[str, tuple[Bar, ...]]:
+    gate = document.get("gate", ())
+    bars: dict[str, list[Bar]] = {criterion.name: [] for criterion in material.criteria}
+    for block in gate if isinstance(gate, Seq | tuple) else [gate]:
+        for name, bar in _written(block, material, setup, problems):
+            bars[name].append(bar)
+    purpose = document.get("purpose", "release gate")
+    for criterion in material.criteria:
+        own = bars[criterion.name]
+        if not own and purpose == "triage filter" and not criterion.passing:
+            problem = (
+                f"a triage filter looks for fails. Add 'passing' to '{criterion.name}' to say which labels"
+                " pass."
+            )
+            problems.add(document.at("purpose"), problem)
+        if not own:
+            own += _default(purpose, criterion, setup)
+        if setup.unsure and not any(bar.metric == "coverage" and not bar.only for bar in own):
+            own.append(Bar("coverage", _COVERAGE, written=False))
+    return {name: tuple(own) for name, own in bars.items()}

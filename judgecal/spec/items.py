@@ -1,0 +1,105 @@
+"""Rows become items: an id, a case, a side of the split, and labels kept apart from the fields."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from judgecal.errors import Place, Problems
+from judgecal.model import GRADED_FIELDS, Criterion, Item, Layout, fold
+from judgecal.spec.criteria import off_scale
+from judgecal.spec.sources import note_id
+from judgecal.spec.tables import Row, Table
+from judgecal.text import chance, excerpt, field_name, fingerprint, suggest
+
+_BLANK = ("", "null", "~")
+_SIDES = {"dev": False, "holdout": True}
+
+
+def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> str | None:
+    """The field that holds `name` for a criterion: `name.criterion`, or plain `name` if it is alone."""
+    choices = [f"{name}.{criterion.name}", *([name] if alone else [])]
+    return next((column for column in map(field_name, choices) if column in table.columns), None)
+
+
+def _graded_text(fields: Mapping[str, str], layout: Layout) -> list[str]:
+    """What a label is about: the question and answer, or in a file with no answer, all other text."""
+    if any(name in fields for name in GRADED_FIELDS[2:]):
+        return [" ".join(fields.get(name, "").split()) for name in GRADED_FIELDS]
+    names = sorted(fields.keys() - layout.verdicts - {"split"})
+    return [text for name in names if (text := " ".join(fields[name].split()))]
+
+
+def _labels(
+    row: Row, criteria: Sequence[Criterion], layout: Layout, problems: Problems
+) -> dict[str, dict[str, str]]:
+    labels: dict[str, dict[str, str]] = {}
+    for criterion in criteria:
+        given = labels[criterion.name] = {}
+        for person, column in layout.people.get(criterion.name, {}).items():
+            text = row.cells.get(column, "")
+            if label := criterion.scale.read(text):
+                given[person] = label
+            elif fold(text) not in _BLANK:
+                problem = f"under '{person}', {off_scale(text, criterion.name, criterion.scale)}"
+                problems.add(
+                    row.place, f"{problem} Leave it blank if nobody has decided.", "an unknown label"
+                )
+    return labels
+
+
+def _shared(case: str, place: Place, layout: Layout, problems: Problems) -> Mapping[str, str]:
+    if layout.cases is None or not case:
+        return {}
+    if fold(case) not in layout.cases:
+        problem = f"there is no case called '{excerpt(case)}'. {suggest(case, layout.cases)}"
+        problems.add(place, problem, "an unknown case")
+    return layout.cases.get(fold(case), {})
+
+
+def make_items(
+    table: Table, criteria: Sequence[Criterion], layout: Layout, problems: Problems
+) -> Iterator[Item]:
+    seen: dict[str, Place] = {}
+    copies: Counter[str] = Counter()
+    sides: dict[str, tuple[bool, Place]] = {}
+    for row in table.rows:
+        place, cells = row
+        case = cells.get("case", "").strip()
+        fields = {name: text for name, text in cells.items() if name not in layout.hidden}
+        for name, text in _shared(case, place, layout, problems).items():
+            fields[name] = fields.get(name) or text
+        graded = _graded_text(fields, layout)
+        mark = fingerprint(*graded) if graded else f"row-{place.line}"
+        if name := cells.get("id", "").strip():
+            note_id(seen, name, place, problems)
+        else:
+            copies[mark] += 1
+            name = mark if copies[mark] == 1 else f"{mark}-{copies[mark]}"
+        group = fold(case) or (name if cells.get("id", "").strip() else mark)
+        labels = _labels(row, criteria, layout, problems)
+        holdout = layout.holdout is not None and chance(group) < layout.holdout
+        if has_split(table, layout):
+            holdout = _side(row, group, any(labels.values()), sides, problems)
+        yield Item(name, f"case {group}" if case else name, fields, labels, mark, place, holdout)
+
+
+def has_split(table: Table, layout: Layout) -> bool:
+    return layout.holdout is None and "split" in table.columns
+
+
+def _side(
+    row: Row, case: str, labelled: bool, sides: dict[str, tuple[bool, Place]], problems: Problems
+) -> bool:
+    text = row.cells.get("split", "")
+    side = _SIDES.get(fold(text))
+    if side is None:
+        if labelled or text.strip():
+            problem = (
+                f"'split' must be dev or holdout, not '{excerpt(text)}'. If it means something else,"
+                " rename it."
+            )
+            problems.add(row.place, problem, "an unknown split")
+        return sides.get(case, (False,))[0]
+    if sides.setdefault(case, (side, row.place))[0] != side:
+        problem = f"the case '{excerpt(case)}' is on the other side of the split in {sides[case][1]}."
+        problems.add(row.place, f"{problem} Keep each case on one side.", "a case on both sides")
+    return side

@@ -1,0 +1,255 @@
+"""Judges: a model with a prompt, columns of verdicts made elsewhere, or a jury of other judges."""
+
+from collections.abc import Collection, Mapping, Sequence
+from ipaddress import ip_address
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from judgecal.errors import Place, Problems
+from judgecal.model import (
+    ColumnJudge,
+    Columns,
+    Criterion,
+    Item,
+    Judge,
+    Jury,
+    Layout,
+    Model,
+    ModelJudge,
+    Price,
+)
+from judgecal.spec.items import column_for
+from judgecal.spec.sources import no_such_column
+from judgecal.spec.tables import Table
+from judgecal.spec.templates import BadTemplate, template
+from judgecal.spec.yamlfile import Map
+from judgecal.text import field_name, suggest
+
+MODEL_KEYS = ("model", "server", "api", "effort", "max_tokens", "price")
+COLUMN_KEYS = ("verdicts", "swapped", "reasons")
+_ALIASES = {"claude-haiku-4-5": "claude-haiku-4-5-20251001", "claude-opus-4-5": "claude-opus-4-5-20251101"}
+
+
+class Material(NamedTuple):
+    """What judges are checked against. `table` is None when the items could not be read."""
+
+    criteria: Sequence[Criterion]
+    table: Table | None
+    layout: Layout
+    items: Sequence[Item]
+    fields: Collection[str]
+
+
+def is_loopback(server: str | None) -> bool:
+    host = urlsplit(server or "").hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def check_field(
+    name: str, place: Place, material: Material, problems: Problems, also: Sequence[str] = ()
+) -> None:
+    """A field that the judge is to see must exist, and must not be a label."""
+    if field_name(name) in material.layout.hidden:
+        problems.add(place, f"'{name}' holds a person's label, which the judge must never see. Remove it.")
+    elif material.table and field_name(name) not in material.fields:
+        problems.add(
+            place, f"no item or case has a field called '{name}'. {suggest(name, [*material.fields, *also])}"
+        )
+
+
+def check_template(source: str, place: Place, material: Material, problems: Problems) -> None:
+    def at(line: int) -> Place:  # text after a | starts on the line below its key
+        return Place(place.file, place.line + (line if "\n" in source else 0))
+
+    try:
+        for name, line in template(source).variables.items():
+            if name not in ("rubric", "examples"):
+                check_field(name, at(line), material, problems, ("rubric", "examples"))
+    except BadTemplate as error:
+        problems.add(at(error.line), f"{error}.")
+
+
+def _model(
+    settings: dict[str, Any], places: Mapping[str, Place], instead: str | None, problems: Problems
+) -> Model:
+    if instead and instead != settings.get("model"):
+        settings.pop("price", None)
+        settings["model"] = instead
+        if instead.startswith("claude-") and is_loopback(settings.get("server")):
+            problems.warn(
+                places["server"],
+                f"{instead} is asked at Anthropic, so the local server, api and max_tokens are set aside.",
+            )
+            settings = {key: settings[key] for key in ("model", "effort") if key in settings}
+    name = settings.pop("model", "").strip()
+    if not name:
+        problem = "this judge has no model. Add a line such as 'model: claude-opus-5-5', here or at the top."
+        problems.add(places[""], f"{problem} For verdicts you already have, write 'verdicts: COLUMN'.")
+    elif name in _ALIASES or name.endswith(("-latest", ":latest")):
+        fixed = f"Write {_ALIASES[name]}" if name in _ALIASES else "Name an exact version"
+        problems.warn(
+            places.get("model", places[""]),
+            f"{name} is an alias that can be repointed to another model, which would void this calibration."
+            f" {fixed}.",
+        )
+    if "server" in settings:
+        settings["server"] = settings["server"].rstrip("/")
+    price = settings.pop("price", {})
+    return Model(name, price=Price(**price) if {"input", "output"} <= price.keys() else None, **settings)
+
+
+def _examples(entry: Map, material: Material, problems: Problems) -> tuple[Item, ...]:
+    by_id = {item.id: item for item in material.items} if "examples" in entry else {}
+    examples = []
+    for index, name in enumerate(entry["examples"] if by_id else ()):
+        place, item = entry["examples"].at(index), by_id.get(name.strip())
+        if item is None:
+            problems.add(place, f"there is no item with the id '{name}'. {suggest(name, by_id)}")
+        elif item.holdout:
+            problems.add(
+                place, f"'{name}' is in the holdout, which the judge must not learn from. Choose a dev item."
+            )
+        elif not any(map(item.human, material.criteria)):
+            problems.add(
+                place, f"'{name}' has no label, so it cannot be an example. Label it, or choose another."
+            )
+        else:
+            examples.append(item)
+    return tuple(examples)
+
+
+def _model_judge(
+    name: str, document: Map, instead: str | None, material: Material, problems: Problems
+) -> ModelJudge:
+    entry = document["judges"][name]
+    places = {"": document["judges"].at(name)} | {
+        key: part.at(key) for part in (document, entry) for key in part
+    }
+    settings = {key: part[key] for part in (document, entry) for key in MODEL_KEYS if key in part}
+    if "model" in entry and "price" not in entry and entry["model"] != document.get("model", entry["model"]):
+        settings.pop("price", None)  # the price at the top is another model's
+    for key in ("prompt", "system"):
+        if key in entry:
+            check_template(entry[key], entry.at(key), material, problems)
+    for field in entry.get("show", ()):
+        check_field(field, entry.at("show"), material, problems)
+    if "prompt" in entry and "show" in entry:
+        problems.add(
+            entry.at("show"), "'show' is for the built-in prompt. Put {{ name }} in your own prompt instead."
+        )
+    for criterion in material.criteria if "prompt" not in entry else ():
+        if not criterion.description:
+            problem = (
+                f"the built-in prompt needs to know what to ask. Give '{criterion.name}' a 'description'."
+            )
+            problems.add(document["criteria"].at(criterion.name), problem)
+    judge = ModelJudge(
+        name,
+        _model(settings, places, instead, problems),
+        places,
+        entry.get("prompt"),
+        entry.get("system"),
+        entry.get("notes", "").strip(),
+        _examples(entry, material, problems),
+        tuple(map(field_name, entry.get("show", ()))),
+        entry.get("reply") == "one word",
+    )
+    for criterion in material.criteria:
+        if judge.prompt is None or criterion.scale.kind == "pairwise":
+            check_answers(judge, criterion, "this judge", places[""], material, problems)
+    return judge
+
+
+def check_answers(
+    judge: ModelJudge, criterion: Criterion, user: str, place: Place, material: Material, problems: Problems
+) -> None:
+    """Whatever swaps or edits the answer has to know which field it is."""
+    try:
+        seen = {
+            field_name(name)
+            for text in (judge.prompt, judge.system)
+            for name in template(text or "").variables
+        }
+    except BadTemplate:
+        return
+    for field in criterion.answer_fields if material.table else ():
+        if field not in material.fields:
+            problems.add(
+                place, f"{user} needs a field called '{field}'. Name its column: columns: {{{field}: COLUMN}}"
+            )
+        elif judge.prompt is not None and field not in seen:
+            problems.add(
+                place, f"{user} needs the prompt of '{judge.name}' to show {{{{ {field} }}}}. Add it there."
+            )
+
+
+def _column_judge(name: str, entry: Map, material: Material, problems: Problems) -> ColumnJudge:
+    alone, table = len(material.criteria) == 1, material.table
+
+    def fields(key: str, criterion: Criterion) -> tuple[str, ...]:
+        found = []
+        for written in entry.get(key, ()) if table else ():
+            assert table
+            column = column_for(written, criterion, alone or key == "reasons", table)
+            if column is None:
+                problems.add(
+                    entry.at(key), no_such_column(written if alone else f"{written}.{criterion.name}", table)
+                )
+            elif column in material.layout.hidden:
+                problems.add(
+                    entry.at(key), f"'{written}' holds people's labels. Name the judge's own column."
+                )
+            found.append(column or "")
+        return tuple(found)
+
+    if "swapped" in entry and all(criterion.scale.kind != "pairwise" for criterion in material.criteria):
+        problems.add(entry.at("swapped"), "'swapped' is for 'scale: pairwise'. Remove this line.")
+    for key, allowed in (("swapped", {len(entry["verdicts"])}), ("reasons", {1, len(entry["verdicts"])})):
+        if key in entry and len(entry[key]) not in allowed:
+            problems.add(entry.at(key), f"'{key}' needs one column for each column under 'verdicts'.")
+    columns = {
+        criterion.name: Columns(
+            fields("verdicts", criterion),
+            fields("swapped", criterion) if criterion.scale.kind == "pairwise" else (),
+            fields("reasons", criterion),
+        )
+        for criterion in material.criteria
+    }
+    return ColumnJudge(name, columns, entry.get("model", ""))
+
+
+def _jury(name: str, entry: Map, others: Mapping[str, ModelJudge | ColumnJudge], problems: Problems) -> Jury:
+    for index, member in enumerate(entry["jury"]):
+        if member not in others:
+            problem = f"'{member}' is not a judge that can sit on this jury. {suggest(member, others)}"
+            problems.add(entry["jury"].at(index), problem)
+        elif member in entry["jury"][:index]:
+            problems.add(entry["jury"].at(index), f"'{member}' is on this jury twice. Remove one.")
+    return Jury(name, tuple(others[member] for member in entry["jury"] if member in others))
+
+
+def parse_judges(
+    document: Map, model: str | None, material: Material, problems: Problems
+) -> dict[str, Judge]:
+    entries: Map = document["judges"]
+    single: dict[str, ModelJudge | ColumnJudge] = {}
+    for name, entry in entries.items():
+        kind = next((key for key in ("jury", "verdicts") if key in entry), None)
+        fitting = {"jury": {"jury"}, "verdicts": {*COLUMN_KEYS, "model"}, None: entry.keys() - COLUMN_KEYS}[
+            kind
+        ]
+        for key in [key for key in entry if key not in fitting]:
+            why = (
+                f"does not go with '{kind}', which asks no model of its own"
+                if kind
+                else "goes only with 'verdicts'"
+            )
+            problems.add(entry.at(key), f"'{key}' {why}. Remove it, or move it to another judge.")
+        if kind == "verdicts":
+            single[name] = _column_judge(name, entry, material, problems)
+        elif kind is None:
+            single[name] = _model_judge(name, document, model, material, problems)
+    return {name: single.get(name) or _jury(name, entry, single, problems) for name, entry in entries.items()}
