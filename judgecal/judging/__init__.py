@@ -1,0 +1,1 @@
+"""Items in, verdicts out: prompts, the cassette, the calls that it lacks, and reading the replies."""

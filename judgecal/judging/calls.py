@@ -1,0 +1,60 @@
+"""What is sent to a model, and what comes back, in no provider's terms."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from msgspec import Struct
+
+from judgecal.model import ModelJudge
+
+Json = dict[str, Any]
+
+
+class Prompt(NamedTuple):
+    system: str
+    user: str
+    schema: Json | None = None
+
+
+class Question(Struct, frozen=True, eq=False, gc=False):
+    """One prompt. Its text is made again when needed, so that large jobs stay small in memory."""
+
+    judge: ModelJudge
+    topic: str  # the criterion, and the probe or order if there is one
+    item: str
+    digest: str  # of the request, the spec's server and its api
+    tokens: int  # a guess at its length
+    prompt: Callable[[], Prompt]
+
+
+class Call(NamedTuple):
+    question: Question
+    round: int  # rises with each --fresh
+    trial: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.question.digest}-{self.round}-{self.trial}"
+
+
+class Reply(Struct, gc=False):
+    text: str
+    problem: str | None  # why the text cannot hold a verdict
+    model: str
+    input_tokens: int = 0  # those neither written to nor read from the provider's cache
+    cache_write: int = 0
+    cache_read: int = 0
+    output_tokens: int = 0
+    at: str = ""
+    batch: bool = False
+
+
+class Console(Protocol):
+    """The person who is waiting."""
+
+    def say(self, text: str) -> None: ...
+
+    def confirm(self, question: str) -> bool:
+        """False when there is nobody to ask."""
+
+    def progress(self, done: int, total: int) -> None: ...

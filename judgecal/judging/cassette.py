@@ -1,0 +1,176 @@
+"""Recorded replies: append-only, one interaction a line, and at the same time a vcrpy cassette.
+
+Lines are pure ASCII, which keeps every character intact under both JSON and YAML.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from judgecal.errors import Mistake, Place
+from judgecal.judging.calls import Call, Json, Reply
+from judgecal.judging.providers import PROVIDERS, address
+from judgecal.project import append_line, shown
+from judgecal.text import encodable
+
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+_HEADER = b"version: 1\ninteractions:\n"
+_START, _END = b'- {"key":"', b'"}}}'
+_DIGEST = 32
+
+
+class _Body(msgspec.Struct):
+    string: str
+
+
+class _Response(msgspec.Struct):
+    body: _Body
+
+
+class _Interaction(msgspec.Struct):
+    api: str
+    at: str
+    response: _Response
+    batch: bool = False
+
+
+_DECODER = msgspec.json.Decoder(_Interaction)
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _subject(call: Call) -> Json:
+    return {"judge": call.question.judge.name, "topic": call.question.topic, "item": call.question.item}
+
+
+def interaction(call: Call, body: Json) -> Json:
+    """Everything about a call but its reply. No real header is ever kept."""
+    model = call.question.judge.model
+    headers = {"content-type": ["application/json"], "x-judgecal-key": [call.key]}
+    request = {"method": "POST", "uri": address(model), "headers": headers, "body": compact(body)}
+    return {"key": call.key, **_subject(call), "api": model.api, "request": request}
+
+
+class Cassette:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._offsets: dict[str, int] = {}
+        self._rounds: dict[str, int] = {}  # digest -> a bit for each round
+        self._end = self._lines = 0  # of what is whole
+        self._torn = False
+        self._file: BinaryIO | None = None
+        self.refresh()
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._offsets
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
+
+    def refresh(self) -> None:
+        """Take in the lines that were added since the last look."""
+        self.close()
+        self._torn = False
+        if not self.path.exists():
+            return
+        with self.path.open("rb", buffering=1 << 20) as file:
+            file.seek(self._end)
+            for raw in file:
+                line = raw.removeprefix(b"\xef\xbb\xbf").rstrip()
+                cut_short = _START.startswith(line[: len(_START)]) or not line.strip(b"\0")
+                if line.startswith(_START) and line.endswith(_END):
+                    self._index(
+                        line[len(_START) : len(_START) + 64].partition(b'"')[0].decode("latin-1"), self._end
+                    )
+                elif not raw.endswith(b"\n") and (cut_short or line in _HEADER):
+                    self._torn = True
+                    return
+                elif not (cut_short or line in _HEADER.split(b"\n") or line.startswith(b"#")):
+                    raise self._damaged(self._lines + 1, line)
+                self._end += len(raw)
+                self._lines += 1
+
+    def _index(self, key: str, offset: int) -> None:
+        number = key[_DIGEST + 1 :].partition("-")[0]
+        if not (number.isascii() and number.isdigit() and len(number) <= 5):
+            raise self._damaged(self._lines + 1)
+        self._offsets.setdefault(key, offset)
+        self._rounds[key[:_DIGEST]] = self._rounds.get(key[:_DIGEST], 0) | 1 << int(number)
+
+    def _damaged(self, number: int, line: bytes = b"") -> Mistake:
+        advice = "Restore the file from git, or delete the line; only its reply is asked again."
+        if line.startswith(b"version:"):
+            advice = "A later judgecal wrote it; install that one."
+        elif line[:7] in (b"<<<<<<<", b"=======", b">>>>>>>"):
+            advice = "It is a mark from a git merge: delete the marks and keep the lines of both sides."
+        return Mistake(f"{Place(shown(self.path), number)}: this line is not a recorded reply. {advice}")
+
+    def rounds(self, digest: str) -> int:
+        """A bit for each round that holds a reply to this request."""
+        return self._rounds.get(digest, 0)
+
+    def next_round(self) -> int:
+        return max(self._rounds.values(), default=0).bit_length()
+
+    def reply(self, key: str) -> Reply:
+        self._file = self._file or self.path.open("rb")
+        self._file.seek(self._offsets[key])
+        try:
+            recorded = _DECODER.decode(self._file.readline()[2:])
+            reply = PROVIDERS[recorded.api].reply(json.loads(recorded.response.body.string))
+            datetime.fromisoformat(recorded.at)
+        except UNREADABLE:
+            self._file.seek(0)
+            raise self._damaged(self._file.read(self._offsets[key]).count(b"\n") + 1) from None
+        reply.text, reply.model = encodable(reply.text), encodable(reply.model)
+        reply.at, reply.batch = recorded.at, recorded.batch
+        return reply
+
+    def add(self, asked: Json, body: Json, *, batch: bool = False) -> None:
+        """Put a reply on disk. The caller holds the lock and has refreshed since taking it."""
+        if self._torn:
+            os.truncate(self.path, self._end)
+            self._torn = False
+        response = {
+            "status": {"code": 200, "message": "OK"},
+            "headers": {"content-type": ["application/json"]},
+            "body": {"string": compact(body)},
+        }
+        line = (
+            b"- "
+            + compact(
+                asked | {"at": now()} | ({"batch": True} if batch else {}) | {"response": response}
+            ).encode()
+        )
+        if not self._offsets and self.path.exists() and b"interactions:" not in self.path.read_bytes():
+            os.truncate(self.path, 0)  # half a header
+        offset = append_line(self.path, line, _HEADER)
+        self._index(asked["key"], offset)
+        self._end, self._lines = offset + len(line) + 1, self._lines + 1
+
+    def earlier_requests(self, call: Call) -> Iterator[Json]:
+        """What the same judge was asked about the same item, oldest first."""
+        subject = compact(_subject(call))[1:-1].encode()
+        if self._offsets:
+            with self.path.open("rb") as file:
+                for line in file:
+                    if subject in line and line.rstrip().endswith(_END):
+                        try:
+                            request = json.loads(line[2:])["request"]
+                            yield {"server": request["uri"], **json.loads(request["body"])}
+                        except UNREADABLE:
+                            continue

@@ -1,0 +1,114 @@
+"""The calls about to be made: how each is sent, what it should cost, and the budget they draw on."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from os.path import commonprefix
+
+from judgecal.errors import Unfinished
+from judgecal.judging.calls import Call, Json, Question, Reply
+from judgecal.judging.prices import cost, smallest_cached, tokens_in
+from judgecal.judging.providers import PROVIDERS
+from judgecal.text import count, dollars, listing
+
+_WORTH_CACHING = 8  # calls; the first few go out together, and each of those pays to write the cache
+
+
+def _shared_start(questions: Sequence[Question]) -> tuple[int, int] | None:
+    """Characters of the user's prompt, and tokens in all, that these prompts share, if caching them pays."""
+    least = smallest_cached(questions[0].judge.model)
+    if (
+        least is None
+        or len(questions) < _WORTH_CACHING
+        or min(question.tokens for question in questions) < least
+    ):
+        return None
+    system, start, _ = questions[0].prompt()
+    for prompt in (question.prompt() for question in dict.fromkeys(questions)):
+        if prompt.system != system:
+            return None
+        start = start if prompt.user.startswith(start) else commonprefix([start, prompt.user])  # noqa: RUF071
+    start = start[: start.rfind("\n") + 1]
+    if tokens_in(start) < least // 4 and tokens_in(system) >= least:
+        start = ""
+    return (len(start), tokens) if (tokens := tokens_in(system + start)) >= least else None
+
+
+class Order:
+    def __init__(self, calls: Sequence[Call], reply_tokens: Mapping[str, int], batch: bool) -> None:
+        self.calls, self._reply_tokens, self._batch = calls, reply_tokens, batch
+        groups = defaultdict(list)
+        for question, _, _ in calls:
+            groups[question.judge.name, question.topic].append(question)
+        self._shared = {group: _shared_start(questions) for group, questions in groups.items()}
+        prices = [self.likely(call) for call in calls]
+        self.total = sum(price or 0 for price in prices)
+        self.unpriced = [call for call, price in zip(calls, prices, strict=True) if price is None]
+
+    def batched(self, call: Call) -> bool:
+        return self._batch and call.question.judge.model.api == "anthropic"
+
+    def body(self, call: Call) -> Json:
+        question, model = call.question, call.question.judge.model
+        shared = self._shared[question.judge.name, question.topic]
+        return PROVIDERS[model.api].request(model, question.prompt(), shared[0] if shared else None)
+
+    def expected(self, call: Call) -> Reply:
+        question = call.question
+        _, cached = self._shared[question.judge.name, question.topic] or (0, 0)
+        received = self._reply_tokens[question.judge.name]
+        return Reply(
+            "", None, "", max(0, question.tokens - cached), 0, cached, received, batch=self.batched(call)
+        )
+
+    def likely(self, call: Call) -> float | None:
+        return cost(call.question.judge.model, self.expected(call))
+
+    def at_worst(self, call: Call) -> float:
+        """With nothing cached, a prompt longer than guessed, and a reply of `max_tokens`."""
+        model = call.question.judge.model
+        return (
+            cost(
+                model, Reply("", None, "", 0, call.question.tokens * 3 // 2, 0, model.max_tokens, batch=True)
+            )
+            or 0
+        )
+
+    def summary(self) -> str:
+        text = f"{count(len(self.calls), 'call')} to make"
+        if len(self.unpriced) < len(self.calls):
+            text += f", for about {dollars(self.total)}"
+        if not self.unpriced:
+            return f"{text}."
+        models = listing(dict.fromkeys(call.question.judge.model.name for call in self.unpriced))
+        return (
+            f"{text}. The price of {models} is unknown; the spec can give it, in dollars per million tokens, "
+            "as 'price: {input: 1, output: 5}'."
+        )
+
+
+class Budget:
+    """Counts real spending. Calls in flight are held against it at their likely price."""
+
+    def __init__(self, dollars_allowed: float, unpriced_allowed: int) -> None:
+        self.allowed, self.unpriced_allowed = dollars_allowed, unpriced_allowed
+        self.spent = self.held = self._expected = 0.0
+        self.unpriced = 0
+
+    def hold(self, likely: float) -> float | None:
+        """Set money aside for a call, more if calls have cost more than expected; None if it is gone."""
+        amount = likely * max(1.0, self.spent / self._expected if self._expected else 1.0)
+        if amount and self.spent + self.held + amount > self.allowed:
+            return None
+        self.held += amount
+        return amount
+
+    def pay(self, price: float | None, likely: float = 0.0) -> None:
+        self.spent += price or 0
+        self._expected += likely or price or 0
+        self.unpriced += price is None
+
+    def exhausted(self) -> Unfinished:
+        return Unfinished(
+            f"Stopped at the budget of {dollars(self.allowed)}, having spent {dollars(self.spent)}. "
+            "Run the same command again, with a higher --budget if you like, to go on."
+        )

@@ -1,0 +1,37 @@
+"""Work that was started and not finished, kept on disk so that the same command can finish it."""
+
+from pathlib import Path
+
+import msgspec
+
+from judgecal.errors import Mistake
+from judgecal.model import Model
+from judgecal.project import replace_file, shown
+
+
+class Batch(msgspec.Struct):
+    file: str  # beside this record; it holds the requests, so a later edit of the spec cannot strand them
+    model: Model
+    size: int
+    sent_at: str
+    id: str | None = None  # None from just before it is sent until the service has named it
+
+
+class Pending(msgspec.Struct):
+    fresh_round: int | None = None
+    batches: list[Batch] = []
+
+    @classmethod
+    def load(cls, path: Path) -> "Pending":
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else cls()
+        except msgspec.DecodeError:
+            raise Mistake(
+                f"{shown(path)}: this note of unfinished work is damaged. Delete it to start that work again."
+            ) from None
+
+    def save(self, path: Path) -> None:
+        if self == Pending():
+            path.unlink(missing_ok=True)
+        else:
+            replace_file(path, msgspec.json.format(msgspec.json.encode(self)))

@@ -1,0 +1,70 @@
+"""Ratings become a verdict: across trials, across the two orders of a pair, and across a jury."""
+
+from collections.abc import Sequence
+
+from judgecal.model import UNSURE, Rating, Scale, Verdict, vote
+
+
+def _verdict(
+    voices: Sequence[Rating],
+    label: str | None,
+    orders: Sequence[Sequence[Rating]],
+    scale: Scale,
+    unsure: bool,
+    tie: str,
+) -> Verdict:
+    trials = tuple(map(tuple, orders))
+    by_order = tuple(vote([rating.label for rating in order], scale) for order in trials)
+    given = [{rating.label for rating in order} for order in trials]
+    wavered = any(len(labels - {None}) > 1 for labels in given)
+    lost = next((rating.reason for rating in voices if rating.label is None), None)
+    if unsure and lost is None and (label == UNSURE or any(rating.label != label for rating in voices)):
+        why = (
+            "the judge is unsure"
+            if any(rating.label == UNSURE for rating in voices)
+            else "the votes are split"
+        )
+        return Verdict(None, why, trials, by_order, False, wavered, abstained=True)
+    gaps = any(None in labels for labels in given) or (label is None and lost is not None)
+    # Where split votes go to people, a lost vote might have been the one that split them.
+    if label is None or (unsure and lost is not None):
+        return Verdict(None, lost or tie, trials, by_order, gaps, wavered)
+    reason = next((rating.reason for rating in voices if rating.label == label and rating.reason), "")
+    return Verdict(label, reason, trials, by_order, gaps, wavered)
+
+
+def of_trials(orders: Sequence[Sequence[Rating]], scale: Scale, unsure: bool) -> Verdict:
+    by_order = [vote([rating.label for rating in order], scale) for order in orders]
+    flipped = all(by_order) and len(set(by_order)) > 1
+    tie = "the verdict changed when the answers swapped places" if flipped else "the trials were tied"
+    return _verdict(
+        [rating for order in orders for rating in order], vote(by_order, scale), orders, scale, unsure, tie
+    )
+
+
+def of_jury(members: Sequence[Verdict], scale: Scale, unsure: bool) -> Verdict:
+    """The majority of the members' verdicts. The jury's own trials are its majorities trial by trial."""
+
+    def trial(order: int, number: int) -> Rating:
+        shown = [member.orders[order % len(member.orders)] for member in members]
+        label = vote([trials[number % len(trials)].label for trials in shown], scale)
+        return Rating(label, "" if label else "the jury was tied")
+
+    trials = range(max(len(member.orders[0]) for member in members))
+    orders = [
+        [trial(order, number) for number in trials] for order in range(max(len(m.orders) for m in members))
+    ]
+    voices = [Rating(UNSURE if member.abstained else member.label, member.reason) for member in members]
+    return _verdict(
+        voices, vote([voice.label for voice in voices], scale), orders, scale, unsure, "the jury was tied"
+    )
+
+
+def is_settled(ratings: Sequence[Rating], trials: int, scale: Scale, unsure: bool) -> bool:
+    """Whether no further trial could change the verdict."""
+    labels = [rating.label for rating in ratings]
+    if len(labels) >= trials:
+        return True
+    if unsure:
+        return len(set(labels)) > 1 or labels[0] in (None, UNSURE)
+    return vote(labels + [None] * (trials - len(labels)), scale) is not None
