@@ -1,0 +1,1 @@
+"""Verdicts in, results out: metrics, the gate, probes and comparisons. Everything here is pure."""

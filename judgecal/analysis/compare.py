@@ -1,0 +1,79 @@
+"""An old judge against a new one, on the same items."""
+
+import numpy as np
+
+from judgecal.analysis.results import Change, Comparison, Metric
+from judgecal.analysis.sample import Sample
+from judgecal.stats import kappa, significance
+from judgecal.stats.distributions import Ints, stretch
+
+
+def _shared(old: Sample, new: Sample) -> tuple[Sample, Sample]:
+    """The items that both judges decided. Both samples keep the order of the spec's items."""
+    old, new = old.decided, new.decided
+    items = [[sample.source[row] for row in sample.rows.tolist()] for sample in (old, new)]
+    both = set(items[0]) & set(items[1])
+    return old.where(np.array([i in both for i in items[0]], dtype=bool)), new.where(
+        np.array([i in both for i in items[1]], dtype=bool)
+    )
+
+
+def _gains(old: Sample, new: Sample) -> Ints:
+    """1 where the new judge is right and the old was not (on a range: nearer), -1 for the reverse."""
+    if not new.criterion.scale.ordered:
+        return old.wrong.astype(np.int64) - new.wrong
+    misses = [np.where(sample.answered, abs(sample.judge - sample.human), sample.k) for sample in (old, new)]
+    gains: Ints = np.sign(misses[0] - misses[1])
+    return gains
+
+
+def _net_by_case(old: Sample, new: Sample) -> list[int]:
+    return [int(net) for net in np.bincount(new.case, _gains(old, new)).tolist()]
+
+
+def _change(old: Sample, new: Sample) -> Change:
+    statistic, gains = new.main_kappa, _gains(old, new)
+    before, after = (sample.metric(statistic, interval=False) for sample in (old, new))
+    difference = Metric(None, why=after.why)
+    if before.value is not None and after.value is not None:
+        ends = kappa.change_interval(
+            new.human, old.filled(statistic), new.filled(statistic), new.k, statistic
+        )
+        difference = Metric(after.value - before.value, stretch(ends, after.value - before.value))
+    fixed, broke = int((gains > 0).sum()), int((gains < 0).sum())
+    return Change(
+        len(new),
+        fixed,
+        broke,
+        before.value,
+        after.value,
+        difference,
+        significance.change_test(_net_by_case(old, new)),
+    )
+
+
+def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Comparison:
+    old, new = _shared(old, new)
+    gains = _gains(old, new)
+    fixed, broke = new.ids(gains > 0), new.ids(gains < 0)
+    if not has_holdout:
+        change = _change(old, new)
+        proven = change.p <= 0.05
+        return Comparison(
+            against,
+            ("better" if gains.sum() > 0 else "worse") if proven else "cannot tell",
+            change,
+            None,
+            fixed,
+            broke,
+        )
+    held = np.array([new.source[row].holdout for row in new.rows.tolist()], dtype=bool)
+    holdout, dev = _change(old.where(held), new.where(held)), _change(old.where(~held), new.where(~held))
+    comparison = Comparison(against, "cannot tell", holdout, dev, fixed, broke)
+    if significance.gain_test(_net_by_case(old.where(held), new.where(held))) <= 0.05:
+        comparison.outcome = "real gain"
+    elif dev.fixed <= dev.broke:
+        comparison.outcome = "neither improved" if holdout.fixed <= holdout.broke else "cannot tell"
+    elif significance.stratified_test(significance.strata_of(new.wrong, held, new.human)) <= 0.05:
+        comparison.outcome = "overfit"
+    return comparison

@@ -1,0 +1,304 @@
+"""What a calibration found. These types are the JSON report, and its schema is made from them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from judgecal.judging.grading import Usage
+from judgecal.model import Rows
+
+Interval = tuple[float, float]
+Certainty = Literal["confirmed", "provisional", "uncertain", "clearly"]
+
+
+class Metric(Struct):
+    """A figure with its 95% interval. Rates are fractions, `hits` out of `of`. A null value says `why`."""
+
+    value: float | None
+    interval: Interval | None = None
+    hits: int | None = None
+    of: int | None = None
+    why: str | None = None
+
+
+class Cell(Struct):
+    """How many items have this pair of labels."""
+
+    human: str
+    judge: str
+    count: int
+
+
+class Figures(Struct):
+    """The judge against people, on some of the items."""
+
+    n: int
+    confusion: list[Cell]
+    metrics: dict[str, Metric]
+
+
+class Check(Struct):
+    """One line of the gate. Without a threshold, it demands that a bias or drift is not detected."""
+
+    metric: str
+    threshold: float | None
+    at_least: bool
+    only: dict[str, str]
+    must_confirm: bool
+    measured: Metric
+    met: bool
+    certainty: Certainty
+    more: int | None = None  # labels that would confirm it if the judge got them all right; null if over 300
+    more_at_this_rate: int | None = None
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    """One item outside the holdout. `judge` is null when there is no verdict, and `reason` then says why."""
+
+    id: str
+    human: str
+    judge: str | None
+    reason: str
+    trials: list[str | None]
+    text: dict[str, str] | None = None  # the graded fields, in lists meant for reading
+    bucket: str | None = None
+    bucket_by: Literal["data", "person"] | None = None
+    note: str | None = None
+
+
+class Counts(Struct):
+    """How many items of each kind there are, holdout included."""
+
+    disagreements: int
+    unstable: int
+    no_verdict: int
+    abstained: int
+    examples: int  # left out, because the prompt shows their label
+    picked: int  # left out, because they were labelled for being hard
+
+
+class Probe(Struct):
+    """A test for one bias. `up` and `down` count the items that moved each way, where that applies."""
+
+    detected: bool
+    effect: float
+    interval: Interval
+    p: float  # after Holm's correction across this judge's probes
+    n: int
+    changes_decision: bool
+    up: int | None = None
+    down: int | None = None
+    lost: int = 0  # items that it could not use, for want of a verdict
+    examples: list[str] = []
+
+
+class Segment(Struct):
+    """The items with one value of a field. `worse` means more errors than the rest, beyond luck."""
+
+    field: str
+    value: str
+    n: int
+    metrics: dict[str, Metric]
+    worse: bool = False
+    p: float = 1.0
+
+
+class Tradeoff(Struct):
+    """What the judge covers, and how well, if it decides only when `votes` of its `of` votes agree."""
+
+    votes: int
+    of: int
+    coverage: Metric
+    agreement: Metric
+
+
+class Drift(Struct):
+    """The present against the baseline: the same items asked again, and items labelled since."""
+
+    detected: bool
+    since: str
+    changes: list[str]
+    frozen: int
+    frozen_p: float | None
+    broke: int
+    mended: int
+    flipped: list[str]
+    new: int
+    new_p: float | None
+    new_errors: int
+
+
+class AltTest(Struct):
+    """The alternative-annotator test: could the judge stand in for one of the people?"""
+
+    epsilon: float
+    winning_rate: float
+    advantage_probability: float
+    passed: bool
+
+
+class Ceiling(Struct):
+    """Mean kappa (weighted on a range) among people, and of the judge with each, on the same items."""
+
+    n: int
+    people: float | None
+    judge: float | None
+    alt_test: AltTest | None
+
+
+class Change(Struct):
+    """One judge against another on the same items."""
+
+    n: int
+    fixed: int
+    broke: int
+    kappa_before: float | None
+    kappa_after: float | None
+    kappa_change: Metric
+    p: float
+
+
+class Comparison(Struct):
+    """This judge against the one before it; a jury against its best member."""
+
+    against: str
+    outcome: Literal["better", "worse", "real gain", "overfit", "neither improved", "cannot tell"]
+    change: Change  # on the holdout, if there is one
+    dev: Change | None
+    fixed: list[str]
+    broke: list[str]
+
+
+class Wording(Struct):
+    """A prompt, with each field's name in place of its text."""
+
+    system: str
+    user: str
+
+
+class Result(Struct, kw_only=True):
+    """One judge on one criterion. With a holdout, `n`, `confusion` and `metrics` are the holdout's."""
+
+    judge: str
+    criterion: str
+    kind: Literal["model", "verdicts", "jury"]
+    model: str | None
+    trials: int
+    ready: bool
+    certainty: Certainty
+    incomplete: bool  # it would be ready if its lost verdicts had been right
+    unmet: list[str]  # minimums that hold whatever the gate says
+    gate: list[Check]
+    n: int
+    confusion: list[Cell]  # a missing verdict stands as the wrong label that lowers kappa most
+    metrics: dict[str, Metric]
+    answered_only: Figures
+    dev: Figures | None
+    counts: Counts
+    disagreements: list[Entry]
+    unstable: list[Entry]
+    no_verdict: list[Entry]
+    abstained: list[Entry]
+    buckets: dict[str, int]
+    probes: dict[str, Probe]
+    segments: list[Segment]
+    tradeoff: list[Tradeoff]
+    drift: Drift | None
+    ceiling: Ceiling | None
+    comparison: Comparison | None = None
+    usage: Usage
+    prompt: Wording | None
+    reworded: Wording | None
+    ratings: list[Entry]
+
+
+class Pair(Struct):
+    """Two people, on the items that both labelled."""
+
+    people: tuple[str, str]
+    n: int
+    metrics: dict[str, Metric]
+
+
+class Dispute(Struct):
+    """An item on which people differ. `consensus` is null when a tie leaves it out."""
+
+    id: str
+    labels: dict[str, str]
+    consensus: str | None
+    tied: bool
+
+
+class Humans(Struct):
+    """How well people agree with each other on one criterion."""
+
+    criterion: str
+    people: list[str]
+    n: int
+    metrics: dict[str, Metric]
+    pairs: list[Pair]
+    disputed: list[Dispute]
+    disputed_count: int
+    too_low: bool
+    bar: float
+
+
+class About(Struct):
+    """One criterion, and what became of the rows."""
+
+    name: str
+    description: str
+    scale: str
+    labels: list[str]
+    passing: list[str]
+    used: int
+    unlabelled: int
+    tied: int  # left out, because people tied on categories
+    holdout: int | None
+    holdout_looks: int | None  # different judges that have been tested on it
+    holdout_worn: bool
+    corrected: int  # labels changed after seeing the judge's verdict
+    reviewed: dict[str, int]  # disagreements that people have sorted, by bucket
+    notes: dict[str, str]  # their notes, by item
+
+
+class Calls(Struct):
+    """This run's calls, and the dollars it spent; null when a price is unknown."""
+
+    live: int = 0
+    replayed: int = 0
+    spent: float | None = 0.0
+
+
+class Moment(Struct):
+    """One judge on one criterion, at one calibration."""
+
+    at: str
+    judge: str
+    criterion: str
+    ready: bool
+    n: int
+    agreement: Metric
+    kappa: Metric  # weighted on a range
+    drift: bool | None
+    baseline: bool
+    changes: list[str]
+
+
+class Report(Struct, kw_only=True):
+    """A calibration. When it could not finish, `unfinished` says why, and there are no results."""
+
+    format: Literal[1] = 1
+    title: str
+    spec: str
+    candidate: str
+    ready: bool
+    unfinished: str | None = None
+    purpose: str | None = None  # set when the purpose supplied the gate
+    calls: Calls
+    rows: Rows
+    warnings: list[str] = []
+    criteria: list[About] = []
+    humans: list[Humans] = []
+    history: list[Moment] = []
+    results: list[Result] = []

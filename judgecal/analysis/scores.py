@@ -1,0 +1,191 @@
+"""What a judge's verdicts on unlabelled answers say, given how it did on labelled ones."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from judgecal.analysis.calibration import Calibrated
+from judgecal.analysis.results import Calls, Certainty, Check, Interval, Metric
+from judgecal.analysis.sample import Sample, rate
+from judgecal.analysis.segments import BLANK
+from judgecal.judging.grading import PLAIN, Grades, Usage
+from judgecal.model import Spec, fold
+from judgecal.stats import correction, rates
+
+
+class PassRate(Struct):
+    """`raw` is the judge's own rate. `value` and `interval` are corrected for its errors."""
+
+    raw: float | None
+    value: float | None
+    interval: Interval | None
+    at_worst: float | None = None  # the value if every answer without a verdict is a fail
+    why: str | None = None
+
+
+class SegmentScore(Struct):
+    """`own_errors` is set where the judge is known to be worse: the slice's own errors correct it."""
+
+    field: str
+    value: str
+    n: int
+    pass_rate: PassRate | None
+    distribution: dict[str, Metric]
+    own_errors: bool
+
+
+class Calibration(Struct):
+    """What the scores rest on."""
+
+    ready: bool
+    certainty: Certainty
+    n: int
+    metrics: dict[str, Metric]
+    gate: list[Check]
+    at: str
+
+
+class Release(Struct):
+    """The answers against `--min-pass-rate`."""
+
+    min_pass_rate: float
+    met: bool
+    certainty: Certainty
+
+
+class Score(Struct):
+    """One criterion. `win_rate` is the share of pairs that a wins, a tie counting half."""
+
+    criterion: str
+    n: int
+    no_verdict: int
+    need_a_person: int
+    pass_rate: PassRate | None
+    distribution: dict[str, Metric]
+    win_rate: Metric | None
+    segments: list[SegmentScore]
+    release: Release | None
+    calibration: Calibration
+    usage: Usage
+
+
+class Scores(Struct, kw_only=True):
+    """`judgecal score`. `pass_rate` and `calibration` repeat those of the first criterion."""
+
+    format: Literal[1] = 1
+    title: str
+    file: str
+    judge: str
+    ready: bool  # the calibration is READY and has not expired
+    passed: bool  # the exit code is 0
+    untrusted: list[str] = []  # why it is not ready
+    unfinished: str | None = None
+    method: Literal["any sample", "random sample"] = "any sample"
+    calls: Calls
+    pass_rate: PassRate | None = None
+    calibration: Calibration | None = None
+    results: list[Score] = []
+
+
+def _errors(labelled: Sample, random_sample: bool) -> correction.Errors:
+    """The judge's errors, shrunk to what their cases are worth in each group that the method relies on."""
+    labelled = labelled.where(labelled.answered)
+    human, judge = labelled.passes(labelled.human), labelled.passes(labelled.judge)
+    given, outcome = (judge, human) if random_sample else (human, judge)
+    weights = np.ones(len(labelled))
+    for group in (given, ~given):
+        if group.any():
+            weights[group] /= rates.mean_design_effect(outcome[group], labelled.case[group])
+    cells = (human & judge, ~human & judge, human & ~judge, ~human & ~judge)
+    return correction.Errors(*(float(weights[cell].sum()) for cell in cells))
+
+
+def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRate:
+    passed, n, answered = answers.passes(answers.judge), len(answers), int(answers.answered.sum())
+    if not answered:
+        return PassRate(None, None, None, why="the judge gave no verdicts")
+    k, effect = int(passed.sum()), rates.mean_design_effect(passed, answers.case)
+    errors, method = (
+        _errors(labelled, random_sample),
+        correction.post_stratified if random_sample else correction.shifted,
+    )
+    # Answers without a verdict could all be fails, or all passes; the interval spans both.
+    best, low, high = (
+        method(errors, x / effect, of / effect) for x, of in ((k, answered), (k, n), (k + n - answered, n))
+    )
+    if not (best and low and high):
+        why = "on the labelled items the judge is no better than chance, or people gave only one label"
+        return PassRate(k / answered, None, None, why=why)
+    ends = (*best[1], *low[1], *high[1])
+    return PassRate(k / answered, best[0], (min(ends), max(ends)), min(best[0], low[0]))
+
+
+def _distribution(answers: Sample) -> dict[str, Metric]:
+    answers = answers.where(answers.answered)
+    return {
+        label: rate(answers.judge == at, answers.case)
+        for at, label in enumerate(answers.criterion.scale.labels)
+    }
+
+
+def _win_rate(answers: Sample) -> Metric:
+    """A pair whose verdict changed with the order says no more than a tie."""
+    answers = answers.where(answers.answered | ~answers.lost)
+    if not len(answers):
+        return Metric(None, why="the judge gave no verdicts")
+    leads = np.array([1.0, -1.0, 0.0, 0.0])[answers.judge]
+    low, high = rates.mean_interval(leads, answers.case)
+    return Metric((1 + float(leads.mean())) / 2, (max(0.0, (1 + low) / 2), min(1.0, (1 + high) / 2)))
+
+
+def _segments(answers: Sample, calibrated: Calibrated, fields: Sequence[str]) -> list[SegmentScore]:
+    """A slice has its own pass rate, so the method that allows for a shift is the one that holds there."""
+    worse = {(segment.field, fold(segment.value)) for segment in calibrated.result.segments if segment.worse}
+    found = []
+    for field in fields:
+        numbers, values = answers.values(field)
+        for value, number in sorted(values.items()) if any(values) else ():
+            part, own = answers.where(numbers == number), (field, value or BLANK) in worse
+            labelled = calibrated.measured.only([(field, value)]) if own else calibrated.deciding
+            corrected = pass_rate(part, labelled, False) if answers.criterion.passing else None
+            written = " ".join(part.source[int(part.rows[0])].fields.get(field, "").split())
+            found.append(
+                SegmentScore(field, written or BLANK, len(part), corrected, _distribution(part), own)
+            )
+    return found
+
+
+def _release(found: PassRate, bar: float) -> Release:
+    if found.at_worst is None or found.interval is None:
+        return Release(bar, False, "uncertain")
+    if round(found.at_worst, 12) >= bar:
+        return Release(bar, True, "confirmed" if found.interval[0] >= bar else "provisional")
+    return Release(bar, False, "clearly" if found.interval[1] < bar else "uncertain")
+
+
+def calibration_of(calibrated: Calibrated, at: str) -> Calibration:
+    result = calibrated.result
+    return Calibration(result.ready, result.certainty, result.n, result.metrics, result.gate, at)
+
+
+def score(
+    spec: Spec, grades: Grades, calibrated: Calibrated, at: str, random_sample: bool, bar: float | None
+) -> Score:
+    criterion = grades.criterion
+    answers = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
+    corrected = pass_rate(answers, calibrated.deciding, random_sample) if criterion.passing else None
+    return Score(
+        criterion=criterion.name,
+        n=len(answers),
+        no_verdict=int((~answers.answered & ~answers.abstained).sum()),
+        need_a_person=int((~answers.answered).sum()),
+        pass_rate=corrected,
+        distribution=_distribution(answers),
+        win_rate=_win_rate(answers) if criterion.scale.kind == "pairwise" else None,
+        segments=_segments(answers, calibrated, spec.segments),
+        release=_release(corrected, bar) if corrected and bar is not None else None,
+        calibration=calibration_of(calibrated, at),
+        usage=grades.usage,
+    )

@@ -1,0 +1,82 @@
+"""How each figure is named and written."""
+
+from judgecal.analysis.results import Check, Interval, Metric
+from judgecal.spec.gates import COEFFICIENTS
+
+MEANINGS = {
+    "agreement": "the share of items on which judge and people give the same label",
+    "kappa": "agreement beyond luck: 1 is perfect, 0 is no better than guessing",
+    "weighted_kappa": "kappa in which a near miss costs less than a far one",
+    "within_one": "the share of items scored within one point of people",
+    "spearman": "whether the judge ranks the items as people do: 1 is the same order",
+    "offset": "how many points above (+) or below (-) people the judge scores, on average",
+    "fails_caught": "of the items people failed, the share that the judge failed too",
+    "passes_kept": "of the items people passed, the share that the judge passed too",
+    "order_flips": "the share of pairs whose verdict changes when the answers swap places",
+    "unstable": "the share of items on which the judge's trials disagree",
+    "coverage": "the share of items that the judge decides without a person",
+    "alpha": "Krippendorff's alpha: agreement beyond luck among all the people",
+}
+_DECIMALS = (*COEFFICIENTS, "alpha", "fleiss_kappa", "offset")
+
+
+def name_of(metric: str) -> str:
+    return metric.replace("self_", "self-").replace("_", " ")
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Never 100% or 0% for what is not quite all or none."""
+    text = f"{100 * share:.{decimals}f}"
+    misleading = 0 < share < 1 and float(text) in (0, 100)
+    return percent(share, decimals + 1) if misleading and decimals < 3 else f"{text}%"
+
+
+def number(metric: str, value: float, more_decimals: int = 0) -> str:
+    if metric not in _DECIMALS:
+        return percent(value + 0.0, more_decimals)
+    return f"{round(value, 2 + more_decimals) + 0.0:{'+' if metric == 'offset' else ''}.{2 + more_decimals}f}"
+
+
+def span(metric: str, interval: Interval) -> str:
+    low, high = (number(metric, end) if metric in _DECIMALS else f"{round(100 * end)}%" for end in interval)
+    return f"{low} to {high}" if low[0] in "+-" else f"{low.removesuffix('%')}-{high}"
+
+
+def figure(metric: str, measured: Metric | None) -> str:
+    """`86% (60-96%)`: the value, then the range that the true value is likely to lie in."""
+    if measured is None or measured.value is None:
+        return (
+            "not measured"
+            if measured is None or (measured.why or "").startswith("not measured")
+            else "undefined"
+        )
+    value = number(metric, measured.value)
+    return f"{value} ({span(metric, measured.interval)})" if measured.interval else value
+
+
+def subject(check: Check) -> str:
+    scope = ", ".join(
+        f"{'people say' if field == 'human' else field + ' is'} {value}"
+        for field, value in check.only.items()
+    )
+    return f"{name_of(check.metric)} where {scope}" if scope else name_of(check.metric)
+
+
+def bar(check: Check) -> str:
+    if check.threshold is None:
+        return "not detected"
+    exact = next((more for more in range(4) if round(check.threshold, 2 + more) == check.threshold), 3)
+    words = f"{'at least' if check.at_least else 'at most'} {number(check.metric, check.threshold, exact)}"
+    return f"{words}, confirmed" if check.must_confirm else words
+
+
+def measured(check: Check) -> str:
+    """With enough decimals that a miss never looks like the bar itself."""
+    value, interval = check.measured.value, check.measured.interval
+    if check.threshold is None:
+        return check.measured.why or ("not detected" if check.met else "detected")
+    if value is None:
+        return f"undefined: {check.measured.why}"
+    apart = (more for more in range(4) if round(value, 2 + more) != round(check.threshold, 2 + more))
+    text = number(check.metric, value, 0 if check.met else next(apart, 0))
+    return f"{text} ({span(check.metric, interval)})" if interval else text
