@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judgecal.cli.console import say, width
+from judgecal.cli.options import PATH, asking, job
+
+
+@click.command("run")
+@click.argument("spec", type=PATH)
+@asking()
+@click.option(
+    "--new-baseline", is_flag=True, help="Accept this result as the one that drift is measured from."
+)
+def command(spec: Path, new_baseline: bool, **options: Any) -> None:
+    """Find out whether the judge agrees with people.
+
+    Replays the replies that are recorded and asks for the rest.
+    """
+    from judgecal.jobs.calibrate import run
+    from judgecal.project import shown
+    from judgecal.report import sentences, terminal
+
+    given = job(spec, **options)
+    report = run(given, new_baseline)
+    say(terminal.render(report, width()) + "\n")
+    if calls := sentences.calls(report):
+        say(terminal.paragraph(calls, width()))
+    say(f"Full report: {shown(given.project.report('html'))} (also .md and .json)")
+    raise click.exceptions.Exit(0 if report.ready else 1)

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judgecal.cli.console import say, width
+from judgecal.cli.options import PATH, asking, job
+
+
+def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    from judgecal.spec.gates import parse_share
+
+    share = None if text is None else parse_share(text)
+    if text is not None and (share is None or not 0 <= share <= 1):
+        raise click.BadParameter(f"'{text}' is not a share. Write it like 90% or 0.9")
+    return share
+
+
+@click.command("score")
+@click.argument("spec", type=PATH)
+@click.argument("file", type=PATH)
+@click.option("--sheet", metavar="NAME", help="The sheet of FILE, if it is a workbook with several.")
+@click.option(
+    "--min-pass-rate",
+    metavar="SHARE",
+    callback=_share,
+    help="Exit 1 if the corrected pass rate is below this, such as 90%.",
+)
+@click.option(
+    "--random-sample", is_flag=True, help="The labelled items were drawn at random from these same answers."
+)
+@click.option(
+    "--anyway", is_flag=True, help="Score even if the judge is not READY. Every output will say so."
+)
+@click.option(
+    "--format",
+    type=click.Choice(["csv", "xlsx"]),
+    help="How to write the rows. The default is xlsx for a workbook, else csv.",
+)
+@asking()
+def command(spec: Path, **options: Any) -> None:
+    """Grade new answers with the calibrated judge.
+
+    Gives their pass rate, corrected for the judge's known errors, and your rows with a verdict added.
+    """
+    from judgecal.jobs.score import Request, run
+    from judgecal.project import shown
+    from judgecal.report import scores as wording
+    from judgecal.report import sentences
+    from judgecal.text import listing
+
+    request = Request(**{name: options.pop(name) for name in Request._fields})
+    scores, files = run(job(spec, **options), request)
+    say(wording.for_terminal(scores, width()) + "\n")
+    if calls := sentences.calls_made(scores.calls):
+        say(calls)
+    say(
+        f"Wrote {listing(map(shown, files))}" if scores.results else "To score them regardless, add --anyway."
+    )
+    raise click.exceptions.Exit(0 if scores.passed else 1)

@@ -1,0 +1,1 @@
+"""Each job from start to finish: load, ask, analyse, write."""

@@ -1,0 +1,52 @@
+"""`judgecal check`: everything that can be known without a call."""
+
+from collections.abc import Iterator
+
+from judgecal.errors import Mistake
+from judgecal.jobs.calibrate import Job, read_history, warnings_about
+from judgecal.judging.caller import Caller
+from judgecal.judging.grading import PLAIN, Plan
+from judgecal.model import Spec
+from judgecal.project import shown
+from judgecal.spec.load import load_spec
+from judgecal.text import count, dollars, listing, suggest
+
+
+def _prompts(spec: Spec, name: str) -> Iterator[str]:
+    by_id = {item.id: item for item in spec.items}
+    if name not in by_id:
+        raise Mistake(f"--show: there is no item with the id '{name}'. {suggest(name, by_id)}")
+    tasks = Plan(spec, spec.judges, [by_id[name]]).tasks.values()
+    if not tasks:
+        yield "No judge here asks a model, so there is no prompt to show."
+    for task in tasks:
+        for question in task.questions[PLAIN][0]:
+            prompt = question.prompt()
+            for part, text in (("system prompt", prompt.system), ("prompt", prompt.user)):
+                if text:
+                    yield f"\n--- {task.judge.name} ({question.topic}): {part} for {name} ---\n{text}"
+
+
+def check(job: Job, show: str | None) -> Iterator[str]:
+    spec = load_spec(job.project, job.overrides)
+    caller = Caller(job.project, job.project.cassette, job.options, job.console)
+    calls = Plan(spec, spec.judges).calls(caller, spec.trials)
+    order, labelled = caller.order(calls), sum(any(map(item.human, spec.criteria)) for item in spec.items)
+    caller.cassette.close()
+    yield (
+        f"{shown(job.project.spec)}: no mistakes. {count(len(spec.items), 'item')} ({labelled:,} labelled),"
+        f" judged on {listing(criterion.name for criterion in spec.criteria)} by"
+        f" {listing(judge.name for judge in spec.judges)}."
+    )
+    yield from (f"Note: {warning}" for warning in warnings_about(spec, read_history(job.project)))
+    recorded = len({call.key for call in calls}) - len(order.calls)
+    yield (f"{count(recorded, 'reply is', 'replies are')} recorded. " if recorded else "") + (
+        order.summary() if order.calls else "0 calls to make, so a run is free and needs no key."
+    )
+    if order.total > job.options.budget:
+        yield (
+            f"That is over the budget of {dollars(job.options.budget)}, so 'run' will ask first, or need"
+            " --budget."
+        )
+    if show is not None:
+        yield from _prompts(spec, show)
