@@ -1,0 +1,112 @@
+"""The items that the page lists for reading: as many as a mailed file can bear, with the rest counted."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from judgecal.analysis.results import Entry, Humans, Result
+from judgecal.model import ANSWER_FIELDS
+from judgecal.report import sentences, tables
+from judgecal.report.figures import name_of
+from judgecal.text import count, excerpt
+
+MOST_LISTED = 300
+LONGEST_TEXT = 4000
+_FEWEST_OF_A_KIND = 30
+KINDS = {
+    "disagreements": "Disagreements",
+    "no_verdict": "No verdict",
+    "unstable": "Unstable",
+    "abstained": "Left to people",
+}
+
+
+class Passage(NamedTuple):
+    name: str
+    text: str
+    rest: str  # says how much was cut off, if any
+
+
+class Listed(NamedTuple):
+    """One item under one judge, who is known by position. It is listed once, whatever its kinds."""
+
+    entry: Entry
+    judge: int
+    kinds: list[str]
+    bucket: str
+    preview: str
+    passages: list[Passage]
+
+
+class Reading(NamedTuple):
+    judges: list[str]
+    tallies: list[list[str]]  # for each judge
+    listed: list[Listed]
+    kinds: dict[str, str]
+    buckets: list[str]
+
+
+def _passages(entry: Entry) -> Iterator[Passage]:
+    named = [(name_of(name), text) for name, text in (entry.text or {}).items()]
+    remarks = {
+        "trials": tables.trials(entry) if len(set(entry.trials)) > 1 else "",
+        "judge's reason" if entry.judge else "why": entry.reason,
+        "note": entry.note or "",
+    }
+    for name, text in (*named, *(pair for pair in remarks.items() if pair[1])):
+        over = len(text) - LONGEST_TEXT
+        rest = f"The JSON report has the other {count(over, 'character')}." if over > 0 else ""
+        yield Passage(name, text[:LONGEST_TEXT], rest)
+
+
+def _listed(entry: Entry, judge: int) -> Listed:
+    text, bucket = entry.text or {}, entry.bucket or ""
+    answer = next((text[name] for name in ANSWER_FIELDS if name in text), next(iter(text.values()), ""))
+    guessed = entry.bucket_by == "data" and not bucket.startswith("label")
+    preview = excerpt(answer or entry.reason, 160)
+    return Listed(entry, judge, [], "likely " * guessed + bucket, preview, list(_passages(entry)))
+
+
+def _most_of_a_kind(sizes: Sequence[int], room: int) -> int:
+    """Short lists are shown whole, and the long ones share the room that is left."""
+    for at, size in enumerate(sorted(sizes)):
+        if size > (fair := room // (len(sizes) - at)):
+            return max(fair, _FEWEST_OF_A_KIND)
+        room -= size
+    return max(sizes)
+
+
+def _tally(title: str, total: int, outside_holdout: int, most: int) -> str:
+    held = f", of which {total - outside_holdout:,} in the holdout" if total > outside_holdout else ""
+    rest = f" The JSON report lists the other {outside_holdout - most:,}." if outside_holdout > most else ""
+    return f"{title}: {total:,}{held}.{f' The first {most:,} are here.' if rest else ''}{rest}"
+
+
+def candidate_first(section: sentences.Section) -> list[Result]:
+    return sorted(section.results, key=lambda result: result is not section.candidate)
+
+
+def to_read(section: sentences.Section, room: int) -> Reading:
+    results = candidate_first(section)
+    most = _most_of_a_kind([len(getattr(result, kind)) for result in results for kind in KINDS], room)
+    listed: dict[tuple[int, str], Listed] = {}
+    tallies: list[list[str]] = []
+    for at, result in enumerate(results):
+        tallies.append([])
+        for kind, title in KINDS.items():
+            entries, total = getattr(result, kind), getattr(result.counts, kind)
+            if total or kind == "disagreements":
+                tallies[at].append(_tally(title, total, len(entries), most))
+            for entry in entries[:most]:
+                listed.setdefault((at, entry.id), _listed(entry, at)).kinds.append(kind)
+    kinds = {kind for item in listed.values() for kind in item.kinds}
+    return Reading(
+        [result.judge for result in results],
+        tallies,
+        list(listed.values()),
+        {kind: title for kind, title in KINDS.items() if kind in kinds},
+        sorted({item.entry.bucket for item in listed.values() if item.entry.bucket}),
+    )
+
+
+def disputed(humans: Humans) -> str:
+    return _tally("Disputed items", humans.disputed_count, len(humans.disputed), MOST_LISTED)
