@@ -5,12 +5,15 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import msgspec
 import pytest
 import support
 from playwright.sync_api import sync_playwright
 from standin import as_told, error, verdict
 from support import COLUMN_JUDGE, MODEL_JUDGE, items_for, report, result, table, write_csv, write_spec
 
+from judgecal.analysis.results import Report, Wording
+from judgecal.report import html
 from judgecal.report.figures import MEANINGS, name_of
 from judgecal.report.reading import LONGEST_TEXT, MOST_LISTED
 
@@ -43,7 +46,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    return browser.new_page()
+    page = browser.new_page()
+    page.set_default_timeout(10_000)
+    return page
 
 
 @pytest.fixture
@@ -125,10 +130,10 @@ def write_everything(api):
         run()
 
 
-def write_scale(scale, labels, n=60):
+def write_scale(scale, labels, n=60, **keys):
     pairs = [(labels[at % len(labels)], labels[(at + (at % 7 == 0)) % len(labels)]) for at in range(n)]
     items = items_for(*pairs, (labels[0], "gibberish"))
-    write_spec(items, COLUMN_JUDGE, scale)
+    write_spec(items, COLUMN_JUDGE, scale, **keys)
     run()
 
 
@@ -149,7 +154,7 @@ def test_each_bar_is_drawn_with_its_value_and_interval_against_its_threshold(sho
     marks = [("circle", "cx"), (".range", "x1"), (".range", "x2"), (".mark", "x1"), (".zone", "width")]
     drawn = [float(line.locator(mark).get_attribute(name)[:-1]) / 100 for mark, name in marks]
     assert drawn == pytest.approx([caught["value"], *caught["interval"], 0.9, 0.1], abs=0.001)
-    assert line.inner_text().startswith("MISSED fails caught at least 90%")
+    assert re.match(r"fails caught: at least 90%.*86%.*MISSED uncertain", line.inner_text(), re.DOTALL)
 
 
 def test_a_negative_kappa_stays_on_its_axis(show):
@@ -184,7 +189,7 @@ def test_every_scale_has_a_heat_map_with_a_row_for_lost_verdicts(show, scale, la
 
 
 def test_a_scale_of_101_labels_draws_only_the_squares_in_use(show):
-    write_scale("0-100", range(101), n=101)
+    write_scale("0-100", range(101), n=101, gate={"agreement": "50%"})
     page = show()
     assert page.locator(".large-matrix rect").count() == 102
     assert "no verdict: people 0 (1)" in page.inner_text(".maps")
@@ -222,6 +227,33 @@ def test_markup_in_anything_a_user_wrote_stays_text(show):
     assert listed(page)[0] == MARKUP + "i003"
     assert page.locator(".item").first.locator("dd").all_inner_texts() == [MARKUP + "x" * 300, MARKUP]
     assert rows_of(page, ".matrix")[0][0] == label
+
+
+def test_markup_in_names_notes_prompts_and_warnings_stays_text(show):
+    write_two_judges()
+    found = msgspec.convert(report(), Report)
+    found.warnings, found.criteria[0].notes = [MARKUP], {"i011": MARKUP}
+    found.candidate = found.results[-1].judge = MARKUP
+    found.results[-1].prompt = Wording(MARKUP, MARKUP)
+    PAGE.write_text(html.render(found), encoding="utf-8")
+    page = show()
+    assert page.locator("img, main script").count() == 0
+    assert page.inner_text(".notice.warn") == f"Note: {MARKUP}"
+    assert page.locator("pre").all_inner_texts() == [MARKUP, MARKUP]
+    assert page.inner_text("section:has(> h3:text('Notes from review')) dd") == MARKUP
+    assert page.locator("[name=judge] option").all_text_contents() == ["All", MARKUP, "old"]
+
+
+def test_the_trend_falls_and_marks_the_calibration_that_drifted(show):
+    for counts in ((15, 0, 0, 15), (15, 12, 0, 3)):
+        write_spec([item | {"answer": item["id"]} for item in table(*counts)], COLUMN_JUDGE)
+        run()
+    trend = show().locator(".trend").first
+    marks = trend.locator("circle").evaluate_all(
+        "all => all.map(c => [c.classList[0], c.getAttribute('cy')])"
+    )
+    assert marks == [["good", "0.0%"], ["bad", "40.0%"]]
+    assert trend.locator(".drift").get_attribute("x") == trend.locator("circle").last.get_attribute("cx")
 
 
 def test_the_policy_allows_only_the_pages_own_style_and_script():
