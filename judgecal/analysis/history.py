@@ -55,7 +55,7 @@ class Record(Struct):
 
 
 class Line(Struct):
-    """One calibration. `items` gives, by id, fingerprints of the labels and of the text they were given to."""
+    """One calibration. `items` gives, by id, fingerprints of the labels and of the text labelled."""
 
     format: int
     at: str

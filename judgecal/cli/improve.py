@@ -1,6 +1,38 @@
+from pathlib import Path
+from typing import Any
+
 import click
+
+from judgecal.cli.console import say, width
+from judgecal.cli.options import PATH, asking, job
 
 
 @click.command("improve")
-def command() -> None:
-    """Propose a better judge and test it on the holdout."""
+@click.argument("spec", type=PATH)
+@click.option("--apply", is_flag=True, help="Add the new judge to the spec, if it did better on the holdout.")
+@click.option("--criterion", metavar="NAME", help="Work on this criterion. The default is the weakest.")
+@asking("out")
+def command(spec: Path, apply: bool, criterion: str | None, **options: Any) -> None:
+    """Propose a better judge and test it on the holdout.
+
+    Drafts notes and examples from the dev disagreements, and tests only the best draft on the holdout.
+    """
+    from judgecal.jobs.amend import add_judge
+    from judgecal.jobs.improve import run
+    from judgecal.project import shown
+    from judgecal.report import improvement, sentences
+
+    given = job(spec, **options)
+    found = run(given, criterion)
+    say(f"{improvement.render(found, width())}\n\n{sentences.calls_made(found.calls) or ''}")
+    if not found.worth_adding:
+        say("The spec is unchanged.")
+    elif apply or given.console.confirm(f"Add it to the spec as '{found.name}'?"):
+        becomes_candidate = add_judge(spec, found.name, found.entry)
+        advice = "" if becomes_candidate else f" To let it decide the gate, write 'candidate: {found.name}'."
+        say(f"Added '{found.name}' to the spec.{advice} Next: judgecal run {shown(spec)}")
+    else:
+        say(
+            "The spec is unchanged. To add this judge, run the same command with --apply; it makes no new"
+            " call."
+        )

@@ -382,6 +382,18 @@ def ceiling(result: Result) -> str | None:
     return text
 
 
+def holdout_use(about: About) -> str:
+    looks = (
+        f"{count(about.holdout_looks or 0, 'judge has', 'different judges have')} been tested on the holdout"
+    )
+    if not about.holdout_worn:
+        return f"{looks}."
+    return (
+        f"{looks}, so it is worn out: the best may owe its place to luck. Label new items before you rely"
+        " on it."
+    )
+
+
 def cautions(section: Section) -> Iterator[str]:
     """What could mislead someone who read only the verdict."""
     about, result, humans = section.about, section.candidate, section.humans
@@ -424,10 +436,7 @@ def cautions(section: Section) -> Iterator[str]:
             " which flatters the judge."
         )
     if about.holdout_worn:
-        yield (
-            f"The holdout is worn out: {about.holdout_looks} different judges have been tested on it, so the"
-            " best may owe its place to luck. Label new items before you rely on it."
-        )
+        yield holdout_use(about)
 
 
 def remarks(report: Report, section: Section) -> Iterator[str]:
@@ -449,9 +458,7 @@ def remarks(report: Report, section: Section) -> Iterator[str]:
             " out of the figures."
         )
     if about.holdout_looks and not about.holdout_worn:
-        yield (
-            f"{count(about.holdout_looks, 'judge has', 'different judges have')} been tested on this holdout."
-        )
+        yield holdout_use(about)
     if about.holdout is None and result.ready and result.kind == "model":
         yield (
             "If the prompt was tuned on these same items, they flatter it and cannot confirm it. Add"
