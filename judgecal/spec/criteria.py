@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.model import Criterion, Scale, fold
-from judgecal.spec.yamlfile import Map
+from judgecal.spec.located import Map
 from judgecal.text import excerpt, suggest
 
 PASS_FAIL = Scale(
@@ -32,7 +32,7 @@ def parse_scale(written: str | Sequence[str], place: Place) -> Scale:
                 f"{place}: '{excerpt(written)}' is not a scale. Write pass/fail, a range from low to high"
                 " such as 1-5, a list of categories such as [billing, shipping], or pairwise."
             )
-        labels = [str(score) for score in range(int(ends[1]), int(ends[2]) + 1)]
+        labels = [str(score) for score in range(int(ends[1]), int(ends[2]) + 1)[: limits.LABELS + 1]]
     else:
         labels = [label.strip() for label in written]
     spellings = {fold(label): label for label in labels}

@@ -1,5 +1,6 @@
 """Opening the user's files."""
 
+import os
 from pathlib import Path
 
 from judgecal.errors import Mistake, Place
@@ -7,13 +8,23 @@ from judgecal.project import shown
 from judgecal.text import suggest
 
 
+def _neighbours(path: Path) -> list[str]:
+    """Files that could have been meant: with the same ending, or the same name before it."""
+    try:
+        others = [other for other in path.parent.iterdir() if other.is_file()]
+    except (OSError, ValueError):
+        return []
+    return sorted(other.name for other in others if other.suffix == path.suffix or other.stem == path.stem)
+
+
 def check_file(path: Path, most_bytes: int, named_at: Place | None = None) -> None:
     start = f"{named_at}: {shown(path)}" if named_at else shown(path)
-    if not path.is_file():
-        similar = sorted(other.name for other in path.parent.glob(f"*{path.suffix}") if other.is_file())
-        hint = suggest(path.name, similar) if similar else "Check its name and folder."
+    if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise on a name that is too long)
+        raise Mistake(f"{start} is a folder. Name a file in it.")
+    if not os.path.isfile(path):  # noqa: PTH113
+        hint = suggest(path.name, similar) if (similar := _neighbours(path)) else "Check its name and folder."
         relative = " Paths in a spec start from the spec's own folder." if named_at else ""
-        raise Mistake(f"{start} is {'not a file' if path.exists() else 'not there'}. {hint}{relative}")
+        raise Mistake(f"{start} is not there. {hint}{relative}")
     if path.stat().st_size > most_bytes:
         raise Mistake(
             f"{start} is larger than the limit of {most_bytes // 10**6} MB. Split it, or use fewer rows."

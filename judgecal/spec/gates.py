@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Collection, Iterator
-from fractions import Fraction
 from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.model import Bar, ColumnJudge, Criterion, Judge, fold, trials_of, voters
-from judgecal.spec.judges import Material
-from judgecal.spec.yamlfile import Map, Seq
+from judgecal.spec.located import Map, Seq
+from judgecal.spec.material import Material
+from judgecal.spec.shares import parse_share
 from judgecal.text import excerpt, field_name, suggest
+
+__all__ = ["COEFFICIENTS", "PAID_PROBES", "PROBES", "Setup", "parse_gates", "parse_share"]
 
 PAID_PROBES = ("padding", "junk", "planted_verdict", "rewording")
 PROBES = ("position", "length", "leniency", "self_preference", "consistency", *PAID_PROBES)
 COEFFICIENTS = ("kappa", "weighted_kappa", "spearman")
 _CEILINGS = ("unstable", "order_flips", *PROBES)
-_SHARE = re.compile(r"(-?(?:\d{1,9}[.,]?\d{0,15}|[.,]\d{1,15})) ?(%?)")
 _FLOOR, _CEILING = r"at least|>=|\u2265", r"at most|<=|\u2264"
 
 # Bars that cannot be measured on a criterion are left out, so each purpose lists them all.
@@ -41,13 +42,6 @@ class Setup(NamedTuple):
     trials: int
     unsure: bool
     probes: Collection[str]
-
-
-def parse_share(text: str) -> float | None:
-    """`90%`, `0.9` or `0,9`."""
-    if not (found := _SHARE.fullmatch(text.strip())):
-        return None
-    return float(Fraction(found[1].replace(",", ".")) / (100 if found[2] else 1))
 
 
 def _threshold(metric: str, text: str, place: Place) -> float | None:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from judgecal.errors import Place, Problems
 from judgecal.model import GRADED_FIELDS, Criterion, Item, Layout, fold
 from judgecal.spec.criteria import off_scale
+from judgecal.spec.rows import Row, Table
 from judgecal.spec.sources import note_id
-from judgecal.spec.tables import Row, Table
 from judgecal.text import chance, excerpt, field_name, fingerprint, suggest
 
-_BLANK = ("", "null", "~")
-_SIDES = {"dev": False, "holdout": True}
+BLANK = ("", "null", "~")
+SIDES = {"dev": False, "holdout": True}
 
 
 def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> str | None:
@@ -38,7 +38,7 @@ def _labels(
             text = row.cells.get(column, "")
             if label := criterion.scale.read(text):
                 given[person] = label
-            elif fold(text) not in _BLANK:
+            elif fold(text) not in BLANK:
                 problem = f"under '{person}', {off_scale(text, criterion.name, criterion.scale)}"
                 problems.add(
                     row.place, f"{problem} Leave it blank if nobody has decided.", "an unknown label"
@@ -61,41 +61,47 @@ def make_items(
     seen: dict[str, Place] = {}
     copies: Counter[str] = Counter()
     sides: dict[str, tuple[bool, Place]] = {}
+    has_ids, is_split = _keeps_its_meaning("id", layout), has_split(table, layout)
     for row in table.rows:
         place, cells = row
-        case = cells.get("case", "").strip()
+        case, written_id = cells.get("case", "").strip(), cells.get("id", "").strip() if has_ids else ""
         fields = {name: text for name, text in cells.items() if name not in layout.hidden}
         for name, text in _shared(case, place, layout, problems).items():
             fields[name] = fields.get(name) or text
         graded = _graded_text(fields, layout)
         mark = fingerprint(*graded) if graded else f"row-{place.line}"
-        if name := cells.get("id", "").strip():
+        if name := written_id:
             note_id(seen, name, place, problems)
         else:
             copies[mark] += 1
             name = mark if copies[mark] == 1 else f"{mark}-{copies[mark]}"
-        group = fold(case) or (name if cells.get("id", "").strip() else mark)
+        group = fold(case) or written_id or mark
         labels = _labels(row, criteria, layout, problems)
         holdout = layout.holdout is not None and chance(group) < layout.holdout
-        if has_split(table, layout):
+        if is_split:
             holdout = _side(row, group, any(labels.values()), sides, problems)
         yield Item(name, f"case {group}" if case else name, fields, labels, mark, place, holdout)
 
 
+def _keeps_its_meaning(name: str, layout: Layout) -> bool:
+    """After `columns: {case: id}`, the file's `id` column is no longer the id."""
+    return name in layout.columns or name not in layout.columns.values()
+
+
 def has_split(table: Table, layout: Layout) -> bool:
-    return layout.holdout is None and "split" in table.columns
+    return layout.holdout is None and "split" in table.columns and _keeps_its_meaning("split", layout)
 
 
 def _side(
     row: Row, case: str, labelled: bool, sides: dict[str, tuple[bool, Place]], problems: Problems
 ) -> bool:
     text = row.cells.get("split", "")
-    side = _SIDES.get(fold(text))
+    side = SIDES.get(fold(text))
     if side is None:
         if labelled or text.strip():
             problem = (
                 f"'split' must be dev or holdout, not '{excerpt(text)}'. If it means something else,"
-                " rename it."
+                " give it another name: columns: {part: split}"
             )
             problems.add(row.place, problem, "an unknown split")
         return sides.get(case, (False,))[0]

@@ -1,8 +1,8 @@
 """Judges: a model with a prompt, columns of verdicts made elsewhere, or a jury of other judges."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from ipaddress import ip_address
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 
 from judgecal.errors import Place, Problems
@@ -13,31 +13,19 @@ from judgecal.model import (
     Item,
     Judge,
     Jury,
-    Layout,
     Model,
     ModelJudge,
     Price,
 )
 from judgecal.spec.items import column_for
+from judgecal.spec.located import Map
+from judgecal.spec.material import COLUMN_KEYS, Material
+from judgecal.spec.shown import check_answers, check_field, check_template
 from judgecal.spec.sources import no_such_column
-from judgecal.spec.tables import Table
-from judgecal.spec.templates import BadTemplate, template
-from judgecal.spec.yamlfile import Map
 from judgecal.text import field_name, suggest
 
 MODEL_KEYS = ("model", "server", "api", "effort", "max_tokens", "price")
-COLUMN_KEYS = ("verdicts", "swapped", "reasons")
 _ALIASES = {"claude-haiku-4-5": "claude-haiku-4-5-20251001", "claude-opus-4-5": "claude-opus-4-5-20251101"}
-
-
-class Material(NamedTuple):
-    """What judges are checked against. `table` is None when the items could not be read."""
-
-    criteria: Sequence[Criterion]
-    table: Table | None
-    layout: Layout
-    items: Sequence[Item]
-    fields: Collection[str]
 
 
 def is_loopback(server: str | None) -> bool:
@@ -46,30 +34,6 @@ def is_loopback(server: str | None) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
-
-
-def check_field(
-    name: str, place: Place, material: Material, problems: Problems, also: Sequence[str] = ()
-) -> None:
-    """A field that the judge is to see must exist, and must not be a label."""
-    if field_name(name) in material.layout.hidden:
-        problems.add(place, f"'{name}' holds a person's label, which the judge must never see. Remove it.")
-    elif material.table and field_name(name) not in material.fields:
-        problems.add(
-            place, f"no item or case has a field called '{name}'. {suggest(name, [*material.fields, *also])}"
-        )
-
-
-def check_template(source: str, place: Place, material: Material, problems: Problems) -> None:
-    def at(line: int) -> Place:  # text after a | starts on the line below its key
-        return Place(place.file, place.line + (line if "\n" in source else 0))
-
-    try:
-        for name, line in template(source).variables.items():
-            if name not in ("rubric", "examples"):
-                check_field(name, at(line), material, problems, ("rubric", "examples"))
-    except BadTemplate as error:
-        problems.add(at(error.line), f"{error}.")
 
 
 def _model(
@@ -161,29 +125,6 @@ def _model_judge(
         if judge.prompt is None or criterion.scale.kind == "pairwise":
             check_answers(judge, criterion, "this judge", places[""], material, problems)
     return judge
-
-
-def check_answers(
-    judge: ModelJudge, criterion: Criterion, user: str, place: Place, material: Material, problems: Problems
-) -> None:
-    """Whatever swaps or edits the answer has to know which field it is."""
-    try:
-        seen = {
-            field_name(name)
-            for text in (judge.prompt, judge.system)
-            for name in template(text or "").variables
-        }
-    except BadTemplate:
-        return
-    for field in criterion.answer_fields if material.table else ():
-        if field not in material.fields:
-            problems.add(
-                place, f"{user} needs a field called '{field}'. Name its column: columns: {{{field}: COLUMN}}"
-            )
-        elif judge.prompt is not None and field not in seen:
-            problems.add(
-                place, f"{user} needs the prompt of '{judge.name}' to show {{{{ {field} }}}}. Add it there."
-            )
 
 
 def _column_judge(name: str, entry: Map, material: Material, problems: Problems) -> ColumnJudge:

@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal import limits
 from judgecal.errors import Mistake, Problems
-from judgecal.model import UNSURE, Criterion, Item, Judge, Layout, Rows, Spec, fold, model_judges, voters
+from judgecal.model import UNSURE, Item, Judge, Layout, Rows, Spec, fold, voters
 from judgecal.project import Project, shown
 from judgecal.spec.criteria import parse_criterion
-from judgecal.spec.gates import PAID_PROBES, Setup, parse_gates, parse_share
-from judgecal.spec.items import column_for, has_split, make_items
-from judgecal.spec.judges import COLUMN_KEYS, Material, check_answers, check_template, parse_judges
-from judgecal.spec.reviews import apply_actions, read_actions
-from judgecal.spec.schema import validate
-from judgecal.spec.sources import Source, no_such_column, read_items, rename
-from judgecal.spec.tables import USUAL_COLUMNS, Table, flatten, read_table
-from judgecal.spec.yamlfile import Map, read_yaml
-from judgecal.text import field_name, listing, suggest
+from judgecal.spec.gates import Setup, parse_gates
+from judgecal.spec.items import has_split, make_items
+from judgecal.spec.judges import parse_judges
+from judgecal.spec.located import Map
+from judgecal.spec.material import Material, check_labels, parse_segments, read_material
+from judgecal.spec.probes import parse_probes
+from judgecal.spec.rows import Table
+from judgecal.spec.schema import check_filled_in, validate
+from judgecal.spec.sources import rename
+from judgecal.spec.tables import USUAL_COLUMNS, read_table
+from judgecal.spec.yamlfile import read_yaml
+from judgecal.text import listing, suggest
 
 _DAYS = {"day": 1, "week": 7, "month": 30}
 
@@ -32,150 +34,6 @@ class Overrides(NamedTuple):
     model: str | None = None
     trials: int | None = None
     labelling: bool = False  # labels are about to be added, so having too few is no mistake
-
-
-def _spelt_out(names: Sequence[str], criteria: Sequence[Criterion]) -> set[str]:
-    """Each name as a field, plain and for each criterion."""
-    return {field_name(name + end) for name in names for end in ("", *(f".{c.name}" for c in criteria))}
-
-
-def _verdict_fields(document: Map, criteria: Sequence[Criterion]) -> set[str]:
-    entries = document.get("judges", {}).values()
-    return _spelt_out(
-        [name for entry in entries for key in COLUMN_KEYS for name in entry.get(key, ())], criteria
-    )
-
-
-def _layout(document: Map, criteria: Sequence[Criterion], source: Source, problems: Problems) -> Layout:
-    humans, alone = document.get("humans", ["human"]), len(criteria) == 1
-    people: dict[str, dict[str, str]] = {criterion.name: {} for criterion in criteria}
-    for index, person in enumerate(humans):
-        columns = {c.name: column for c in criteria if (column := column_for(person, c, alone, source.table))}
-        if person in humans[:index]:
-            problems.add(document.at("humans"), f"'{person}' is listed twice. Remove one.")
-        elif "humans" in document and not columns:
-            problems.add(
-                document.at("humans"),
-                no_such_column(person if alone else f"{person}.{criteria[0].name}", source.table),
-            )
-        for name, column in columns.items():
-            people[name][person] = column
-
-    def with_other_names(fields: set[str]) -> frozenset[str]:
-        return frozenset(fields.union(*(pair for pair in source.renames if fields.intersection(pair))))
-
-    holdout = parse_share(document["holdout"]) if "holdout" in document else None
-    if "holdout" in document and not 0 < (holdout or 0) < 1:
-        problems.add(
-            document.at("holdout"), "'holdout' is a share between 0 and 100%. Write it like: holdout: 40%"
-        )
-    cases = {
-        fold(name): flatten(fields, document["cases"].at(name), {})
-        for name, fields in document.get("cases", {}).items()
-    }
-    hidden = with_other_names(_spelt_out([*humans, "human"], criteria))
-    for name in document.get("cases", {}):
-        if labels := hidden.intersection(cases[fold(name)]):
-            problems.add(
-                document["cases"].at(name),
-                f"a case cannot hold the label '{min(labels)}'. Put it on each item.",
-            )
-    verdicts = with_other_names(_verdict_fields(document, criteria))
-    return Layout(
-        dict(source.renames), cases if "cases" in document else None, people, hidden, verdicts, holdout
-    )
-
-
-def _material(
-    document: Map, project: Project, criteria: Sequence[Criterion], problems: Problems
-) -> tuple[Material, Rows]:
-    wanted = USUAL_COLUMNS | _spelt_out([*document.get("humans", ["human"])], criteria)
-    wanted |= {*map(field_name, document.get("columns", {}).values()), *_verdict_fields(document, criteria)}
-    source = read_items(document, project.spec.parent, wanted, problems)
-    layout = _layout(document, criteria, source, problems)
-    items = list(make_items(source.table, criteria, layout, problems))
-    reviewed = apply_actions(items, read_actions(project.reviews, problems)[0], criteria, layout, problems)
-    fields = dict.fromkeys(
-        name for part in (source.table.columns, *(layout.cases or {}).values()) for name in part
-    )
-    material = Material(
-        criteria, source.table, layout, reviewed, [name for name in fields if name not in layout.hidden]
-    )
-    return material, replace(source.rows, read=source.rows.read + len(reviewed) - len(items))
-
-
-def _check_labels(document: Map, material: Material, table: Table, problems: Problems) -> None:
-    """There must be labels, and with a holdout, enough kinds of them on each side."""
-    for criterion in material.criteria:
-        labels = [(item.holdout, label) for item in material.items if (label := item.human(criterion))]
-        column = "human" if len(material.criteria) == 1 else f"human.{criterion.name}"
-        if not labels and not material.layout.people[criterion.name]:
-            problems.add(
-                document.at("items"),
-                f"{no_such_column(column, table)} Name the column with people's labels, as in "
-                f"'columns: {{{column}: COLUMN}}', or add labels with 'judgecal review'.",
-            )
-        elif not labels and not problems:
-            problem = f"no item has a label for '{criterion.name}' that people agree on."
-            problems.add(document.at("items"), f"{problem} Fill in '{column}', or run 'judgecal review'.")
-        elif material.layout.holdout is not None or has_split(table, material.layout):
-            for name, side in (("dev", False), ("holdout", True)):
-                kinds = {
-                    label in criterion.passing if criterion.passing else label
-                    for at, label in labels
-                    if at == side
-                }
-                lacks: dict[object, str] = {
-                    (): "no labelled item",
-                    (True,): "no failing item",
-                    (False,): "no passing item",
-                }
-                if len(kinds) < 2:
-                    problems.add(
-                        document.at("holdout" if "holdout" in document else "items"),
-                        f"the {name} side has {lacks.get(tuple(kinds), 'only one label')} for"
-                        f" '{criterion.name}', so it cannot test a judge. Label more items, change the share,"
-                        " or choose sides in a 'split' column.",
-                    )
-
-
-def _segments(document: Map, material: Material, problems: Problems) -> tuple[str, ...]:
-    for index, name in enumerate(document.get("segments", ()) if material.table else ()):
-        place, field = document["segments"].at(index), field_name(name)
-        if field not in material.fields:
-            problems.add(place, f"no item has a field called '{name}'. {suggest(name, material.fields)}")
-        elif len({fold(item.fields.get(field, "")) for item in material.items}) > limits.SEGMENT_VALUES:
-            problems.add(
-                place,
-                f"'{name}' has more than the limit of {limits.SEGMENT_VALUES} values. Use a coarser field.",
-            )
-    return tuple(dict.fromkeys(map(field_name, document.get("segments", ()))))
-
-
-def _probes(
-    document: Map, judges: Sequence[Judge], material: Material, problems: Problems
-) -> dict[str, str | None]:
-    probes: dict[str, str | None] = {}
-    asked = [judge for member in judges for judge in model_judges(member)]
-    for index, entry in enumerate(document.get("probes", ())):
-        place = document["probes"].at(index)
-        for written, text in entry.items() if isinstance(entry, Map) else [(entry, None)]:
-            name = field_name(written)
-            if name not in PAID_PROBES:
-                hint = suggest(written, [probe.replace("_", " ") for probe in PAID_PROBES])
-                problems.add(place, f"'{written}' is not a probe to ask for. {hint} The others always run.")
-                continue
-            probes[name] = text or None
-            if name == "rewording" and text:
-                check_template(text, place, material, problems)
-            for judge in asked if name != "rewording" else ():
-                for criterion in material.criteria:
-                    check_answers(judge, criterion, f"the {written} probe", place, material, problems)
-    if probes and judges and not asked:
-        problems.add(
-            document.at("probes"), "these probes ask a model, and no judge here has one. Remove this line."
-        )
-    return probes
 
 
 def _candidate(
@@ -196,6 +54,7 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
             f"{shown(project.spec)}: this is not a spec, which lists criteria, items and judges. Run"
             " 'judgecal init'."
         )
+    check_filled_in(document)
     spoilt = validate(document, problems)
     criteria = []
     for name, entry in document.get("criteria", {}).items():
@@ -209,13 +68,13 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
     material, rows = Material(criteria, None, Layout(), (), ()), Rows()
     if "items" in document and criteria and not spoilt & {"items", "columns", "humans"}:
         with problems.collecting():
-            material, rows = _material(document, project, criteria, problems)
+            material, rows = read_material(document, project, criteria, problems)
     if material.table and not overrides.labelling:
-        _check_labels(document, material, material.table, problems)
+        check_labels(document, material, material.table, problems)
     judges = parse_judges(document, overrides.model, material, problems) if "judges" in document else {}
     candidate = _candidate(document, judges, overrides.judge, problems) if judges else None
-    segments = _segments(document, material, problems)
-    probes = _probes(document, list(judges.values()), material, problems)
+    segments = parse_segments(document, material, problems)
+    probes = parse_probes(document, list(judges.values()), material, problems)
     trials = overrides.trials or document.get("trials", 3)
     if trials == 1 and "rewording" in probes:
         problems.add(

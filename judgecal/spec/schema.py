@@ -2,18 +2,20 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from judgecal.errors import Problems
+from judgecal.errors import Mistake, Problems
 from judgecal.model import fold
 from judgecal.project import bundled
-from judgecal.spec.yamlfile import Map, Seq, located
+from judgecal.spec.located import Map, Seq, located
 from judgecal.text import excerpt, field_name, listing, suggest
 
 Schema = dict[str, Any]
+FILL_IN = "FILL IN"  # marks what a drafted spec leaves to its author
 _SWITCHES = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
 
@@ -39,6 +41,23 @@ def is_inline(items: Any) -> bool:
         and ("file" not in entry or not entry.keys() <= {"file", "sheet", "columns", "only"})
         for entry in items
     )
+
+
+def _left_to_fill_in(mapping: Map) -> Iterator[str]:
+    for key, value in mapping.items():
+        if isinstance(value, Map):
+            yield from _left_to_fill_in(value)
+        elif value == FILL_IN:
+            yield (
+                f"{mapping.at(key)}: '{key}' still says {FILL_IN}. Replace that as the comment above it"
+                " explains."
+            )
+
+
+def check_filled_in(document: Map) -> None:
+    """An unfinished draft is reported by itself, since other mistakes would only follow from it."""
+    if messages := list(_left_to_fill_in(document)):
+        raise Mistake(*messages)
 
 
 def _settle(parent: Map | Seq, key: Any, schema: Schema, problems: Problems) -> None:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.model import Rows, fold
+from judgecal.spec.located import Map, Seq, located
+from judgecal.spec.rows import Row, Table, from_yaml
 from judgecal.spec.schema import is_inline
-from judgecal.spec.tables import Row, Table, from_yaml, read_table
-from judgecal.spec.yamlfile import Map, Seq, located
+from judgecal.spec.tables import check_has_rows, read_table
 from judgecal.text import excerpt, field_name, suggest
 
 
@@ -50,7 +51,9 @@ def _rename_in(tables: list[Table], columns: Map | None, problems: Problems) -> 
 
 def note_id(seen: dict[str, Place], name: str, place: Place, problems: Problems) -> None:
     if name in seen:
-        advice = "Give each row its own id. If rows share a question, make that column the 'case' instead."
+        advice = (
+            "Give each row its own id. If it names a question that rows share, write: columns: {case: id}"
+        )
         problems.add(
             place, f"the id '{excerpt(name)}' is repeated from {seen[name]}. {advice}", "a repeated id"
         )
@@ -131,9 +134,7 @@ def read_items(document: Map, folder: Path, wanted: Collection[str], problems: P
         own = {field_name(column) for column in options.get("columns", {}).values()}
         path = folder / name.strip().replace("\\", "/")
         table = read_table(path, problems, {*wanted, *own}, options.get("sheet"), options.at("file"))
-        if not table.rows:
-            problems.stop_if_any()
-            raise Mistake(f"{table.place}: there are no items below these column names. Add a row for each.")
+        check_has_rows(table, problems)
         read += len(table.rows)
         if "only" in options:
             table = _keep_only(table, options["only"], problems)

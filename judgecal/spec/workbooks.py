@@ -1,24 +1,39 @@
-"""The sheets of an Excel workbook."""
+"""Tables from Excel workbooks."""
 
 import re
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from judgecal import limits
-from judgecal.errors import Mistake
+from judgecal.errors import Mistake, Place, Problems
 from judgecal.project import shown
+from judgecal.spec.grids import Numbered, filled, from_grid, header_likeness
+from judgecal.spec.rows import Table, cell_text
+from judgecal.text import listing, suggest
 
-_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb"""[<:]c(?: [^<>]{0,80}?)? r=["']([A-Za-z]{1,9})(\d{1,15})["'][^<>/]{0,80}>""")
+_CHUNK = 4_000_000
+
+
+@contextmanager
+def _reading(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (Mistake, KeyboardInterrupt, PermissionError):
+        raise
+    except BaseException:  # a damaged file fails in many ways, and the reader's panics are not Exceptions
+        raise Mistake(
+            f"{file}: this is not a workbook that can be read. Open it, remove any password, and save it"
+            " as .xlsx."
+        ) from None
 
 
 def _refuse_if_huge(path: Path) -> None:
-    """The reader holds every cell up to the last one used, so its size is checked before it starts."""
+    """The reader holds every cell up to the last one filled, so its size is checked before it starts."""
     with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > limits.TABLE_BYTES:
             raise Mistake(
@@ -26,38 +41,59 @@ def _refuse_if_huge(path: Path) -> None:
                 " Split it."
             )
         for name in archive.namelist():
+            column, row, text = "A", 1, b""
             with archive.open(name) as part:
-                last = _LAST_CELL.search(part.read(4096))
-            width = sum((letter - 64) * 26**at for at, letter in enumerate(last[1][::-1])) if last else 0
-            if last and width * int(last[2]) > limits.SHEET_CELLS:
+                while chunk := part.read(_CHUNK):
+                    found = _FILLED_CELL.findall(text := text[-200:] + chunk)
+                    columns = {column, *(c.decode().upper() for c in {c for c, _ in found})}
+                    column = max(columns, key=lambda letters: (len(letters), letters))
+                    row = max([row, *(int(number) for _, number in found)])
+            width = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(column[::-1]))
+            if width * row > limits.SHEET_CELLS:
                 raise Mistake(
-                    f"{shown(path)}: a sheet reaches to cell {last[1].decode()}{last[2].decode()}, past the"
-                    f" limit of {limits.SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it"
-                    " as CSV."
+                    f"{shown(path)}: a sheet reaches to column {column} and row {row:,}, past the limit of"
+                    f" {limits.SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
                 )
 
 
-def sheets(path: Path) -> dict[str, Callable[[], Iterator[Sequence[Any]]]]:
-    """For each visible sheet, a way to read its rows from row 1."""
-    unreadable = Mistake(
-        f"{shown(path)}: this is not a workbook that can be read. Open it, remove any password, and save it"
-        " as .xlsx."
-    )
+def _grid(book: CalamineWorkbook, name: str, file: str) -> Iterator[Numbered]:
+    with _reading(file):
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return filled([cell_text(cell) for cell in row] for row in rows)
 
-    def rows(name: str) -> Iterator[Sequence[Any]]:
-        try:
-            sheet = book.get_sheet_by_name(name)
-            return sheet.iter_rows() if sheet.height else iter(())
-        except CalamineError:
-            raise unreadable from None
 
-    try:
-        _refuse_if_huge(path)
-        book = CalamineWorkbook.from_path(path)
-    except (BadZipFile, CalamineError, zlib.error, NotImplementedError):
-        raise unreadable from None
-    return {
-        sheet.name: partial(rows, sheet.name)
+def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str], problems: Problems) -> str:
+    file = shown(path)
+    names = [
+        sheet.name
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    }
+    ]
+    if not names:
+        raise Mistake(f"{file}: this workbook has no visible sheet of rows. Unhide the one with the items.")
+    if len(names) == 1:
+        return names[0]
+    likeness = {name: header_likeness(_grid(book, name, file), wanted) for name in names}
+    ranks = {name: (known, min(width, 2)) for name, (known, width) in likeness.items()}
+    best = [name for name in names if ranks[name] == max(ranks.values())]
+    how = f"in a spec, items: {{file: {path.name}, sheet: NAME}}; in a command, --sheet NAME."
+    if len(best) > 1:
+        raise Mistake(f"{file}: the items could be on any of the sheets {listing(best)}. Name one: {how}")
+    if others := [name for name in names if likeness[name].known_names and name != best[0]]:
+        problems.warn(
+            Place(file), f"the sheet {best[0]} was read, and not {listing(others, 'or')}. To choose: {how}"
+        )
+    return best[0]
+
+
+def read_workbook(path: Path, sheet: str | None, wanted: Collection[str], problems: Problems) -> Table:
+    file = shown(path)
+    with _reading(file):
+        _refuse_if_huge(path)
+        book = CalamineWorkbook.from_path(path)
+    with book:
+        asked = _choose_sheet(book, path, wanted, problems) if sheet is None else sheet
+        names = {name.casefold().strip(): name for name in book.sheet_names}
+        if (name := names.get(asked.casefold().strip())) is None:
+            raise Mistake(f"{file}: there is no sheet called '{sheet}'. {suggest(asked, book.sheet_names)}")
+        return from_grid(_grid(book, name, file), file, wanted, problems)._replace(sheet=name)

@@ -1,0 +1,28 @@
+"""Mappings and lists that remember where each entry was written."""
+
+from typing import Any
+
+from judgecal.errors import Place
+
+
+class Located:
+    place: Place
+    lines: dict[Any, int]
+    typed: str | None = None  # the source text, if it stood in brackets on one line
+
+    def at(self, key: object) -> Place:
+        return Place(self.place.file, self.lines.get(key, self.place.line))
+
+
+class Map(dict[str, Any], Located):
+    pass
+
+
+class Seq(list[Any], Located):
+    pass
+
+
+def located(kind: type[Map] | type[Seq], place: Place) -> Any:
+    container = kind()
+    container.place, container.lines = place, {}
+    return container

@@ -1,0 +1,111 @@
+"""What every file of items becomes: named columns, text cells, and a place for each row."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+from judgecal import limits
+from judgecal.errors import Mistake, Place, Problems
+from judgecal.spec.located import Located, Seq
+from judgecal.text import encodable, excerpt, field_name
+
+TOO_DEEP = f"this is nested past the limit of {limits.NESTING} levels. Flatten it."
+
+
+class Row(NamedTuple):
+    place: Place
+    cells: dict[str, str]  # by `field_name`
+
+
+class Table(NamedTuple):
+    place: Place  # of the header
+    columns: dict[str, str]  # `field_name` -> as written
+    rows: list[Row]
+    separator: str = ","
+    sheet: str | None = None
+
+
+def cell_text(value: Any) -> str:
+    """A cell as a spreadsheet would show it."""
+    if isinstance(value, str):
+        return encodable(value).replace("\r\n", "\n")
+    if isinstance(value, Located) and value.typed:
+        return value.typed
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        return "\n".join(map(cell_text, value))
+    if isinstance(value, bool | list | dict):
+        return encodable(json.dumps(value, ensure_ascii=False))
+    if isinstance(value, float):
+        return "" if value != value else f"{value:.15g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value)
+
+
+def _is_too_deep(value: Any, depth: int = 1) -> bool:
+    if not isinstance(value, list | dict):
+        return False
+    inside = value.values() if isinstance(value, dict) else value
+    return depth > limits.NESTING or any(_is_too_deep(entry, depth + 1) for entry in inside)
+
+
+def flatten(
+    record: dict[str, Any], place: Place, columns: dict[str, str], prefix: str = ""
+) -> dict[str, str]:
+    """A record's cells, adding their names to `columns`. `human: {tone: pass}` also gives `human.tone`."""
+    cells: dict[str, str] = {}
+    for key, value in record.items():
+        written = prefix + encodable(key)
+        name = field_name(written)
+        if name in cells:
+            raise Mistake(f"{place}: '{written}' is there twice, spelt in two ways. Remove or rename one.")
+        columns.setdefault(name, written)
+        cells[name] = cell_text(value)
+        if isinstance(value, dict) and not prefix:
+            cells = flatten(value, place, columns, f"{written}.") | cells
+    return cells
+
+
+def limited(rows: Iterable[Row]) -> list[Row]:
+    kept = list(islice(rows, limits.ROWS + 1))
+    if len(kept) > limits.ROWS:
+        raise Mistake(f"{kept[-1].place}: this is past the limit of {limits.ROWS:,} rows. Split the file.")
+    return kept
+
+
+def from_records(records: Iterable[tuple[Place, Any]], place: Place, problems: Problems) -> Table:
+    columns: dict[str, str] = {}
+
+    def rows() -> Iterator[Row]:
+        for at, record in records:
+            if _is_too_deep(record):
+                problems.add(at, TOO_DEEP, "too much nesting")
+            elif not isinstance(record, dict):
+                problem = (
+                    f"'{excerpt(cell_text(record))}' is not an item. An item has named fields, such as id and"
+                    " answer."
+                )
+                problems.add(at, problem, "no named fields")
+            elif any((cells := flatten(record, at, columns)).values()):
+                yield Row(at, cells)
+
+    return Table(place, columns, limited(rows()))
+
+
+def from_yaml(entries: Seq, problems: Problems) -> Table:
+    return from_records(
+        ((entries.at(at), entry) for at, entry in enumerate(entries)), entries.place, problems
+    )
+
+
+def the_list(document: Any, file: str) -> Any:
+    """The list of items, which an export may wrap as `{"data": [...]}`."""
+    inside = list(document.values()) if isinstance(document, dict) else [document]
+    lists = [value for value in inside if isinstance(value, list) and any(isinstance(v, dict) for v in value)]
+    if len(lists) != 1:
+        raise Mistake(
+            f"{file}: this file should hold one list of items, each with fields such as id and answer."
+        )
+    return lists[0]

@@ -1,0 +1,59 @@
+"""Checks on what a prompt shows the judge."""
+
+from collections.abc import Sequence
+
+from judgecal.errors import Place, Problems
+from judgecal.model import (
+    Criterion,
+    ModelJudge,
+)
+from judgecal.spec.material import Material
+from judgecal.spec.templates import BadTemplate, template
+from judgecal.text import field_name, suggest
+
+
+def check_field(
+    name: str, place: Place, material: Material, problems: Problems, also: Sequence[str] = ()
+) -> None:
+    """A field that the judge is to see must exist, and must not be a label."""
+    if field_name(name) in material.layout.hidden:
+        problems.add(place, f"'{name}' holds a person's label, which the judge must never see. Remove it.")
+    elif material.table and field_name(name) not in material.fields:
+        problems.add(
+            place, f"no item or case has a field called '{name}'. {suggest(name, [*material.fields, *also])}"
+        )
+
+
+def check_template(source: str, place: Place, material: Material, problems: Problems) -> None:
+    def at(line: int) -> Place:  # text after a | starts on the line below its key
+        return Place(place.file, place.line + (line if "\n" in source else 0))
+
+    try:
+        for name, line in template(source).variables.items():
+            if name not in ("rubric", "examples"):
+                check_field(name, at(line), material, problems, ("rubric", "examples"))
+    except BadTemplate as error:
+        problems.add(at(error.line), f"{error}.")
+
+
+def check_answers(
+    judge: ModelJudge, criterion: Criterion, user: str, place: Place, material: Material, problems: Problems
+) -> None:
+    """Whatever swaps or edits the answer has to know which field it is."""
+    try:
+        seen = {
+            field_name(name)
+            for text in (judge.prompt, judge.system)
+            for name in template(text or "").variables
+        }
+    except BadTemplate:
+        return
+    for field in criterion.answer_fields if material.table else ():
+        if field not in material.fields:
+            problems.add(
+                place, f"{user} needs a field called '{field}'. Name its column: columns: {{{field}: COLUMN}}"
+            )
+        elif judge.prompt is not None and field not in seen:
+            problems.add(
+                place, f"{user} needs the prompt of '{judge.name}' to show {{{{ {field} }}}}. Add it there."
+            )
