@@ -1,6 +1,50 @@
+from contextlib import closing, suppress
+from pathlib import Path
+
 import click
+
+from judgecal.cli.console import Terminal, say
+from judgecal.cli.options import PATH
 
 
 @click.command("review")
-def command() -> None:
-    """Label items and sort disagreements in your browser."""
+@click.argument("spec", type=PATH)
+@click.option("--from", "file", metavar="FILE", type=PATH, help="Also offer this file's rows for labelling.")
+@click.option("--sheet", metavar="NAME", help="The sheet of FILE, if it is a workbook with several.")
+@click.option(
+    "--as", "who", metavar="NAME", help="Save labels under this name. The default is your login name."
+)
+@click.option(
+    "--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="The default is any free port."
+)
+@click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
+def command(
+    spec: Path, file: Path | None, sheet: str | None, who: str | None, port: int, no_browser: bool
+) -> None:
+    """Label items and sort disagreements in your browser.
+
+    Each action is saved at once to NAME.review.csv beside the spec, where 'run' finds it. No model is asked,
+    and your own files are never changed.
+    """
+    from judgecal.project import Project, shown
+    from judgecal.review.desk import Desk, person
+    from judgecal.review.server import Server, farewell, login_name
+    from judgecal.text import count
+
+    if sheet is not None and file is None:
+        raise click.UsageError("--sheet names a sheet of the file given with --from. Add --from FILE.")
+    who, terminal = person(login_name() if who is None else who), Terminal()
+    desk = Desk(Project(spec), terminal, file, sheet)
+    for warning in desk.spec.warnings:
+        terminal.say(f"Note: {warning}")
+    if file:
+        known = f" The other {desk.offered - desk.new:,} are here already." if desk.new < desk.offered else ""
+        say(f"{shown(file)} has {count(desk.new, 'new answer')} to label.{known}")
+    with closing(Server(desk, who, port)) as server, suppress(KeyboardInterrupt):
+        say(
+            f"Reviewing as {who}. Open this address, which works only on this computer:\n\n "
+            f" {server.address}\n"
+        )
+        say("Each action is saved at once. Press Ctrl-C here when you are done.")
+        server.serve(browser=not no_browser)
+    say(f"\n{farewell(desk)}")
