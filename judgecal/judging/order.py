@@ -94,13 +94,13 @@ class Budget:
         self.spent = self.held = self._expected = 0.0
         self.unpriced = 0
 
-    def hold(self, likely: float) -> float | None:
-        """Set money aside for a call, more if calls have cost more than expected; None if it is gone."""
-        amount = likely * max(1.0, self.spent / self._expected if self._expected else 1.0)
-        if amount and self.spent + self.held + amount > self.allowed:
-            return None
-        self.held += amount
-        return amount
+    def hold(self, likely: float) -> bool:
+        """Set money aside for a call, if there is enough at the rate that calls have really cost so far."""
+        dearer = max(1.0, self.spent / self._expected) if self._expected else 1.0
+        if likely and self.spent + (self.held + likely) * dearer > self.allowed:
+            return False
+        self.held += likely
+        return True
 
     def pay(self, price: float | None, likely: float = 0.0) -> None:
         self.spent += price or 0

@@ -12,6 +12,7 @@ from typing import NamedTuple
 MOST_AT_ONCE = 256
 _START = 4
 _CALM_CALLS = 8  # replies from which the delay of an unloaded server is learnt
+_LONGEST_QUEUE = 60.0  # seconds of extra delay that are put up with, far from the time-out
 _HEADERS = {
     "requests": ("anthropic-ratelimit-requests-{}", "x-ratelimit-{}-requests"),
     "tokens": ("anthropic-ratelimit-tokens-{}", "x-ratelimit-{}-tokens"),
@@ -41,6 +42,7 @@ class Ticket(NamedTuple):
     """The state of things when a call went out."""
 
     at: float
+    flying: int
     used: dict[str, float]
 
 
@@ -97,7 +99,7 @@ class Pace:
                 if name in self._allowances:
                     self._allowances[name].level -= amount
             self._flying += 1
-            return Ticket(now, dict(self._used))
+            return Ticket(now, self._flying, dict(self._used))
 
     def _landed(self, ticket: Ticket, headers: Mapping[str, str]) -> float:
         self._flying -= 1
@@ -117,15 +119,16 @@ class Pace:
 
     def succeeded(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
         delay = self._landed(ticket, headers) - ticket.at
-        # At the starting width nothing of ours is queueing, so a longer delay there is the new normal.
-        if len(self._calm) < _CALM_CALLS or self.width <= _START:
+        # A call that had few others beside it shows the normal delay, which can change along the way.
+        if len(self._calm) < _CALM_CALLS or ticket.flying <= _START:
             self._calm.append(delay)
-        self._delay += (delay - self._delay) * (max(0.02, 1 / self.width) if self._delay else 1.0)
         calm = sum(self._calm) / len(self._calm)
-        if self._delay > 3 * calm + 0.1:
+        self._delay += (delay - self._delay) * (min(0.3, 2 / self.width) if self._delay else 1.0)
+        if self._delay > min(3 * calm + 0.1, calm + _LONGEST_QUEUE):
             self.width = max(min(self.width, _START), self.width - 1)
-        elif self._delay < 2 * calm + 0.05 and 2 * (self._flying + 1) >= self.width:
-            self.width = min(self._ceiling, self.width + (1 if self._doubling else 1 / self.width))
+        elif self._delay < min(2 * calm + 0.05, calm + _LONGEST_QUEUE / 4):
+            step = 1 / self.width if not self._doubling else 1 if self._delay < 1.4 * calm + 0.05 else 0.25
+            self.width = min(self._ceiling, self.width + step, max(self.width, 2 * ticket.flying + _START))
 
     def failed(
         self, ticket: Ticket, headers: Mapping[str, str], *, pushed_back: bool, pause: float = 0.0

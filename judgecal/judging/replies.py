@@ -35,7 +35,7 @@ _SENTENCE_ENDS = re.compile(r"(?<=[.!?\u3002]) |\n")
 _LEAD_IN = r"(?:[-\u2022] )?(?:(?:so|therefore|thus|hence|overall|in conclusion|my|the|final|is) ?,? ?){0,5}"
 _POLARITY = re.compile(
     r"(?<![\w-])(not |n't |never )?(?:be |an? |the |fully |entirely"
-    r" )?(?:(correct|pass(?:es|ed)?)|incorrect|wrong|fail(?:s|ed)?)(?![\w-])"
+    r" )?(?:(correct(?! answer)|pass(?:es|ed)?)|incorrect|wrong|fail(?:s|ed)?)(?![\w-])"
 )
 _HEDGE = re.compile(r"\b(?:but|however|although|though|partial(?:ly)?|partly|actually|wait)\b")
 

@@ -85,22 +85,22 @@ class Scheduler:
             for call in calls:
                 await self._until(lambda: lane.open < int(lane.pace.width) and self._has_room())
                 likely = self._order.likely(call) or 0.0
-                if (held := self._budget.hold(likely)) is None:
+                if not self._budget.hold(likely):
                     await self._until(lambda: not self._tasks)
-                    if (held := self._budget.hold(likely)) is None:
+                    if not self._budget.hold(likely):
                         self._halt(self._budget.exhausted())
-                if self._stop or held is None:
+                if self._stop:
                     break
-                self._start(lane, call, likely, held)
+                self._start(lane, call, likely)
             await self._until(lambda: not lane.open)
 
     def _has_room(self) -> bool:
         return self._ceiling is None or len(self._tasks) < self._ceiling
 
-    def _start(self, lane: _Lane, call: Call, likely: float, held: float) -> None:
+    def _start(self, lane: _Lane, call: Call, likely: float) -> None:
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
-            self._budget.held -= held
+            self._budget.held -= likely
             lane.open -= 1
             if not task.cancelled() and (error := task.exception()):
                 self._halt(error)

@@ -1,0 +1,155 @@
+"""The history, and drift against the baseline, with scripted verdicts."""
+
+import random
+from pathlib import Path
+
+import pytest
+from standin import as_told, verdict
+from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, result, run, table, write_spec
+
+from judgecal.analysis.history import ALARM
+from judgecal.stats.significance import stratified_test
+
+ITEMS = table(20, 0, 0, 20)
+HISTORY = Path("cassettes/demo.history.jsonl")
+
+
+def lines():
+    return len(HISTORY.read_bytes().splitlines())
+
+
+def changes():
+    return report()["history"][-1]["changes"]
+
+
+def breaking(*numbers):
+    return lambda r: verdict("fail") if any(f"Answer {n:03}" in r.prompt for n in numbers) else as_told(r)
+
+
+@pytest.fixture
+def baseline(api):
+    write_spec(ITEMS, purpose="regression signal")
+    assert (run().code, result()["drift"]) == (0, None)
+
+
+def test_a_plain_replay_adds_no_line(baseline):
+    run()
+    run("--judge", "only", "--offline")
+    assert (lines(), result()["drift"]) == (1, None)
+
+
+def test_fresh_replies_that_agree_are_no_drift(baseline):
+    assert (run("--fresh").code, result()["drift"]["detected"], lines()) == (0, False, 2)
+    assert changes() == ["fresh replies"]
+
+
+def test_one_broken_item_is_within_luck_and_two_are_an_alarm(api, baseline):
+    api.script = breaking(1)
+    assert (run("--fresh").code, result()["drift"]["frozen_p"]) == (0, pytest.approx(0.025))
+    api.script, api.model = breaking(1, 2), "repointed"
+    outcome, drift = run("--fresh"), result()["drift"]
+    assert (outcome.code, drift["frozen_p"], drift["flipped"]) == (
+        1,
+        pytest.approx(0.00125),
+        ["i001", "i002"],
+    )
+    assert "What changed: the model that answered (scripted to repointed) and fresh replies" in outcome.text
+    assert "DRIFT" in judgecal("history", SPEC).text
+
+
+def test_drift_stays_until_it_is_accepted(api, baseline):
+    api.script = breaking(1, 2)
+    run("--fresh")
+    assert run("--offline").code == 1
+    assert run("--new-baseline").code == 0
+    assert (run().code, result()["drift"]) == (0, None)
+    assert (run("--fresh").code, result()["drift"]["detected"]) == (0, False)
+
+
+def test_a_release_gate_reports_drift_but_fails_on_it_only_when_told(api):
+    write_spec(ITEMS)
+    run()
+    api.script = breaking(1, 2)
+    assert (run("--fresh").code, result()["drift"]["detected"]) == (0, True)
+    write_spec(ITEMS, gate={"drift": "not detected"})
+    assert run().code == 1
+
+
+def test_correcting_labels_is_no_drift(baseline):
+    write_spec(
+        [item | {"human": "fail"} if n < 4 else item for n, item in enumerate(ITEMS)],
+        purpose="regression signal",
+    )
+    run()
+    assert (result()["drift"], changes()) == (None, ["the labels"])
+    run("--fresh")
+    assert result()["drift"]["detected"] is False
+
+
+def test_items_labelled_since_the_baseline_are_tested_against_it(baseline):
+    pairs = [(item["human"], item["judge"]) for item in ITEMS] + [("fail", "pass"), ("fail", "fail")] * 7
+    write_spec(items_for(*pairs), purpose="regression signal")
+    drift = run() and result()["drift"]
+    assert (drift["detected"], drift["new"], drift["new_errors"], changes()) == (True, 14, 7, ["the items"])
+
+
+def test_verdicts_made_elsewhere_can_drift_too():
+    write_spec(ITEMS, COLUMN_JUDGE)
+    run()
+    write_spec([item | {"judge": "fail"} if n < 10 else item for n, item in enumerate(ITEMS)], COLUMN_JUDGE)
+    run()
+    assert (result()["drift"]["detected"], changes()) == (True, ["the verdicts"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"judges": {"only": {"prompt": "Other words. {{ answer }}"}}}, "the prompt"),
+        ({"model": "claude-sonnet-5-5"}, "the model or its settings"),
+        ({"purpose": "release gate"}, "the gate, trials or probes"),
+    ],
+)
+def test_each_change_is_put_down_to_its_cause(baseline, keys, cause):
+    write_spec(ITEMS, **{"purpose": "regression signal"} | keys)
+    run()
+    assert (changes(), result()["drift"]) == ([cause], None)
+
+
+def test_an_answer_edited_after_it_was_labelled_is_pointed_out_until_accepted(baseline):
+    write_spec([ITEMS[0] | {"answer": "Shortened [say:pass]"}, *ITEMS[1:]])
+    for outcome in (judgecal("check", SPEC), run(), run()):
+        assert "1 item was edited after being labelled (i001)" in outcome.text
+    run("--new-baseline")
+    assert "edited" not in run().text
+
+
+def test_a_steady_but_noisy_judge_rarely_raises_an_alarm_in_twelve_checks():
+    stream = random.Random(0)
+
+    def trials(chances):
+        return [sum(stream.random() < chance for _ in range(3)) for chance in chances]
+
+    alarms = 0
+    for _ in range(200):
+        chances = [stream.choice([1, 1, 1, 0.9, 0.6, 0]) for _ in range(50)]
+        first = trials(chances)
+        tests = (
+            stratified_test((x, 3, y, 3) for x, y in zip(first, trials(chances), strict=True))
+            for _ in range(12)
+        )
+        alarms += any(p <= ALARM for p in tests)
+    assert alarms <= 0.05 * 200
+
+
+def test_a_torn_history_line_is_written_again_and_a_damaged_one_is_named(baseline):
+    whole = HISTORY.read_bytes()
+    HISTORY.write_bytes(whole[:-50])
+    assert (run().code, len(report()["history"])) == (0, 1)
+    HISTORY.write_bytes(b"<<<<<<< HEAD\n" + whole)
+    outcome = run()
+    assert (outcome.code, "demo.history.jsonl:1" in outcome.text) == (2, True)
+
+
+def test_history_before_any_run_says_how_to_start():
+    write_spec(ITEMS)
+    assert "judgecal run specs/demo.yaml" in judgecal("history", SPEC).text
