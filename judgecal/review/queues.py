@@ -81,7 +81,9 @@ class Queue:
 
 
 class Random(Queue):
-    when_empty = "Every item has a label. To label more, start again with --from and a file of new answers."
+    when_empty = (
+        "No unlabelled item is left. To label more, start again with --from and a file of new answers."
+    )
 
     def choose(self) -> Sequence[Item]:
         return self._spread(self.setting.spec.items)

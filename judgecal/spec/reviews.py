@@ -139,7 +139,7 @@ class Ledger:
         for item in items:
             self._by_text[item.fingerprint].append(item)
         self._sides = {item.case: item.holdout for item in items}
-        self._has_split = layout.holdout is None and any("split" in item.fields for item in items)
+        self._has_split = layout.holdout is None and any(self._sides.values())
         self._criteria, self._layout = {criterion.name: criterion for criterion in criteria}, layout
 
     def find(self, name: str, mark: str) -> Item | None:

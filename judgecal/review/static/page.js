@@ -9,13 +9,14 @@ const QUEUES = {
 const DEV_ONLY = ["split votes", "disagreements"];
 const WRONG_LABEL = "label was wrong";
 const BUCKETS = [
-  ["judge error", "Judge error", "The rubric is clear, and the judge got it wrong."],
+  ["judge error", "Judge error", "It is wrong, though the rubric is clear."],
   ["unclear rubric", "Unclear rubric", "It can be read either way."],
   ["mishandled input", "Mishandled input", "The judge fails on this kind of input."],
   [WRONG_LABEL, "My label was wrong", "Reports count the labels changed here."],
 ].map(([label, title, meaning], at) => ({ label, title, meaning, key: String(at + 1) }));
+const HINTS = { range: "Click, or type the number.", pairwise: "Click, or press A, B or T." };
 const GONE = "judgecal review is not answering. If it was stopped, start it again and use the address it prints.";
-const HOME = "Everything before this is safe.";
+const AFTER_FAILURE = "Then try again. Your earlier work is safe.";
 
 const $ = (id) => document.getElementById(id);
 const number = (n) => n.toLocaleString("en");
@@ -25,7 +26,7 @@ let about, view, who;
 let draft = {}; // a disagreement's bucket, label and note, until they are saved
 let typed = ""; // the start of a key of several characters
 let busy = false;
-let opening = Promise.resolve();
+let underWay = Promise.resolve();
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -63,7 +64,7 @@ async function send(name, body, headline) {
     view = next;
     show();
   } catch (error) {
-    fail(headline, name === "open" ? error.message : `${error.message}\n${HOME}`);
+    fail(headline, name === "open" ? error.message : `${error.message}\n${AFTER_FAILURE}`);
   }
   busy = false;
   document.body.ariaBusy = "false";
@@ -71,7 +72,7 @@ async function send(name, body, headline) {
 
 function act(name, body, headline) {
   // A key pressed before the next item is on screen cannot have been meant for it.
-  if (!busy && body) opening = send(name, body, headline);
+  if (!busy && body) underWay = send(name, body, headline);
 }
 
 const save = (cells) => act("save", { ...view.subject, ...cells }, "Not saved.");
@@ -79,7 +80,7 @@ const skip = () => act("skip", view?.subject, "Not skipped.");
 const undo = () => act("undo", view?.last?.subject, "Not undone.");
 
 function open() {
-  opening = opening.then(() => {
+  underWay = underWay.then(() => {
     const queue = Object.keys(QUEUES).find((name) => location.hash === anchor(name)) ?? "";
     view = undefined;
     for (const id of ["work", "empty", "status", "notice", "failure"]) $(id).hidden = true;
@@ -139,6 +140,10 @@ function showItem() {
   $("levels").replaceChildren(...levels.flatMap(({ label, meaning }) => [element("dt", {}, label), element("dd", {}, meaning)]));
   for (const id of ["dispute", "sorting", "noting", "save"]) $(id).hidden = !dispute;
   if (dispute) showDispute(dispute);
+  // Sorting needs the whole side panel, so the rubric moves below the disagreement.
+  $("rubric").classList.toggle("card", Boolean(dispute));
+  if (dispute) $("reading").append($("rubric"));
+  else if (!$("side").contains($("rubric"))) $("side").prepend($("rubric"));
   draft = JSON.parse(sessionStorage.getItem(draftName())) ?? {};
   $("note").value = draft.note ?? "";
   typed = "";
@@ -171,8 +176,10 @@ function buttons(id, choices, chosen, choose) {
   $(id).classList.toggle("many", isLong(choices));
   $(id).replaceChildren(
     ...choices.map(({ label, title, key, meaning }) => {
-      const words = element("span", {}, title ?? label, meaning ? element("small", {}, meaning) : "");
-      const button = element("button", { type: "button", value: label }, bare && numbers ? "" : element("kbd", {}, key.toUpperCase()), words);
+      const name = title ?? label;
+      const why = meaning ? element("small", {}, meaning) : "";
+      const parts = key === label ? [element("span", {}, name), why] : [element("kbd", {}, key.toUpperCase()), element("span", {}, name, why)];
+      const button = element("button", { type: "button" }, ...parts);
       if (view.dispute) button.ariaPressed = String(label === chosen);
       // The second click of a double click would land on the next item.
       button.onclick = (event) => event.detail < 2 && choose(label);
@@ -184,10 +191,9 @@ function buttons(id, choices, chosen, choose) {
 function showChoices() {
   const { kind, choices } = rubric();
   const sorting = Boolean(view.dispute);
-  const titles = kind === "pairwise" ? { a: "A", b: "B", tie: "Tie" } : kind === "pass/fail" ? { pass: "Pass", fail: "Fail" } : {};
   const offered = otherLabels().map((choice) => ({
     ...choice,
-    title: new Map(Object.entries(titles)).get(choice.label),
+    title: kind === "categories" ? choice.label : capital(choice.label),
     meaning: sorting || isLong(choices) ? "" : choice.meaning,
   }));
   buttons("buckets", BUCKETS, draft.bucket, chooseBucket);
@@ -202,7 +208,7 @@ function showChoices() {
 function showTyped() {
   const keys = rubric().choices.map(({ key }) => key);
   const enter = keys.some((key) => keys.some((other) => other !== key && other.startsWith(key)));
-  const hint = enter ? "Click, or type the number and press Enter." : rubric().kind === "range" ? "Click, or type the number." : "";
+  const hint = enter ? "Click, or type the number and press Enter." : HINTS[rubric().kind];
   $("typed").replaceChildren(...(typed ? ["Typed ", element("kbd", {}, typed), " Go on, or press Enter. Esc clears it."] : hint ? [hint] : []));
 }
 
