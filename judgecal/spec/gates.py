@@ -61,11 +61,12 @@ def _threshold(metric: str, text: str, place: Place) -> float | None:
     share = parse_share(number)
     if share is None or not (-1 if metric in COEFFICIENTS else 0) <= share <= 1:
         usual = "0.80" if metric in COEFFICIENTS else "90%" if at_least else "10%"
-        hint = (
-            f"Did you mean '{direction} {number}%'?"
-            if share and 1 < share <= 100 and "%" not in number
-            else ""
-        )
+        hint = ""
+        if share and 1 < share <= 100 and "%" not in number:
+            hint = (
+                f"Did you mean '{direction}"
+                f" {f'{share / 100:.2f}' if metric in COEFFICIENTS else f'{number}%'}'?"
+            )
         raise Mistake(
             f"{place}: '{excerpt(text)}' is not a bar for '{metric}'."
             f" {hint or f'Write it like: {direction} {usual}'}"

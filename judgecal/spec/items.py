@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 
 from judgecal.errors import Place, Problems
 from judgecal.model import GRADED_FIELDS, Criterion, Item, Layout, fold
@@ -39,11 +40,26 @@ def _labels(
             if label := criterion.scale.read(text):
                 given[person] = label
             elif fold(text) not in BLANK:
-                problem = f"under '{person}', {off_scale(text, criterion.name, criterion.scale)}"
+                problem = (
+                    f"under '{layout.columns.get(column, person)}',"
+                    f" {off_scale(text, criterion.name, criterion.scale)}"
+                )
                 problems.add(
-                    row.place, f"{problem} Leave it blank if nobody has decided.", "an unknown label"
+                    row.at(column), f"{problem} Leave it blank if nobody has decided.", "an unknown label"
                 )
     return labels
+
+
+def check_label_keys(table: Table, layout: Layout, problems: Problems) -> None:
+    """An item that says `humna: fail` would otherwise pass for one that nobody has labelled."""
+    for column in {column for people in layout.people.values() for column in people.values()}:
+        alike = [name for name in table.columns.keys() - layout.hidden if abs(len(name) - len(column)) < 2]
+        for name in get_close_matches(column, alike, cutoff=0.75):
+            rows = [row for row in table.rows if name in row.cells]
+            if name.isalpha() and not any(column in row.cells for row in rows):
+                for row in rows:
+                    problem = f"'{table.columns[name]}' is not read as a label. Did you mean '{column}'?"
+                    problems.add(row.at(name), problem, "a misspelt label key")
 
 
 def _shared(case: str, place: Place, layout: Layout, problems: Problems) -> Mapping[str, str]:
@@ -66,12 +82,12 @@ def make_items(
         place, cells = row
         case, written_id = cells.get("case", "").strip(), cells.get("id", "").strip() if has_ids else ""
         fields = {name: text for name, text in cells.items() if name not in layout.hidden}
-        for name, text in _shared(case, place, layout, problems).items():
+        for name, text in _shared(case, row.at("case"), layout, problems).items():
             fields[name] = fields.get(name) or text
         graded = _graded_text(fields, layout)
         mark = fingerprint(*graded) if graded else f"row-{place.line}"
         if name := written_id:
-            note_id(seen, name, place, problems)
+            note_id(seen, name, row.at("id"), problems)
         else:
             copies[mark] += 1
             name = mark if copies[mark] == 1 else f"{mark}-{copies[mark]}"
@@ -103,7 +119,7 @@ def _side(
                 f"'split' must be dev or holdout, not '{excerpt(text)}'. If it means something else,"
                 " give it another name: columns: {part: split}"
             )
-            problems.add(row.place, problem, "an unknown split")
+            problems.add(row.at("split"), problem, "an unknown split")
         return sides.get(case, (False,))[0]
     if sides.setdefault(case, (side, row.place))[0] != side:
         problem = f"the case '{excerpt(case)}' is on the other side of the split in {sides[case][1]}."

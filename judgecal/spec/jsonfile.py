@@ -1,6 +1,7 @@
 """Tables from JSON and JSON Lines."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,16 +29,26 @@ class _Broken(Mistake):
         self.place, self.problem = place, problem
 
 
+def _hint(error: json.JSONDecodeError, *, is_line: bool) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if after.startswith(("```", "//", "/*", "#")):
+        return "JSON allows no comments or ``` marks. Delete this one."
+    if (before.endswith(",") and after.startswith(("]", "}"))) or re.fullmatch(
+        r",|,\s*[\]}].*", after, re.DOTALL
+    ):
+        return "Delete the comma after the last entry."
+    if is_line:
+        return "Check its quotes and commas, and keep each item on one line."
+    if error.msg == "Extra data":
+        return "For one item a line, name the file .jsonl."
+    return "Check its quotes and commas." if error.doc.strip() else "The file is empty."
+
+
 def _parse_json(text: str, place: Place) -> Any:
     try:
         return _JSON.decode(text)
     except json.JSONDecodeError as error:
-        if place.line:
-            hint = "Check its quotes and commas, and keep each item on one line."
-        elif error.msg == "Extra data":
-            hint = "For one item a line, name the file .jsonl."
-        else:
-            hint = "Check its quotes and commas."
+        hint = _hint(error, is_line=bool(place.line))
         at = Place(place.file, place.line or error.lineno)
         raise _Broken(at, f"this is not valid JSON at character {error.colno}. {hint}") from None
     except KeyError as error:
@@ -53,10 +64,14 @@ def read_json(path: Path, problems: Problems) -> Table:
 
 
 def read_json_lines(path: Path, problems: Problems) -> Table:
-    file = shown(path)
+    file, text = shown(path), read_text(path)
+    if text.lstrip().startswith("["):
+        raise Mistake(
+            f"{file}: this starts with [ like one JSON list, not with an item. Name the file .json."
+        )
 
     def records() -> Iterator[tuple[Place, Any]]:
-        for number, line in enumerate(read_text(path).split("\n"), 1):
+        for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
                 try:
                     yield Place(file, number), _parse_json(line, Place(file, number))

@@ -20,7 +20,7 @@ from judgecal.model import (
 from judgecal.spec.items import column_for
 from judgecal.spec.located import Map
 from judgecal.spec.material import COLUMN_KEYS, Material
-from judgecal.spec.shown import check_answers, check_field, check_template
+from judgecal.spec.shown import check_answers, check_field, check_shows_the_item, check_template
 from judgecal.spec.sources import no_such_column
 from judgecal.text import field_name, suggest
 
@@ -29,11 +29,11 @@ _ALIASES = {"claude-haiku-4-5": "claude-haiku-4-5-20251001", "claude-opus-4-5": 
 
 
 def is_loopback(server: str | None) -> bool:
-    host = urlsplit(server or "").hostname or ""
     try:
-        return ip_address(host).is_loopback
+        host = urlsplit(server or "").hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return False
 
 
 def _model(
@@ -49,7 +49,7 @@ def _model(
             )
             settings = {key: settings[key] for key in ("model", "effort") if key in settings}
     name = settings.pop("model", "").strip()
-    if not name:
+    if not name and "model" not in places:
         problem = "this judge has no model. Add a line such as 'model: claude-opus-5-5', here or at the top."
         problems.add(places[""], f"{problem} For verdicts you already have, write 'verdicts: COLUMN'.")
     elif name in _ALIASES or name.endswith(("-latest", ":latest")):
@@ -61,6 +61,10 @@ def _model(
         )
     if "server" in settings:
         settings["server"] = settings["server"].rstrip("/")
+        try:
+            _ = urlsplit(settings["server"]).port
+        except ValueError:
+            problems.add(places["server"], "this is not an address. Write it like: http://127.0.0.1:8080")
     price = settings.pop("price", {})
     return Model(name, price=Price(**price) if {"input", "output"} <= price.keys() else None, **settings)
 
@@ -90,7 +94,7 @@ def _model_judge(
 ) -> ModelJudge:
     entry = document["judges"][name]
     places = {"": document["judges"].at(name)} | {
-        key: part.at(key) for part in (document, entry) for key in part
+        key: part.at(key) for part in (document, entry) for key in part.lines
     }
     settings = {key: part[key] for part in (document, entry) for key in MODEL_KEYS if key in part}
     if "model" in entry and "price" not in entry and entry["model"] != document.get("model", entry["model"]):
@@ -98,6 +102,8 @@ def _model_judge(
     for key in ("prompt", "system"):
         if key in entry:
             check_template(entry[key], entry.at(key), material, problems)
+    if "prompt" in entry:
+        check_shows_the_item(entry, material, problems)
     for field in entry.get("show", ()):
         check_field(field, entry.at("show"), material, problems)
     if "prompt" in entry and "show" in entry:
@@ -105,7 +111,7 @@ def _model_judge(
             entry.at("show"), "'show' is for the built-in prompt. Put {{ name }} in your own prompt instead."
         )
     for criterion in material.criteria if "prompt" not in entry else ():
-        if not criterion.description:
+        if not criterion.description and not document["criteria"][criterion.name].lost("description"):
             problem = (
                 f"the built-in prompt needs to know what to ask. Give '{criterion.name}' a 'description'."
             )
@@ -178,6 +184,9 @@ def parse_judges(
     entries: Map = document["judges"]
     single: dict[str, ModelJudge | ColumnJudge] = {}
     for name, entry in entries.items():
+        if entry.lost("jury", "verdicts", "prompt"):  # what kind of judge was meant is not known
+            single[name] = ModelJudge(name, Model(""), {"": entry.place})
+            continue
         kind = next((key for key in ("jury", "verdicts") if key in entry), None)
         fitting = {"jury": {"jury"}, "verdicts": {*COLUMN_KEYS, "model"}, None: entry.keys() - COLUMN_KEYS}[
             kind

@@ -40,7 +40,7 @@ def _candidate(
     document: Map, judges: dict[str, Judge], chosen: str | None, problems: Problems
 ) -> Judge | None:
     for name, place in ((document.get("candidate"), document.at("candidate")), (chosen, document.place)):
-        if name is not None and name not in judges:
+        if name is not None and name not in document["judges"].lines:
             problems.add(place, f"there is no judge called '{name}'. {suggest(name, judges)}")
     return judges.get(chosen or document.get("candidate") or next(reversed(judges), ""))
 
@@ -58,6 +58,8 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
     spoilt = validate(document, problems)
     criteria = []
     for name, entry in document.get("criteria", {}).items():
+        if entry.lost("scale"):
+            continue
         with problems.collecting():
             criteria.append(parse_criterion(name, entry, problems))
             if "unsure" in document and criteria[-1].scale.read(UNSURE):
@@ -66,7 +68,8 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
                     "with 'unsure: ask a person', no category can be called unsure. Rename it.",
                 )
     material, rows = Material(criteria, None, Layout(), (), ()), Rows()
-    if "items" in document and criteria and not spoilt & {"items", "columns", "humans"}:
+    readable = criteria and len(criteria) == len(document["criteria"].lines)
+    if "items" in document and readable and not spoilt & {"items", "columns", "humans", "cases"}:
         with problems.collecting():
             material, rows = read_material(document, project, criteria, problems)
     if material.table and not overrides.labelling:

@@ -15,7 +15,9 @@ class Located:
 
 
 class Map(dict[str, Any], Located):
-    pass
+    def lost(self, *keys: str) -> bool:
+        """Whether one of these keys was written, but taken out as a mistake that is already reported."""
+        return any(key in self.lines and key not in self for key in keys)
 
 
 class Seq(list[Any], Located):

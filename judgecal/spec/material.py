@@ -9,14 +9,14 @@ from judgecal import limits
 from judgecal.errors import Problems
 from judgecal.model import Criterion, Item, Layout, Rows, fold
 from judgecal.project import Project
-from judgecal.spec.items import column_for, has_split, make_items
+from judgecal.spec.items import check_label_keys, column_for, has_split, make_items
 from judgecal.spec.located import Map
 from judgecal.spec.reviews import apply_actions, read_actions
 from judgecal.spec.rows import Table, flatten
 from judgecal.spec.shares import parse_share
-from judgecal.spec.sources import Source, no_such_column, read_items
+from judgecal.spec.sources import Source, no_such_column, read_items, suggest_field
 from judgecal.spec.tables import USUAL_COLUMNS
-from judgecal.text import field_name, suggest
+from judgecal.text import field_name
 
 COLUMN_KEYS = ("verdicts", "swapped", "reasons")
 
@@ -68,6 +68,7 @@ def _layout(document: Map, criteria: Sequence[Criterion], source: Source, proble
         problems.add(
             document.at("holdout"), "'holdout' is a share between 0 and 100%. Write it like: holdout: 40%"
         )
+        holdout = None
     cases = {
         fold(name): flatten(fields, document["cases"].at(name), {})
         for name, fields in document.get("cases", {}).items()
@@ -92,6 +93,7 @@ def read_material(
     wanted |= {*map(field_name, document.get("columns", {}).values()), *_verdict_fields(document, criteria)}
     source = read_items(document, project.spec.parent, wanted, problems)
     layout = _layout(document, criteria, source, problems)
+    check_label_keys(source.table, layout, problems)
     items = list(make_items(source.table, criteria, layout, problems))
     reviewed = apply_actions(items, read_actions(project.reviews, problems)[0], criteria, layout, problems)
     fields = dict.fromkeys(
@@ -108,15 +110,20 @@ def check_labels(document: Map, material: Material, table: Table, problems: Prob
     for criterion in material.criteria:
         labels = [(item.holdout, label) for item in material.items if (label := item.human(criterion))]
         column = "human" if len(material.criteria) == 1 else f"human.{criterion.name}"
-        if not labels and not material.layout.people[criterion.name]:
+        if (
+            not labels
+            and not material.layout.people[criterion.name]
+            and not (problems and "humans" in document)
+        ):
             problems.add(
                 document.at("items"),
                 f"{no_such_column(column, table)} Name the column with people's labels, as in "
                 f"'columns: {{{column}: COLUMN}}', or add labels with 'judgecal review'.",
             )
-        elif not labels and not problems:
-            problem = f"no item has a label for '{criterion.name}' that people agree on."
-            problems.add(document.at("items"), f"{problem} Fill in '{column}', or run 'judgecal review'.")
+        elif not labels:
+            if not problems:
+                problem = f"no item has a label for '{criterion.name}' that people agree on."
+                problems.add(document.at("items"), f"{problem} Fill in '{column}', or run 'judgecal review'.")
         elif material.layout.holdout is not None or has_split(table, material.layout):
             for name, side in (("dev", False), ("holdout", True)):
                 kinds = {
@@ -142,7 +149,9 @@ def parse_segments(document: Map, material: Material, problems: Problems) -> tup
     for index, name in enumerate(document.get("segments", ()) if material.table else ()):
         place, field = document["segments"].at(index), field_name(name)
         if field not in material.fields:
-            problems.add(place, f"no item has a field called '{name}'. {suggest(name, material.fields)}")
+            problems.add(
+                place, f"no item has a field called '{name}'. {suggest_field(name, material.fields)}"
+            )
         elif len({fold(item.fields.get(field, "")) for item in material.items}) > limits.SEGMENT_VALUES:
             problems.add(
                 place,

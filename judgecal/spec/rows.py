@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.spec.located import Located, Seq
+from judgecal.spec.located import Located, Map, Seq, located
 from judgecal.text import encodable, excerpt, field_name
 
 TOO_DEEP = f"this is nested past the limit of {limits.NESTING} levels. Flatten it."
@@ -17,6 +17,10 @@ TOO_DEEP = f"this is nested past the limit of {limits.NESTING} levels. Flatten i
 class Row(NamedTuple):
     place: Place
     cells: dict[str, str]  # by `field_name`
+
+    def at(self, name: str) -> Place:
+        """Where a cell stands: in YAML, each has a line of its own."""
+        return self.cells.at(name) if isinstance(self.cells, Map) else self.place
 
 
 class Table(NamedTuple):
@@ -68,6 +72,13 @@ def flatten(
     return cells
 
 
+def _with_lines(cells: dict[str, str], record: Map) -> dict[str, str]:
+    placed: Map = located(Map, record.place)
+    placed.update(cells)
+    placed.lines = {field_name(key): line for key, line in record.lines.items()}
+    return placed
+
+
 def limited(rows: Iterable[Row]) -> list[Row]:
     kept = list(islice(rows, limits.ROWS + 1))
     if len(kept) > limits.ROWS:
@@ -89,7 +100,7 @@ def from_records(records: Iterable[tuple[Place, Any]], place: Place, problems: P
                 )
                 problems.add(at, problem, "no named fields")
             elif any((cells := flatten(record, at, columns)).values()):
-                yield Row(at, cells)
+                yield Row(at, _with_lines(cells, record) if isinstance(record, Map) else cells)
 
     return Table(place, columns, limited(rows()))
 

@@ -95,6 +95,13 @@ def _settle(parent: Map | Seq, key: Any, schema: Schema, problems: Problems) -> 
         parent[key].append(value)
 
 
+def _home_of(key: str) -> str | None:
+    homes = {"block": "'gate'", "criterion": "a criterion's name", "judge": "a judge's name"}
+    return next(
+        (home for name, home in homes.items() if key in spec_schema()["$defs"][name]["properties"]), None
+    )
+
+
 def _settle_keys(mapping: Map, schema: Schema, problems: Problems) -> None:
     known, others = schema.get("properties", {}), schema.get("additionalProperties", {})
     for key in list(mapping):
@@ -102,6 +109,8 @@ def _settle_keys(mapping: Map, schema: Schema, problems: Problems) -> None:
             hint = suggest(field_name(key), known)
             if key in spec_schema()["properties"]:
                 hint = "It belongs at the top level: remove the spaces before it."
+            elif not hint.startswith("Did") and (home := _home_of(key)):
+                hint = f"It belongs under {home}, indented with spaces."
             problems.add(mapping.at(key), f"'{excerpt(key)}' is not a key that can stand here. {hint}")
             value, meant = mapping.pop(key), re.fullmatch(r"Did you mean '(.*)'\?", hint)
             if not meant or meant[1] in mapping:
@@ -116,7 +125,8 @@ def _example(key: object, schema: Schema) -> str:
     """The key's description, and an example as it would be typed."""
     examples = schema.get("examples") or schema.get("enum")
     typed = f" For example: {key}: {json.dumps(examples[0]).replace(chr(34), '')}" if examples else ""
-    return f"{schema.get('description', 'It should be plain text.')}{typed}"
+    named = typed if isinstance(key, str) else ""
+    return f"{schema.get('description', 'It should be plain text.')}{named}"
 
 
 def _explain(error: ValidationError, key: object) -> list[str]:

@@ -1,5 +1,6 @@
 """Checks on what a prompt shows the judge."""
 
+import re
 from collections.abc import Sequence
 
 from judgecal.errors import Place, Problems
@@ -7,6 +8,7 @@ from judgecal.model import (
     Criterion,
     ModelJudge,
 )
+from judgecal.spec.located import Map
 from judgecal.spec.material import Material
 from judgecal.spec.templates import BadTemplate, template
 from judgecal.text import field_name, suggest
@@ -24,16 +26,34 @@ def check_field(
         )
 
 
+def _line_of(source: str, place: Place, line: int) -> Place:
+    """Text after a | starts on the line below its key."""
+    return Place(place.file, place.line + (line if "\n" in source else 0))
+
+
 def check_template(source: str, place: Place, material: Material, problems: Problems) -> None:
-    def at(line: int) -> Place:  # text after a | starts on the line below its key
-        return Place(place.file, place.line + (line if "\n" in source else 0))
 
     try:
         for name, line in template(source).variables.items():
             if name not in ("rubric", "examples"):
-                check_field(name, at(line), material, problems, ("rubric", "examples"))
+                check_field(name, _line_of(source, place, line), material, problems, ("rubric", "examples"))
     except BadTemplate as error:
-        problems.add(at(error.line), f"{error}.")
+        problems.add(_line_of(source, place, error.line), f"{error}.")
+
+
+def check_shows_the_item(entry: Map, material: Material, problems: Problems) -> None:
+    """A prompt that names no field asks the same about every item."""
+    prompt, place = entry["prompt"], entry.at("prompt")
+    if re.search(r"\{[{%]", prompt + entry.get("system", "")):
+        return
+    for found in re.finditer(r"\{ ?(\w+) ?\}", prompt):
+        if field_name(found[1]) in material.fields:
+            problems.add(
+                _line_of(prompt, place, prompt.count("\n", 0, found.start()) + 1),
+                f"a field needs double braces. Write {{{{ {found[1]} }}}}, and likewise for any other.",
+            )
+            return
+    problems.warn(place, "every item gets the same prompt. Put the text to grade in it, as in {{ answer }}.")
 
 
 def check_answers(

@@ -9,7 +9,7 @@ from judgecal.model import Rows, fold
 from judgecal.spec.located import Map, Seq, located
 from judgecal.spec.rows import Row, Table, from_yaml
 from judgecal.spec.schema import is_inline
-from judgecal.spec.tables import check_has_rows, read_table
+from judgecal.spec.tables import USUAL_COLUMNS, check_has_rows, read_table
 from judgecal.text import excerpt, field_name, suggest
 
 
@@ -19,9 +19,17 @@ class Source(NamedTuple):
     renames: list[tuple[str, str]]  # (judgecal's name, the file's)
 
 
+def suggest_field(name: str, known: Collection[str]) -> str:
+    parts = [part.strip() for part in name.split(",")]
+    if len(parts) > 1 and {*map(field_name, parts)} <= {*map(field_name, known)}:
+        return f"For several, write them in brackets: [{', '.join(parts)}]"
+    return suggest(name, known)
+
+
 def no_such_column(name: str, table: Table) -> str:
     return (
-        f"the items have no column or field called '{excerpt(name)}'. {suggest(name, table.columns.values())}"
+        f"the items have no column or field called '{excerpt(name)}'."
+        f" {suggest_field(name, table.columns.values())}"
     )
 
 
@@ -41,9 +49,12 @@ def _rename_in(tables: list[Table], columns: Map | None, problems: Problems) -> 
     for new, old in (columns or {}).items():
         if columns and field_name(old) not in every.columns:
             hint = (
-                " Write judgecal's name first, then your file's." if field_name(new) in every.columns else ""
+                " Write judgecal's name first, then your file's."
+                if field_name(new) in every.columns and field_name(old) in USUAL_COLUMNS
+                else ""
             )
             problems.add(columns.at(new), no_such_column(old, every) + hint)
+            tables[0].columns.setdefault(field_name(old), old)  # so that one slip gives one message
     for table in tables:
         rename(table, renames)
     return list(renames.items())
@@ -51,9 +62,9 @@ def _rename_in(tables: list[Table], columns: Map | None, problems: Problems) -> 
 
 def note_id(seen: dict[str, Place], name: str, place: Place, problems: Problems) -> None:
     if name in seen:
-        advice = (
-            "Give each row its own id. If it names a question that rows share, write: columns: {case: id}"
-        )
+        advice = "Give each item its own id."
+        if place.is_row:
+            advice += " If the id names a question that rows share, add: columns: {case: id}"
         problems.add(
             place, f"the id '{excerpt(name)}' is repeated from {seen[name]}. {advice}", "a repeated id"
         )

@@ -106,6 +106,8 @@ class Template:
             raise BadTemplate(problem, error.lineno) from None
         except (RecursionError, SyntaxError):
             raise BadTemplate("the prompt is nested too deeply. Simplify it") from None
+        except ValueError:
+            raise BadTemplate("the prompt holds a number that is too long. Simplify it") from None
         self.as_text = tag_escaper(_TAG.findall(source))
 
     def _counted(self, values: Iterable[Any]) -> Iterator[Any]:

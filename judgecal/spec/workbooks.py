@@ -59,7 +59,7 @@ def _refuse_if_huge(path: Path) -> None:
 def _grid(book: CalamineWorkbook, name: str, file: str) -> Iterator[Numbered]:
     with _reading(file):
         rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    return filled([cell_text(cell) for cell in row] for row in rows)
+    return filled([] if row.count("") == len(row) else [cell_text(cell) for cell in row] for row in rows)
 
 
 def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str], problems: Problems) -> str:

@@ -11,7 +11,7 @@ from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.project import shown
 from judgecal.spec.files import check_file, read_text
-from judgecal.spec.yamltree import QUOTE, Builder
+from judgecal.spec.yamltree import BACKSLASH, QUOTE, Builder
 from judgecal.text import excerpt
 
 _MOST_SLIPS = 20
@@ -28,12 +28,43 @@ def _stands_alone(value: str) -> bool:
     return True
 
 
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip(" -"))
+
+
+def _without_tabs(lines: list[str], number: int) -> str:
+    """The line, indented as the lines around it suggest."""
+    text = lines[number].strip()
+    above = next((line for line in reversed(lines[:number]) if line.strip()), "")
+    below = next((line for line in lines[number + 1 :] if line.strip()), "")
+    if above.rstrip().endswith((":", "|", ">")):
+        depth = _depth(above) + 2
+    elif text.endswith(":") and below.startswith(" "):
+        depth = _depth(below) - 2
+    else:
+        depth = _depth(above) - 2 * text.startswith("- ")
+    return " " * depth + text
+
+
 def _mend(lines: list[str], number: int) -> str | None:
     """If a line holds a familiar slip, mend it so that reading can go on, and explain the slip."""
     line = lines[number]
     if "\t" in line[: len(line) - len(line.lstrip())]:
-        lines[number] = line.expandtabs(2)
+        if sum(other.startswith("\t") for other in lines) > 2:
+            lines[:] = [re.sub(r"^\t+", lambda tabs: tabs[0].expandtabs(2), other) for other in lines]
+            lines[number] = line.expandtabs(2)
+            return "this line and others are indented with tabs, which YAML does not allow. Use spaces."
+        lines[number] = _without_tabs(lines, number)
         return "this line is indented with a tab, which YAML does not allow. Use spaces."
+    if re.match(r"[ \-]*(\w+:)?\xa0", line):
+        lines[:] = [other.replace("\xa0", " ") for other in lines]
+        return "this line has a no-break space, as text copied from a web page may. Type an ordinary space."
+    if line.startswith("```"):
+        lines[:] = ["" if other.startswith("```") else other for other in lines]
+        return "``` marks code in a chat and is not YAML. Delete this line, and any other like it."
+    if re.fullmatch(r" *\w+", line) and _depth("".join(lines[number + 1 : number + 2])) > _depth(line):
+        lines[number] += ":"
+        return f"a colon is missing. Write '{excerpt(lines[number])}'."
     if glued := re.fullmatch(r"([\s\-]*\w+:)((?!//)\S.*)", line):
         lines[number] = f"{glued[1]} {glued[2]}"
         return f"a space is missing after the colon. Write '{excerpt(lines[number])}'."
@@ -47,6 +78,8 @@ def _mend(lines: list[str], number: int) -> str | None:
     if re.match(r"[<>]=? *[\d.]", value):
         lines[number] = parts[1] + value.lstrip("<>= ")
         return f"YAML cannot read '{excerpt(value)}'. Write 'at least' or 'at most' in place of the sign."
+    if value[0] == '"' and "\\" in value:
+        return BACKSLASH
     if value[0] in "\"'":
         return "the quotes in this text do not pair up. Put the text on the next line, after a |."
     if value[0].isalnum():

@@ -11,6 +11,7 @@ from judgecal.errors import Mistake, Place
 from judgecal.spec.located import Map, Seq, located
 from judgecal.text import excerpt
 
+BACKSLASH = "inside double quotes, YAML reads \\ as the start of a code. Use single quotes."
 QUOTE = "Put the whole text in single quotes, or on the next line after a |."
 
 
@@ -61,14 +62,15 @@ class Builder:
         if event.anchor:
             self.anchors[event.anchor] = event.value, 1, len(event.value)
             self.unused[event.anchor] = self._place(event)
+        if not event.style and event.value.startswith("\xa0") and not event.start_mark.column:
+            raise yaml.MarkedYAMLError(problem="indented with no-break spaces", problem_mark=event.start_mark)
         if event.tag and not event.tag.startswith("tag:yaml.org"):
             self.slips.append((self._place(event), f"YAML would drop '{event.tag}' from this text. {QUOTE}"))
         line = self.lines[event.end_mark.line] if event.end_mark.line < len(self.lines) else ""
         if not event.style and "#" in line:
             self._comment(event, line[event.end_mark.column :])
         elif event.style == '"' and re.search(r"\b[A-Za-z]:\\[abefrtv0N_LP]|\b[A-Z]:\\n[a-z]", line):
-            problem = "inside double quotes, YAML reads \\ as the start of a code. Use single quotes."
-            self.slips.append((self._place(event), problem))
+            self.slips.append((self._place(event), BACKSLASH))
         self._add(event.value, event)
 
     def _comment(self, event: Any, rest: str) -> None:
@@ -130,6 +132,13 @@ class Builder:
                 self.slips.append(
                     (self._place(event), "a second document starts here. Remove the --- above it.")
                 )
+            if (
+                isinstance(value, Map)
+                and (first := next(filter(None, self.documents), None))
+                and isinstance(first, Map)
+            ):
+                first.lines |= value.lines  # read on as if the --- were gone
+                first |= value
             self.documents.append(value)
             return
         top = self.stack[-1]
