@@ -57,12 +57,12 @@ class Problems:
             self.warnings.append(warning)
 
     @contextmanager
-    def collecting(self) -> Iterator[None]:
-        """Turn a mistake that ends one step into one more on the list."""
+    def collecting(self, place: Place | None = None) -> Iterator[None]:
+        """Turn a mistake that ends one step into one more on the list, where `place` belongs in it."""
         try:
             yield
         except Mistake as mistake:
-            self._mistakes.update(dict.fromkeys(mistake.messages, Place("")))
+            self._mistakes.update(dict.fromkeys(mistake.messages, place or Place("")))
 
     def as_mistake(self) -> Mistake:
         unshown = [

@@ -142,7 +142,7 @@ def _written(block: Map, material: Material, setup: Setup, problems: Problems) -
     if not metrics and not problems:
         problems.add(block.place, "this block has no bar. Add one under it, such as 'kappa: at least 0.80'.")
     for metric in metrics:
-        with problems.collecting():
+        with problems.collecting(block.at(metric)):
             threshold = _threshold(metric, block[metric], block.at(metric))
             if only and metric in (*PROBES, "drift"):
                 problems.add(

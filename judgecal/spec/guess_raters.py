@@ -51,8 +51,10 @@ def _repeats_the_majority(overall: Column, people: Sequence[Column]) -> bool:
 def _named_people(named: Sequence[Column], judges: Sequence[Column]) -> list[Column]:
     """The people among the columns that are named for people, or none if that is not clear."""
     plain = [column for column in named if not column.subject]
-    if len(named) < 2:
-        return list(named)
+    if len(named) < 2:  # a column such as `human_handoff` is about people, not by them
+        about = words.LABEL | words.MERIT | words.FAULT
+        subjects = {frozenset[str](), *(judge.subject for judge in judges)}
+        return [column for column in named if column.words & about or column.subject in subjects]
     if any(column.subject and column.subject == judge.subject for column in named for judge in judges):
         return plain if len(plain) == 1 else []  # several criteria, perhaps with one overall decision
     numbered = [c for c in named if any(word.isdigit() or len(word) == 1 for word in c.words)]
@@ -75,17 +77,7 @@ def guess_people(columns: Sequence[Column], ask: Ask) -> list[Column] | Question
         and (_sounds_like_labels(column) or _looks_like_labels(column, usable))
     ]
     blank = [c for c in columns if not c.texts and c.role == "human" and not c.is_bookkeeping]
-    # `human_reviewed`, `qa_done` and the like: what it is about decides whether it is a label.
-    if (
-        len(named) == 1
-        and named[0].subject
-        and not named[0].words & (words.LABEL | words.MERIT | words.FAULT)
-    ):
-        vague = all(named[0].subject != judge.subject for judge in judges)
-        found = [] if vague and any(map(_sounds_like_labels, others)) else named
-    else:
-        found = _named_people(named, judges)
-    if found:
+    if found := _named_people(named, judges):
         return found
     if not named and len(blank) == 1:
         return blank
@@ -119,7 +111,7 @@ def _is_surely_a_judge(column: Column, people: Sequence[Column]) -> bool:
         return False
     if column.words & {"judge"}:
         return not (theirs and column.subject and len(people) == 1) and (
-            not column.subject or not people or _shares_values(column, people)
+            not column.subject or not column.kind or not people or _shares_values(column, people)
         )
     if column.words & words.JUDGE - {"ai", "llm"}:
         return not people or _shares_values(column, people) or not column.subject
@@ -188,7 +180,7 @@ def as_judges(verdicts: Sequence[Column]) -> list[list[Column]]:
         pairs = zip(["", *column.in_order], column.in_order, strict=False)
         rest = tuple(word for before, word in pairs if not (word.isdigit() and before in words.TRIAL))
         judges.setdefault(rest, []).append(column)
-    return sorted(judges.values(), key=lambda trials: "judge" in trials[0].words)
+    return sorted(judges.values(), key=lambda trials: ("judge" in trials[0].words, not trials[0].subject))
 
 
 def reasons_for(trials: Sequence[Column], columns: Sequence[Column], alone: bool) -> list[Column]:

@@ -10,7 +10,8 @@ from typing import Any
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.project import shown
 from judgecal.spec.files import read_text
-from judgecal.spec.rows import TOO_DEEP, Table, from_records, the_list
+from judgecal.spec.located import TOO_DEEP
+from judgecal.spec.rows import Table, from_records, the_list
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

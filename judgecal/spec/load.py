@@ -60,7 +60,7 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
     for name, entry in document.get("criteria", {}).items():
         if entry.lost("scale"):
             continue
-        with problems.collecting():
+        with problems.collecting(entry.at("scale")):
             criteria.append(parse_criterion(name, entry, problems))
             if "unsure" in document and criteria[-1].scale.read(UNSURE):
                 problems.add(
@@ -70,7 +70,7 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
     material, rows = Material(criteria, None, Layout(), (), ()), Rows()
     readable = criteria and len(criteria) == len(document["criteria"].lines)
     if "items" in document and readable and not spoilt & {"items", "columns", "humans", "cases"}:
-        with problems.collecting():
+        with problems.collecting(document.at("items")):
             material, rows = read_material(document, project, criteria, problems)
     if material.table and not overrides.labelling:
         check_labels(document, material, material.table, problems)

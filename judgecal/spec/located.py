@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from judgecal import limits
 from judgecal.errors import Place
+
+TOO_DEEP = f"this is nested past the limit of {limits.NESTING} levels. Flatten it."
 
 
 class Located:

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.spec.located import Located, Map, Seq, located
+from judgecal.spec.located import TOO_DEEP, Located, Map, Seq, located
 from judgecal.text import encodable, excerpt, field_name
-
-TOO_DEEP = f"this is nested past the limit of {limits.NESTING} levels. Flatten it."
 
 
 class Row(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -56,9 +57,21 @@ def _refuse_if_huge(path: Path) -> None:
                 )
 
 
+def _fill_down(rows: list[list[Any]], top: int, bottom: int, column: int) -> None:
+    """A cell merged over several rows, such as their question, is stored only in the first."""
+    if top < len(rows) and column < len(rows[top]) and (value := rows[top][column]) != "":
+        for number in range(top + 1, min(bottom + 1, len(rows))):
+            if rows[number][column] != "":
+                break
+            rows[number][column] = value
+
+
 def _grid(book: CalamineWorkbook, name: str, file: str) -> Iterator[Numbered]:
     with _reading(file):
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(name)
+        rows = sheet.to_python(skip_empty_area=False)
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+            _fill_down(rows, top, bottom, column)
     return filled([] if row.count("") == len(row) else [cell_text(cell) for cell in row] for row in rows)
 
 
@@ -90,7 +103,7 @@ def read_workbook(path: Path, sheet: str | None, wanted: Collection[str], proble
     file = shown(path)
     with _reading(file):
         _refuse_if_huge(path)
-        book = CalamineWorkbook.from_path(path)
+        book = CalamineWorkbook.from_path(path, load_merged_cells=True)
     with book:
         asked = _choose_sheet(book, path, wanted, problems) if sheet is None else sheet
         names = {name.casefold().strip(): name for name in book.sheet_names}

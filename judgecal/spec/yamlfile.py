@@ -11,6 +11,7 @@ from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.project import shown
 from judgecal.spec.files import check_file, read_text
+from judgecal.spec.located import TOO_DEEP
 from judgecal.spec.yamltree import BACKSLASH, QUOTE, Builder
 from judgecal.text import excerpt
 
@@ -99,6 +100,9 @@ def parse_yaml(text: str, file: str, problems: Problems) -> Any:
             document = builder.build()
         except yaml.MarkedYAMLError as error:
             marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
+            if "nesting" in (error.problem or ""):  # the parser looks ahead, and meets its own limit first
+                problems.add(Place(file, marks[0] + 1), TOO_DEEP)
+                break
             suspects = [min(line, len(lines) - 1) for line in (*marks, max(0, marks[0] - 1))]
             slip = next(((line, slip) for line in suspects if (slip := _mend(lines, line))), None)
             unclosed = re.search("flow|quoted", error.context or "")

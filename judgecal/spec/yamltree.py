@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place
-from judgecal.spec.located import Map, Seq, located
+from judgecal.spec.located import TOO_DEEP, Map, Seq, located
 from judgecal.text import excerpt
 
 BACKSLASH = "inside double quotes, YAML reads \\ as the start of a code. Use single quotes."
@@ -89,9 +89,7 @@ class Builder:
         if self.stack and isinstance(self.stack[-1].value, Map) and self.stack[-1].key is None:
             raise yaml.MarkedYAMLError(problem="a key is not plain text", problem_mark=event.start_mark)
         if len(self.stack) >= limits.NESTING:
-            raise Mistake(
-                f"{self._place(event)}: this is nested past the limit of {limits.NESTING} levels. Flatten it."
-            )
+            raise Mistake(f"{self._place(event)}: {TOO_DEEP}")
         value = located(Map if isinstance(event, yaml.MappingStartEvent) else Seq, self._place(event))
         self.stack.append(_Open(value, event, (self.values, self.characters)))
         self.values += 1
