@@ -68,7 +68,7 @@ def _fill_down(rows: list[list[Any]], top: int, bottom: int, column: int) -> Non
 
 def _grid(book: CalamineWorkbook, name: str, file: str) -> Iterator[Numbered]:
     with _reading(file):
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         rows = sheet.to_python(skip_empty_area=False)
         for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
             _fill_down(rows, top, bottom, column)
@@ -103,7 +103,7 @@ def read_workbook(path: Path, sheet: str | None, wanted: Collection[str], proble
     file = shown(path)
     with _reading(file):
         _refuse_if_huge(path)
-        book = CalamineWorkbook.from_path(path, load_merged_cells=True)
+        book = CalamineWorkbook.from_path(path)
     with book:
         asked = _choose_sheet(book, path, wanted, problems) if sheet is None else sheet
         names = {name.casefold().strip(): name for name in book.sheet_names}
