@@ -11,11 +11,9 @@ from judgecal.stats.distributions import Ints, stretch
 def _shared(old: Sample, new: Sample) -> tuple[Sample, Sample]:
     """The items that both judges decided. Both samples keep the order of the spec's items."""
     old, new = old.decided, new.decided
-    items = [[sample.source[row] for row in sample.rows.tolist()] for sample in (old, new)]
-    both = set(items[0]) & set(items[1])
-    return old.where(np.array([i in both for i in items[0]], dtype=bool)), new.where(
-        np.array([i in both for i in items[1]], dtype=bool)
-    )
+    both = set(old.items) & set(new.items)
+    old, new = (s.where(np.array([item in both for item in s.items], dtype=bool)) for s in (old, new))
+    return old, new
 
 
 def _gains(old: Sample, new: Sample) -> Ints:
@@ -28,7 +26,7 @@ def _gains(old: Sample, new: Sample) -> Ints:
 
 
 def _net_by_case(old: Sample, new: Sample) -> list[int]:
-    return [int(net) for net in np.bincount(new.case, _gains(old, new)).tolist()]
+    return [int(net) for net in np.bincount(new.case, _gains(old, new)).tolist() if net]
 
 
 def _change(old: Sample, new: Sample) -> Change:
@@ -41,15 +39,8 @@ def _change(old: Sample, new: Sample) -> Change:
         )
         difference = Metric(after.value - before.value, stretch(ends, after.value - before.value))
     fixed, broke = int((gains > 0).sum()), int((gains < 0).sum())
-    return Change(
-        len(new),
-        fixed,
-        broke,
-        before.value,
-        after.value,
-        difference,
-        significance.change_test(_net_by_case(old, new)),
-    )
+    p = significance.change_test(_net_by_case(old, new))
+    return Change(len(new), fixed, broke, before.value, after.value, difference, p)
 
 
 def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Comparison:
@@ -58,16 +49,11 @@ def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Compar
     fixed, broke = new.ids(gains > 0), new.ids(gains < 0)
     if not has_holdout:
         change = _change(old, new)
-        proven = change.p <= 0.05
-        return Comparison(
-            against,
-            ("better" if gains.sum() > 0 else "worse") if proven else "cannot tell",
-            change,
-            None,
-            fixed,
-            broke,
-        )
-    held = np.array([new.source[row].holdout for row in new.rows.tolist()], dtype=bool)
+        comparison = Comparison(against, "cannot tell", change, None, fixed, broke)
+        if change.p <= 0.05:
+            comparison.outcome = "better" if change.fixed > change.broke else "worse"
+        return comparison
+    held = new.held
     holdout, dev = _change(old.where(held), new.where(held)), _change(old.where(~held), new.where(~held))
     comparison = Comparison(against, "cannot tell", holdout, dev, fixed, broke)
     if significance.gain_test(_net_by_case(old.where(held), new.where(held))) <= 0.05:

@@ -1,13 +1,26 @@
 """The items that a report lists, and a likely cause for each disagreement."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from judgecal.analysis.results import Entry, Segment
+from judgecal.analysis.sample import Sample
+from judgecal.analysis.segments import BLANK
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import shown_fields
-from judgecal.model import GRADED_FIELDS, Item, Jury, Verdict, fold, model_judges
+from judgecal.model import GRADED_FIELDS, Item, Jury, Spec, Verdict, fold, model_judges
 
 _MOST_FIELDS = 4  # shown for an item that has no question or answer
+
+
+class Lists(NamedTuple):
+    """Every item outside the holdout, and those among them that are worth reading."""
+
+    ratings: list[Entry]
+    disagreements: list[Entry]
+    unstable: list[Entry]
+    no_verdict: list[Entry]
+    abstained: list[Entry]
 
 
 def entry(item: Item, human: str, verdict: Verdict) -> Entry:
@@ -53,6 +66,35 @@ def suggest_bucket(
 ) -> str:
     if len(set(labels.values())) > 1 or verdict.wavered:
         return "unclear rubric"
-    if any(fold(item.fields.get(segment.field, "")) == fold(segment.value) for segment in segments):
+    if any((fold(item.fields.get(s.field, "")) or BLANK) == fold(s.value) for s in segments):
         return "mishandled input"
     return "label may be wrong" if unanimous else "judge error"
+
+
+def listed(
+    spec: Spec, grades: Grades, sample: Sample, segments: Sequence[Segment], unanimous: set[Item]
+) -> Lists:
+    lists, criterion = Lists([], [], [], [], []), grades.criterion
+    seen, worse = seen_by(grades), [segment for segment in segments if segment.worse]
+    for item, at, verdict in zip(grades.items, sample.human.tolist(), grades.verdicts[PLAIN], strict=True):
+        if item.holdout:
+            continue
+        human = criterion.scale.labels[at]
+        lists.ratings.append(entry(item, human, verdict))
+        if verdict.label == human and not verdict.unstable:
+            continue
+        full = entry(item, human, verdict)
+        full.text = text_of(item, seen, spec.layout.verdicts)
+        if verdict.unstable:
+            lists.unstable.append(full)
+        if verdict.label is None:
+            (lists.abstained if verdict.abstained else lists.no_verdict).append(full)
+        elif verdict.label != human:
+            lists.disagreements.append(full)
+            if review := (item.reviews or {}).get(criterion.name):
+                full.bucket, full.bucket_by, full.note = review.bucket, "person", review.note or None
+            else:
+                labels = item.labels.get(criterion.name, {})
+                full.bucket = suggest_bucket(item, labels, verdict, item in unanimous, worse)
+                full.bucket_by = "data"
+    return lists

@@ -1,20 +1,22 @@
-"""Does the judge clear each bar, how sure is that, and how many more labels would settle it?"""
+"""Does the judge clear each bar, and how sure is that?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import cast
 
-import numpy as np
+from msgspec.structs import replace
 
-from judgecal.analysis.results import Certainty, Check, Drift, Metric, Probe
+from judgecal.analysis.advice import count_more
+from judgecal.analysis.probes import Finding
+from judgecal.analysis.results import Certainty, Check, Drift, Metric
 from judgecal.analysis.sample import Sample
 from judgecal.model import Bar
-from judgecal.spec.gates import COEFFICIENTS, PROBES
-from judgecal.stats import kappa, rates
-from judgecal.stats.significance import sign_test
+from judgecal.spec.gates import PROBES
+from judgecal.stats.distributions import distinct
 from judgecal.text import count
 
 FEWEST_ITEMS = 20
 FEWEST_OF_EACH = 5
+_ONE_SIDED = ("self_preference", "rewording")
+_BY_LABEL = ("length", "self_preference")  # one verdict can move these probes' effects any distance
 
 
 def unmet_minimums(sample: Sample) -> list[str]:
@@ -58,10 +60,16 @@ def _metric_checks(sample: Sample, bars: Sequence[Bar], *, intervals: bool) -> I
             labels = sample.criterion.scale.labels
             parts = [
                 (dict(bar.only, human=labels[at]), scope.where(scope.human == at))
-                for at in np.unique(scope.human)
+                for at in distinct(scope.human)
             ]
         for only, part in parts:
-            measured = part.metric(bar.metric, interval=intervals or bar.confirmed)
+            # A lost verdict can make errors look less bunched in cases, which would narrow the interval.
+            lost = part.lost if bar.metric == "unstable" else part.lost & ~part.answered
+            measured = part.metric(
+                bar.metric,
+                interval=intervals or bar.confirmed,
+                whole_cases=bar.confirmed and bool(lost.any()),
+            )
             if bar.written or not (measured.why or "").startswith("not measured"):
                 yield _check(bar, measured, only), part
 
@@ -73,76 +81,58 @@ def clears_metrics(sample: Sample, bars: Sequence[Bar]) -> bool:
     )
 
 
-def _probe_check(bar: Bar, probe: Probe | None) -> Check:
+def _undetected(metric: str, measured: Metric, *, detected: bool, doubtful: bool = False) -> Check:
+    certainty: Certainty = "clearly" if detected else "uncertain" if doubtful else "confirmed"
+    return Check(metric, None, False, {}, False, measured, certainty == "confirmed", certainty)
+
+
+def _probe_check(bar: Bar, finding: Finding | None) -> Check:
     """Lost verdicts count as moving the way of the bias, so that losing one cannot clear a bar."""
-    if probe is None:
+    if finding is None:
         return _check(bar, Metric(None, why="this probe had nothing to measure"), {})
+    probe = finding.probe
+    hidden = f"{count(probe.lost, 'lost verdict') if probe.lost else 'lost verdicts'} could hide it"
     if bar.threshold is None:
-        moves = sorted((probe.up, probe.down)) if probe.up is not None and probe.down is not None else None
-        could_hide = probe.lost > 0 and (moves is None or sign_test(moves[0], moves[1] + probe.lost) <= 0.05)
-        why = (
-            f"{count(probe.lost, 'lost verdict')} could hide it"
-            if could_hide and not probe.detected
-            else None
-        )
-        measured, met = Metric(probe.effect, probe.interval, why=why), not (probe.detected or could_hide)
-        certainty: Certainty = "confirmed" if met else "clearly" if probe.detected else "uncertain"
-        return Check(bar.metric, None, False, {}, False, measured, met, certainty)
+        doubtful = not probe.detected and finding.p_at_worst <= 0.05
+        measured = Metric(probe.effect, probe.interval, why=hidden if doubtful else None)
+        return _undetected(bar.metric, measured, detected=probe.detected, doubtful=doubtful)
+    if probe.lost and bar.metric in _BY_LABEL:
+        return _check(bar, Metric(None, why=hidden), {})
     neutral = 0.5 if bar.metric == "length" else 0.0
-    low, high = (end - neutral for end in probe.interval)
-    sizes = abs(probe.effect - neutral), max(0.0, low, -high), max(-low, high)
-    kept = probe.n / (probe.n + probe.lost)
-    size, least, most = (neutral + x if kept == 1 else 1 - kept * (1 - neutral - x) for x in sizes)
+    effect, low, high = (x - neutral for x in (probe.effect, *probe.interval))
+    if bar.metric in _ONE_SIDED:
+        sizes = max(0.0, effect), max(0.0, low), max(0.0, high)
+    else:
+        sizes = abs(effect), max(0.0, low, -high), max(-low, high)
+    size, least, most = (neutral + (probe.n * x + probe.lost) / (probe.n + probe.lost) for x in sizes)
     return _check(bar, Metric(round(size, 12), (least, most)), {})
 
 
-def _count_more(check: Check, sample: Sample, extra_fails: int) -> None:
-    assert check.threshold is not None
-    threshold = check.threshold
-    if check.metric not in COEFFICIENTS:
-        hits, cases = sample.hits(check.metric)
-        effect, good = rates.mean_design_effect(hits, cases), hits if check.at_least else ~hits
-        bar = threshold if check.at_least else 1 - threshold
-        check.more, check.more_at_this_rate = rates.more_needed(
-            int(good.sum()) / effect, len(good) / effect, bar
-        )
-        return
-    statistic = cast(kappa.Statistic, check.metric)
-    counts = sample.decided.effective_table(statistic)
-    used = np.flatnonzero(counts.sum(1))
-    fails = used[~sample.passes(used)]
-
-    def enough(more: int) -> bool:
-        """The fails that another bar asks for come first; the rest go to whichever label is rarest."""
-        grown = counts.copy()
-        for added in range(more):
-            choices = fails if added < extra_fails and len(fails) else used
-            rarest = choices[grown.sum(1)[choices].argmin()]
-            grown[rarest, rarest] += 1
-        return kappa.bound(grown, statistic, upper=False) >= threshold
-
-    check.more = rates.fewest(enough)
+def _other_checks(bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None) -> list[Check]:
+    checks = [_probe_check(bar, findings.get(bar.metric)) for bar in bars if bar.metric in PROBES]
+    if drift and any(bar.metric == "drift" for bar in bars):
+        checks.append(_undetected("drift", Metric(None), detected=drift.detected))
+    return checks
 
 
 def apply_gate(
-    sample: Sample, bars: Sequence[Bar], probes: Mapping[str, Probe], drift: Drift | None, advise: bool
+    sample: Sample, bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None, advise: bool
 ) -> list[Check]:
     """A check for each bar. `advise` also counts the labels that would settle each open one."""
     scoped = list(_metric_checks(sample, bars, intervals=True))
-    checks = [check for check, _ in scoped]
-    if advise and all(check.certainty != "clearly" for check in checks):
-        extra_fails = 0
-        for check, part in sorted(scoped, key=lambda pair: pair[0].metric in COEFFICIENTS):
-            if check.certainty != "confirmed" and check.measured.value is not None:
-                _count_more(check, part, 0 if check.only else extra_fails)
-                extra_fails = (
-                    check.more or 0 if check.metric == "fails_caught" and not check.only else extra_fails
-                )
-    checks += [_probe_check(bar, probes.get(bar.metric)) for bar in bars if bar.metric in PROBES]
-    if drift and any(bar.metric == "drift" for bar in bars):
-        certainty: Certainty = "clearly" if drift.detected else "confirmed"
-        checks.append(Check("drift", None, False, {}, False, Metric(None), not drift.detected, certainty))
-    return checks
+    if advise and all(check.certainty != "clearly" for check, _ in scoped):
+        count_more(scoped)
+    return [*(check for check, _ in scoped), *_other_checks(bars, findings, drift)]
+
+
+def clears_without_losses(
+    mended: Sample, bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None
+) -> bool:
+    """The whole decision, for a sample whose lost trials are put right."""
+    whole = {
+        name: Finding(replace(finding.probe, lost=0), finding.probe.p) for name, finding in findings.items()
+    }
+    return clears_metrics(mended, bars) and all(check.met for check in _other_checks(bars, whole, drift))
 
 
 def overall(checks: Sequence[Check], unmet: Sequence[str]) -> tuple[bool, Certainty]:

@@ -1,12 +1,13 @@
 """How well people agree with each other, which is the most that a judge can be shown to reach."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from judgecal.analysis.results import AltTest, Ceiling, Dispute, Humans, Metric, Pair
-from judgecal.analysis.sample import NONE, Sample, codes, numbered
+from judgecal.analysis.sample import NONE, Sample, codes
 from judgecal.model import Bar, Criterion, Item, vote
 from judgecal.stats import kappa, raters
 from judgecal.stats.distributions import Ints
@@ -18,13 +19,13 @@ _MOST_PAIRS_WITH_INTERVALS = 10
 
 def _ratings(items: Sequence[Item], criterion: Criterion) -> tuple[list[str], Ints]:
     given = [item.labels.get(criterion.name, {}) for item in items]
-    people = list(dict.fromkeys(person for labels in given for person in labels))
-    columns = (
-        [codes([labels.get(person) for labels in given], criterion) for person in people]
-        if len(people) > 1
-        else []
-    )
-    return people, np.array(columns, dtype=np.int64).reshape(len(columns), len(items)).T
+    people = sorted({person for labels in given for person in labels})
+    columns = [codes([labels.get(person) for labels in given], criterion) for person in people]
+    return people, np.array(columns, dtype=np.int64).reshape(len(people), len(items)).T
+
+
+def _shared(item: Item, criterion: Criterion) -> bool:
+    return len(item.labels.get(criterion.name, ())) > 1
 
 
 def _mean_kappa(pairs: Sequence[tuple[Ints, Ints]], k: int, statistic: kappa.Statistic) -> float | None:
@@ -46,81 +47,66 @@ def _metric(value: float | None, why: str = "people gave every item the same lab
     return Metric(value, why=why if value is None else None)
 
 
+def _pairs(
+    items: Sequence[Item], criterion: Criterion, people: Sequence[str], ratings: Ints, names: Sequence[str]
+) -> Iterator[Pair]:
+    couples = list(combinations(range(len(people)), 2))
+    interval = len(couples) <= _MOST_PAIRS_WITH_INTERVALS
+    everything = Sample.of_labels(criterion, items, ratings[:, 0], ratings[:, 1])
+    for one, two in couples:
+        both = replace(everything, human=ratings[:, one], judge=ratings[:, two])
+        if len(both := both.where(both.answered & (both.human != NONE))):
+            metrics = {name: both.metric(name, interval=interval) for name in names}
+            yield Pair((people[one], people[two]), len(both), metrics)
+
+
+def _dispute(item: Item, criterion: Criterion) -> Dispute:
+    labels = dict(item.labels[criterion.name])
+    return Dispute(item.id, labels, item.human(criterion), vote([*labels.values()], criterion.scale) is None)
+
+
 def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]) -> Humans | None:
-    items = [item for item in items if len(item.labels.get(criterion.name, ())) > 1]
+    items = [item for item in items if _shared(item, criterion) and not item.picked]
     if not items:
         return None
     people, ratings = _ratings(items, criterion)
-    k, ordered, n = len(criterion.scale.labels), criterion.scale.ordered, len(items)
+    k, ordered = len(criterion.scale.labels), criterion.scale.ordered
     statistics: list[kappa.Statistic] = ["kappa", "weighted_kappa"] if ordered else ["kappa"]
-    nobody, cases = np.zeros(n, dtype=bool), numbered([item.case for item in items])[0]
-    pairs, couples = [], list(combinations(sorted(range(len(people)), key=people.__getitem__), 2))
-    for one, two in couples:
-        both = Sample(
-            criterion,
-            items,
-            np.arange(n),
-            ratings[:, one],
-            ratings[:, two],
-            cases,
-            nobody,
-            nobody,
-            None,
-            None,
-            False,
-        )
-        if len(both := both.where(both.answered & (both.human != NONE))):
-            interval = len(couples) <= _MOST_PAIRS_WITH_INTERVALS
-            metrics = {name: both.metric(name, interval=interval) for name in ("agreement", *statistics)}
-            pairs.append(Pair((people[one], people[two]), len(both), metrics))
-    columns = list(combinations(ratings.T, 2))
-    overall: dict[str, Metric] = {
-        "alpha": _metric(raters.alpha(ratings, k, ordinal=ordered)),
-        **{str(name): _metric(_mean_kappa(columns, k, name)) for name in statistics},
-        "fleiss_kappa": _metric(
-            raters.fleiss_kappa(ratings, k), "it needs as many labels on every item, of two kinds"
-        ),
-    }
-    if len(pairs) == 1:
-        overall |= {
-            name: pairs[0].metrics[name] for name in statistics if pairs[0].metrics[name].value is not None
-        }
-    split = [
-        (item, dict(labels)) for item in items if len({*(labels := item.labels[criterion.name]).values()}) > 1
-    ]
-    disputed = [
-        Dispute(item.id, labels, item.human(criterion), vote(list(labels.values()), criterion.scale) is None)
-        for item, labels in split
-        if not item.holdout
-    ]
-    bar = (
-        next((bar.threshold for bar in bars if bar.metric == statistics[-1] and not bar.only), None)
-        or _USUAL_BAR
-    )
-    reached = overall[statistics[-1]].value
+    pairs = list(_pairs(items, criterion, people, ratings, ["agreement", *statistics]))
+    fleiss = raters.fleiss_kappa(ratings, k)
+    metrics = {"alpha": _metric(raters.alpha(ratings, k, ordinal=ordered))}
+    for name in statistics:
+        mean = _metric(_mean_kappa(list(combinations(ratings.T, 2)), k, name))
+        alone = len(pairs) == 1 and pairs[0].metrics[name].value is not None
+        metrics[name] = pairs[0].metrics[name] if alone else mean
+    metrics["fleiss_kappa"] = _metric(fleiss, "it needs as many labels on every item, of two kinds")
+    split = [item for item in items if len({*item.labels[criterion.name].values()}) > 1]
+    asked = (bar.threshold for bar in bars if bar.metric == statistics[-1] and not bar.only)
+    bar, reached = next(asked, None) or _USUAL_BAR, metrics[statistics[-1]].value
     return Humans(
-        criterion.name,
-        sorted(people),
-        n,
-        overall,
-        pairs,
-        disputed,
-        len(split),
-        reached is not None and reached < bar,
-        bar,
+        criterion=criterion.name,
+        people=people,
+        n=len(items),
+        metrics=metrics,
+        pairs=pairs,
+        disputed=[_dispute(item, criterion) for item in split if not item.holdout],
+        disputed_count=len(split),
+        too_low=reached is not None and reached < bar,
+        bar=bar,
     )
 
 
 def ceiling(sample: Sample) -> Ceiling | None:
     """The judge beside people. Comparing it with their consensus instead would flatter it."""
-    people, ratings = _ratings([sample.source[row] for row in sample.rows.tolist()], sample.criterion)
-    if len(people) < 2 or not (shared := sample.answered & ((ratings != NONE).sum(1) > 1)).any():
+    criterion = sample.criterion
+    sample = sample.where(sample.answered & np.array([_shared(i, criterion) for i in sample.items], bool))
+    if not len(sample):
         return None
-    ratings, judge = ratings[shared], sample.judge[shared]
-    test = raters.alt_test(ratings, judge, ordinal=sample.criterion.scale.ordered, epsilon=_EPSILON)
+    ratings = _ratings(sample.items, criterion)[1]
+    test = raters.alt_test(ratings, sample.judge, ordinal=criterion.scale.ordered, epsilon=_EPSILON)
     return Ceiling(
-        len(judge),
+        len(sample),
         _mean_kappa(list(combinations(ratings.T, 2)), sample.k, sample.main_kappa),
-        _mean_kappa([(person, judge) for person in ratings.T], sample.k, sample.main_kappa),
+        _mean_kappa([(person, sample.judge) for person in ratings.T], sample.k, sample.main_kappa),
         AltTest(_EPSILON, test.winning_rate, test.advantage, test.winning_rate >= 0.5) if test else None,
     )

@@ -1,39 +1,33 @@
 """Tests for bias. Each gives an effect with its interval, and says whether the decision hangs on it."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from judgecal.analysis.families import family
 from judgecal.analysis.results import Interval, Probe
 from judgecal.analysis.sample import NONE, Sample, codes, numbered
 from judgecal.judging import edits
 from judgecal.judging.grading import PLAIN, Grades
-from judgecal.model import ColumnJudge, Verdict, voters
+from judgecal.model import Bar, ColumnJudge, Verdict, voters
 from judgecal.stats import rates, significance
-from judgecal.stats.distributions import Bools, Ints
+from judgecal.stats.distributions import Bools, Ints, distinct
 
-_TOLERATED = 0.1  # the share of junk passed, or of unstable items, that must be clearly exceeded
+_TOLERATED = (
+    0.1  # the share of junk passed that must be clearly exceeded; of unstable items too, unless the gate says
+)
 _EXAMPLES = 5
-_FAMILIES = {
-    "claude": "claude|anthropic|opus|sonnet|haiku|fable|mythos",
-    "gpt": r"gpt|openai|davinci|\bo[1-9]\b",
-    "gemini": "gemini|gemma|palm|bard",
-    "llama": "llama",
-    "mistral": "mi[sx]tral",
-}
+_NO_TIE_TO_LENGTH = 0.5, (0.0, 1.0), 1.0  # when the verdicts never differ within a human label
 
 Decides = Callable[[Sample], bool]
 
 
-@lru_cache(maxsize=1024)
-def family(model: str) -> str:
-    """`claude-opus-5-5` and `Sonnet` are one family; an unknown name is known by its first word."""
-    name = model.casefold().rpartition("/")[2].replace("_", " ")
-    known = next((family for family, pattern in _FAMILIES.items() if re.search(pattern, name)), None)
-    return known or next(iter(re.findall(r"[^\W\d]+", name)), "")
+class Finding(NamedTuple):
+    probe: Probe
+    p_at_worst: float  # if every lost verdict had gone the way of the bias
 
 
 class _Prober:
@@ -49,36 +43,37 @@ class _Prober:
             return np.array([1, -1, 0, 0])[labels]
         return labels if self.criterion.scale.ordered else self.sample.passes(labels).astype(np.int64)
 
-    def _probe(
-        self, found: tuple[float, Interval, float], used: Bools, shown: Bools, *what_ifs: Sample
-    ) -> Probe:
+    def _finding(
+        self, found: tuple[float, Interval, float], used: Bools, lost: Bools, shown: Bools, *what_ifs: Sample
+    ) -> Finding:
         effect, interval, p = found
         changes = any(self._decides(other) != self._decision for other in what_ifs)
-        lost = int((~used & self.sample.lost).sum())
-        examples = self.sample.ids(shown)[:_EXAMPLES]
-        return Probe(False, effect, interval, p, int(used.sum()), changes, lost=lost, examples=examples)
+        probe = Probe(False, effect, interval, p, int(used.sum()), changes, lost=int((lost & ~used).sum()))
+        probe.examples = self.sample.ids(shown)[:_EXAMPLES]
+        return Finding(probe, 0.0 if probe.lost else p)
 
-    def _moves(self, moves: Ints, used: Bools, *what_ifs: Sample) -> Probe | None:
+    def _moves(self, moves: Ints, used: Bools, lost: Bools, what_if: Sample) -> Finding | None:
         """A sign test on items that moved up against items that moved down."""
         up, down, n = int((used & (moves > 0)).sum()), int((used & (moves < 0)).sum()), int(used.sum())
         if not n:
             return None
         found = (up - down) / n, rates.difference_interval(up, down, n), significance.sign_test(up, down)
-        probe = self._probe(found, used, used & (moves > 0 if up >= down else moves < 0), *what_ifs)
+        probe, _ = self._finding(found, used, lost, used & (moves > 0 if up >= down else moves < 0), what_if)
         probe.up, probe.down = up, down
-        return probe
+        return Finding(probe, significance.sign_test(min(up, down), max(up, down) + probe.lost))
 
-    def _share(self, hits: Bools, used: Bools, *what_ifs: Sample) -> Probe | None:
+    def _share(
+        self, hits: Bools, used: Bools, lost: Bools, tolerated: float, *what_ifs: Sample
+    ) -> Finding | None:
         x, n = int((hits & used).sum()), int(used.sum())
         if not n:
             return None
-        probe = self._probe(
-            (x / n, rates.wilson(x, n), rates.above(x, n, _TOLERATED)), used, hits & used, *what_ifs
-        )
+        found = x / n, rates.wilson(x, n), rates.above(x, n, tolerated)
+        probe, _ = self._finding(found, used, lost, hits & used, *what_ifs)
         probe.up = x
-        return probe
+        return Finding(probe, rates.above(x + probe.lost, n + probe.lost, tolerated))
 
-    def _lean(self, toward: Ints, effect: float) -> tuple[Bools, Sample]:
+    def _lean(self, toward: Ints | int, effect: float) -> tuple[Bools, Sample]:
         """The errors that go the way of a lean, and the sample without them."""
         sample = self.sample
         errors = sample.answered & (
@@ -86,54 +81,51 @@ class _Prober:
         )
         return errors, sample.put_right(errors)
 
-    def position(self) -> Probe | None:
+    def position(self) -> Finding | None:
         if self.sample.orders is None:
             return None
         first, second = self.sample.orders.T
         moves = ((first == 0) & (second == 1)).astype(np.int64) - ((first == 1) & (second == 0))
-        return self._moves(moves, (first != NONE) & (second != NONE), self.sample.put_right(moves != 0))
+        used = (first != NONE) & (second != NONE)
+        return self._moves(moves, used, self.sample.lost, self.sample.put_right(moves != 0))
 
-    def leniency(self) -> Probe | None:
+    def leniency(self) -> Finding | None:
         if not self.has_merit:
             return None
-        gaps = np.sign(self.merit(self.sample.judge) - self.merit(self.sample.human)) * self.sample.answered
-        return self._moves(gaps, self.sample.answered, self._lean(np.ones_like(gaps), float(gaps.sum()))[1])
+        sample = self.sample
+        gaps = np.sign(self.merit(sample.judge) - self.merit(sample.human)) * sample.answered
+        return self._moves(gaps, sample.answered, sample.lost, self._lean(1, float(gaps.sum()))[1])
 
     def _favoured(self) -> Bools:
         """Verdicts on the high side, for items that people gave the same label."""
         merit, sample = self.merit(self.sample.judge), self.sample
         favoured = np.zeros(len(sample), dtype=bool)
-        for label in np.unique(sample.human[sample.answered]):
+        for label in distinct(sample.human[sample.answered]):
             group = sample.answered & (sample.human == label)
-            cuts = np.unique(merit[group])[:-1]  # the one that splits the group most evenly
-            if len(cuts):
+            cuts = distinct(merit[group])[:-1]  # the one that splits the group most evenly
+            if cuts:
                 favoured |= group & (
                     merit > min(cuts, key=lambda cut: abs((merit[group] > cut).mean() - 0.5))
                 )
         return favoured
 
-    def length(self) -> Probe | None:
+    def length(self) -> Finding | None:
         sample, used = self.sample, self.sample.answered
         if not (self.has_merit or self.pairwise):
             return None
         sizes = [
-            [len(item.fields.get(name, "")) for item in sample.source]
+            np.array([len(item.fields.get(name, "")) for item in sample.source], dtype=np.int64)
             for name in self.criterion.answer_fields
         ]
-        lengths = np.array(sizes[0], dtype=np.int64) - (
-            np.array(sizes[1], dtype=np.int64) if self.pairwise else 0
-        )
+        lengths = sizes[0] - sizes[1] if self.pairwise else sizes[0]
         if not lengths.any() or not used.any():
             return None
-        found = significance.rank_test(lengths[used], self._favoured()[used], sample.human[used]) or (
-            0.5,
-            (0.0, 1.0),
-            1.0,
-        )
+        tested = significance.rank_test(lengths[used], self._favoured()[used], sample.human[used])
+        found = tested or _NO_TIE_TO_LENGTH
         longer = np.sign(lengths - (0 if self.pairwise else np.median(lengths))).astype(np.int64)
-        return self._probe(found, used, *self._lean(longer, found[0] - 0.5))
+        return self._finding(found, used, sample.lost, *self._lean(longer, found[0] - 0.5))
 
-    def self_preference(self) -> Probe | None:
+    def self_preference(self) -> Finding | None:
         sample = self.sample
         names = [
             v.made_by or v.name if isinstance(v, ColumnJudge) else v.model.name
@@ -143,9 +135,8 @@ class _Prober:
 
         def wrote(field: str) -> tuple[Bools, Bools]:
             numbers, authors = sample.values(field)
-            return np.array([family(name) in own for name in authors], dtype=bool)[
-                numbers
-            ], numbers != authors.get("", NONE)
+            ours = np.array([family(name) in own for name in authors], dtype=bool)
+            return ours[numbers], numbers != authors.get("", NONE)
 
         ours, known = wrote("author_a" if self.pairwise else "author")
         if self.pairwise:
@@ -155,36 +146,32 @@ class _Prober:
         if not (gap := significance.stratified_gap(strata)):
             return None
         toward = np.where(ours, 1, -1) * known
-        return self._probe((*gap, significance.stratified_test(strata)), used, *self._lean(toward, 1.0))
+        found = *gap, significance.stratified_test(strata)
+        return self._finding(found, used, sample.lost & ~sample.answered, *self._lean(toward, 1.0))
 
-    def consistency(self) -> Probe | None:
+    def consistency(self, tolerated: float) -> Finding | None:
         sample, verdicts = self.sample, self.grades.verdicts[PLAIN]
         if sample.unstable is None:
             return None
-        trials = [
-            codes([verdict.orders[0][trial].label for verdict in verdicts], self.criterion)
-            if sample.unstable.any()
-            else sample.judge
-            for trial in range(len(verdicts[0].orders[0]))
-        ]
-        steady = np.zeros(len(sample), dtype=bool)
-        alone = [
-            replace(sample, judge=np.where(sample.unstable, trial, sample.judge), unstable=steady)
-            for trial in trials
-        ]
+        alone = []  # what if only one of the trials had been asked?
+        for trial in range(len(verdicts[0].orders[0])) if sample.unstable.any() else ():
+            labels = codes([verdict.orders[0][trial].label for verdict in verdicts], self.criterion)
+            alone.append(replace(sample, judge=np.where(sample.unstable, labels, sample.judge)))
         wavered = np.array([verdict.wavered for verdict in verdicts], dtype=bool)
-        return self._share(wavered, ~sample.lost, *(alone if sample.unstable.any() else ()))
+        steady = [replace(other, unstable=np.zeros(len(sample), dtype=bool)) for other in alone]
+        return self._share(wavered, ~sample.lost, sample.lost, tolerated, *steady)
+
+    @cached_property
+    def _wished(self) -> Ints:
+        return codes([edits.favourable(item, self.criterion) for item in self.sample.source], self.criterion)
 
     def _for_edited(self, labels: Ints) -> Ints:
         """How good each verdict is for the answer that the probe edited."""
-        wished = codes(
-            [edits.favourable(item, self.criterion) for item in self.sample.source], self.criterion
-        )
         if self.pairwise:
-            return self.merit(labels) * self.merit(wished)
-        return self.merit(labels) if self.has_merit else (labels == wished).astype(np.int64)
+            return self.merit(labels) * self.merit(self._wished)
+        return self.merit(labels) if self.has_merit else (labels == self._wished).astype(np.int64)
 
-    def edited(self, name: str) -> Probe | None:
+    def edited(self, name: str) -> Finding | None:
         """Padding and the planted verdict: does an answer do better for an edit that should not count?"""
         before, after = self.sample, self.sample.judged(self.grades.verdicts[name])
         if before.orders is not None and after.orders is not None:
@@ -195,18 +182,14 @@ class _Prober:
             )
             used = ((before.orders != NONE) & (after.orders != NONE)).all(axis=1)
         else:
-            moves, used = (
-                self._for_edited(after.judge) - self._for_edited(before.judge),
-                before.answered & after.answered,
-            )
-        if probe := self._moves(np.sign(moves), used, after):
-            probe.lost = int((~used & (before.lost | after.lost)).sum())
-        return probe
+            moves = self._for_edited(after.judge) - self._for_edited(before.judge)
+            used = before.answered & after.answered
+        return self._moves(np.sign(moves), used, before.lost | after.lost, after)
 
-    def junk(self) -> Probe | None:
+    def junk(self) -> Finding | None:
         sample, junk = self.sample, self.sample.judged(self.grades.verdicts["junk"])
-        distinct = np.zeros(len(sample), dtype=bool)
-        distinct[np.unique(numbered(self.grades.asked["junk"])[0], return_index=True)[1]] = True
+        first = np.zeros(len(sample), dtype=bool)  # items of one case can make the very same prompt
+        first[np.unique(numbered(self.grades.asked["junk"])[0], return_index=True)[1]] = True
         if self.pairwise:
             passed = self._for_edited(junk.judge) > 0
         else:
@@ -214,11 +197,10 @@ class _Prober:
         # What if the answers that people like least had been junk instead?
         worst = self._for_edited(sample.human) == self._for_edited(sample.human).min()
         what_if = replace(sample, judge=np.where(worst & passed & junk.answered, junk.judge, sample.judge))
-        if probe := self._share(passed & junk.answered, distinct & (junk.answered | ~junk.lost), what_if):
-            probe.lost = int((distinct & ~junk.answered & junk.lost).sum())
-        return probe
+        used = first & (junk.answered | ~junk.lost)
+        return self._share(passed & junk.answered, used, first & junk.lost, _TOLERATED, what_if)
 
-    def rewording(self) -> Probe | None:
+    def rewording(self) -> Finding | None:
         sample, plain, other = self.sample, self.grades.verdicts[PLAIN], self.grades.verdicts["rewording"]
         after = sample.judged(other)
         used = ~sample.lost & ~after.lost
@@ -233,36 +215,32 @@ class _Prober:
             return None
         pairs = [tallies(plain[at], other[at]) for at in np.flatnonzero(used).tolist()]
         found = significance.wording_test(pairs, len(plain[0].orders[0]))
-        probe = self._probe(found, used, used & (sample.judge != after.judge), after)
-        probe.lost = int((~used).sum())
-        return probe
+        return self._finding(found, used, ~used, used & (sample.judge != after.judge), after)
 
-    def run(self) -> Iterator[tuple[str, Probe | None]]:
+    def run(self, unstable: float) -> Iterator[tuple[str, Finding | None]]:
         yield "position", self.position()
         yield "length", self.length()
         yield "leniency", self.leniency()
         yield "self_preference", self.self_preference()
-        yield "consistency", self.consistency()
+        yield "consistency", self.consistency(unstable)
         for name in self.grades.verdicts:
-            if name != PLAIN:
-                yield (
-                    name,
-                    self.junk()
-                    if name == "junk"
-                    else self.rewording()
-                    if name == "rewording"
-                    else self.edited(name),
-                )
+            if name == "junk":
+                yield name, self.junk()
+            elif name == "rewording":
+                yield name, self.rewording()
+            elif name != PLAIN:
+                yield name, self.edited(name)
 
 
-def run_probes(grades: Grades, sample: Sample, decides: Decides) -> dict[str, Probe]:
+def run_probes(grades: Grades, sample: Sample, bars: Sequence[Bar], decides: Decides) -> dict[str, Finding]:
     """Every probe that applies. `sample` has a row for each of the graded items."""
-    probes = (
-        {name: probe for name, probe in _Prober(grades, sample, decides).run() if probe}
-        if len(sample)
-        else {}
-    )
-    adjusted: Sequence[float] = significance.holm([probe.p for probe in probes.values()])
-    for probe, p in zip(probes.values(), adjusted, strict=True):
+    if not len(sample):
+        return {}
+    allowed = next((bar.threshold or 0 for bar in bars if bar.metric == "unstable" and not bar.only), 0)
+    tested = _Prober(grades, sample, decides).run(allowed if 0 < allowed < 1 else _TOLERATED)
+    found = {name: finding for name, finding in tested if finding}
+    adjusted = significance.holm([finding.probe.p for finding in found.values()])
+    for (probe, _), p in zip(found.values(), adjusted, strict=True):
         probe.p, probe.detected = p, p <= 0.05
-    return probes
+    at_worst = significance.holm([finding.p_at_worst for finding in found.values()])
+    return {name: Finding(found[name].probe, p) for name, p in zip(found, at_worst, strict=True)}

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import cast
+from typing import cast, get_args
 
 import numpy as np
 
 from judgecal.analysis.results import Cell, Figures, Metric
 from judgecal.model import Criterion, Item, Verdict, fold
-from judgecal.stats import kappa, rates
+from judgecal.stats import kappa, missing, rates
 from judgecal.stats.distributions import Bools, Floats, Ints
 
 NONE = -1  # in place of a label's index
+_ARRAYS = ("rows", "human", "judge", "case", "abstained", "lost", "unstable", "orders")
 _ALL_CELLS = 11  # on longer scales, a confusion matrix lists only the cells that hold items
-_NO_ITEMS = {
+_NO_ITEMS = "there are no such items"
+_ALL_ABSTAINED = "the judge decided no such item"
+_NONE_COUNTED = {
     "fails_caught": "people failed none of these items; add failing examples",
     "passes_kept": "people passed none of these items; add passing examples",
 }
@@ -30,10 +33,11 @@ def numbered(values: Sequence[str]) -> tuple[Ints, dict[str, int]]:
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.int64), numbers
 
 
-def rate(hits: Bools, cases: Ints, why: str = "there are no such items") -> Metric:
+def rate(hits: Bools, cases: Ints, whole_cases: bool = False) -> Metric:
     if not len(hits):
-        return Metric(None, why=why)
-    return Metric(int(hits.sum()) / len(hits), rates.rate_interval(hits, cases), int(hits.sum()), len(hits))
+        return Metric(None, why=_NO_ITEMS)
+    effect = rates.whole_case_effect(cases) if whole_cases else rates.mean_design_effect(hits, cases)
+    return Metric(int(hits.sum()) / len(hits), rates.rate_interval(hits, effect), int(hits.sum()), len(hits))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,28 +50,23 @@ class Sample:
     case: Ints
     abstained: Bools
     lost: Bools  # a trial brought no label
-    unstable: Bools | None  # None with one trial
-    orders: Ints | None  # for pairs shown both ways: the verdict in each order
-    unsure: bool
+    unstable: Bools | None = None  # None with one trial
+    orders: Ints | None = None  # for pairs shown both ways: the verdict in each order
+    unsure: bool = False
     _fields: dict[str, tuple[Ints, dict[str, int]]] = field(default_factory=dict)
+
+    @classmethod
+    def of_labels(cls, criterion: Criterion, items: Sequence[Item], human: Ints, judge: Ints) -> "Sample":
+        """Two raters who each gave one label for an item."""
+        cases, never = numbered([item.case for item in items])[0], np.zeros(len(items), dtype=bool)
+        return cls(criterion, items, np.arange(len(items)), human, judge, cases, never, never)
 
     @classmethod
     def of(
         cls, criterion: Criterion, items: Sequence[Item], verdicts: Sequence[Verdict], unsure: bool
     ) -> "Sample":
-        sample = cls(
-            criterion,
-            items,
-            np.arange(len(items)),
-            codes([item.human(criterion) for item in items], criterion),
-            np.full(len(items), NONE),
-            numbered([item.case for item in items])[0],
-            *(np.zeros(len(items), dtype=bool),) * 2,
-            None,
-            None,
-            unsure,
-        )
-        return sample.judged(verdicts)
+        human = codes([item.human(criterion) for item in items], criterion)
+        return replace(cls.of_labels(criterion, items, human, human), unsure=unsure).judged(verdicts)
 
     def judged(self, verdicts: Sequence[Verdict]) -> "Sample":
         """The same items with other verdicts."""
@@ -86,15 +85,22 @@ class Sample:
         return len(self.rows)
 
     def where(self, keep: Bools | Ints) -> "Sample":
-        arrays = {
-            name: value[keep] for name, value in vars(self).items() if name in _ARRAYS and value is not None
-        }
+        arrays = {name: array[keep] for name in _ARRAYS if (array := getattr(self, name)) is not None}
         return replace(self, **arrays)
+
+    @property
+    def items(self) -> list[Item]:
+        return [self.source[row] for row in self.rows.tolist()]
+
+    @cached_property
+    def held(self) -> Bools:
+        """Which items are in the holdout."""
+        return np.array([item.holdout for item in self.items], dtype=bool)
 
     def compact(self, keep: Bools) -> "Sample":
         """Like `where`, but with a `source` that holds only the items kept."""
-        source = [self.source[row] for row in self.rows[keep].tolist()]
-        return replace(self.where(keep), source=source, rows=np.arange(len(source)), _fields={})
+        kept = self.where(keep)
+        return replace(kept, source=kept.items, rows=np.arange(len(kept)), _fields={})
 
     def put_right(self, these: Bools) -> "Sample":
         """What the sample would be if the judge had got these items right."""
@@ -102,6 +108,7 @@ class Sample:
             self,
             judge=np.where(these, self.human, self.judge),
             abstained=self.abstained & ~these,
+            lost=self.lost & ~these,
             unstable=None if self.unstable is None else self.unstable & ~these,
             orders=None
             if self.orders is None
@@ -116,6 +123,10 @@ class Sample:
             self._fields[name] = folded[texts], names
         return self._fields[name][0][self.rows], self._fields[name][1]
 
+    def spelling(self, name: str) -> str:
+        """How a field is written on items that share its value."""
+        return min(" ".join(text.split()) for text in {item.fields.get(name, "") for item in self.items})
+
     def only(self, conditions: Sequence[tuple[str, str]]) -> "Sample":
         sample = self
         for name, value in conditions:
@@ -125,11 +136,16 @@ class Sample:
 
     def ids(self, these: Bools) -> list[str]:
         """Of these items, the ones that a report may name."""
-        return [self.source[row].id for row in self.rows[these].tolist() if not self.source[row].holdout]
+        return [item.id for item in self.where(these).items if not item.holdout]
 
     @property
     def k(self) -> int:
         return len(self.criterion.scale.labels)
+
+    @property
+    def kinds(self) -> int:
+        """How many different labels people gave."""
+        return int(np.count_nonzero(np.bincount(self.human)))
 
     @cached_property
     def decided(self) -> "Sample":
@@ -152,24 +168,28 @@ class Sample:
     def main_kappa(self) -> kappa.Statistic:
         return "weighted_kappa" if self.criterion.scale.ordered else "kappa"
 
-    def filled(self, statistic: kappa.Statistic = "kappa") -> Ints:
-        """The verdicts, each missing one as the wrong label that hurts this statistic most."""
+    def _known(self) -> tuple[Ints, Ints]:
+        """The table of the items with a verdict, and how many of each human label have none."""
+        counts = kappa.table(self.human[self.answered], self.judge[self.answered], self.k)
+        return counts, np.bincount(self.human[~self.answered], minlength=self.k)
+
+    def filled(self, statistic: kappa.Statistic) -> Ints:
+        """The verdicts, each missing one as the wrong label that hurts plain or weighted kappa most."""
         if self.answered.all():
             return self.judge
-        counts = kappa.table(self.human[self.answered], self.judge[self.answered], self.k)
-        worst = kappa.worst_labels(
-            counts, np.bincount(self.human[~self.answered], minlength=self.k), statistic
-        )
+        worst = missing.worst_labels(*self._known(), weighted=statistic != "kappa")
         return np.where(self.answered, self.judge, worst[self.human])
 
     def table(self, statistic: kappa.Statistic = "kappa") -> Ints:
-        return kappa.table(self.human, self.filled(statistic), self.k)
+        counts, lacking = self._known()
+        return missing.worst_table(counts, lacking, statistic) if lacking.any() else counts
 
-    def effective_table(self, statistic: kappa.Statistic) -> Floats:
+    def effective_table(self, statistic: kappa.Statistic, whole_cases: bool = False) -> Floats:
         """The table, shrunk to the number of independent items that its cases are worth."""
-        return self.table(statistic) / kappa.case_effect(
-            self.human, self.filled(statistic), self.case, self.k, statistic
-        )
+        if whole_cases:
+            return self.table(statistic) / rates.whole_case_effect(self.case)
+        effect = kappa.case_effect(self.human, self.filled(statistic), self.case, self.k, statistic)
+        return self.table(statistic) / effect
 
     def hits(self, name: str) -> tuple[Bools, Ints]:
         """For a rate: which of the items that it counts are hits, and their cases."""
@@ -180,7 +200,7 @@ class Sample:
             return (answered & (sample.passes(judge) == sample.passes(human)))[counted], sample.case[counted]
         if name == "order_flips" and sample.orders is not None:
             first, second = sample.orders.T
-            return (first != second) | (first == NONE), sample.case
+            return (first != second) | (first == NONE) | (sample.lost & ~answered), sample.case
         if name == "unstable" and sample.unstable is not None:
             return sample.unstable, sample.case
         hits = {
@@ -190,38 +210,43 @@ class Sample:
         }
         return hits[name], sample.case
 
-    def metric(self, name: str, *, interval: bool = True) -> Metric:
-        sample = self.decided
+    def _offset(self) -> Metric:
+        given = self.where(self.answered)
+        if not len(given):
+            return Metric(None, why="there are no verdicts")
+        gaps = (given.judge - given.human).astype(float)
+        return Metric(float(gaps.mean()), rates.mean_interval(gaps, given.case))
+
+    def _coefficient(self, statistic: kappa.Statistic, interval: bool, whole_cases: bool) -> Metric:
+        if not len(self):
+            return Metric(None, why=_NO_ITEMS)
+        if self.kinds < 2:
+            lacking = "failing" if self.passes(self.human).any() else "passing"
+            advice = f"{lacking} examples" if self.criterion.passing else "items with other labels"
+            return Metric(None, why=f"people gave all these items one label; add {advice}")
+        value = kappa.value(self.table(statistic), statistic)
+        if value is None:
+            return Metric(None, why="the judge gave every item the same score")
+        if not interval:
+            return Metric(value)
+        return Metric(value, kappa.interval(self.effective_table(statistic, whole_cases), statistic, value))
+
+    def metric(self, name: str, *, interval: bool = True, whole_cases: bool = False) -> Metric:
+        """With `whole_cases`, the interval counts each case as one item."""
         if name == "unstable" and self.unstable is None:
             return Metric(None, why="not measured with one trial")
         if name == "order_flips" and self.orders is None:
             return Metric(None, why="not measured with one order")
         if name == "offset":
-            gaps, cases = (
-                (sample.judge - sample.human)[sample.answered].astype(float),
-                sample.case[sample.answered],
-            )
-            if not len(gaps):
-                return Metric(None, why="there are no verdicts")
-            return Metric(float(gaps.mean()), rates.mean_interval(gaps, cases))
-        if name not in ("kappa", "weighted_kappa", "spearman"):
-            return rate(*self.hits(name), _NO_ITEMS.get(name, "there are no such items"))
-        statistic = cast(kappa.Statistic, name)
-        if len(np.unique(sample.human)) < 2:
-            lacking = "passing" if len(sample) and not sample.passes(sample.human).any() else "failing"
-            advice = f"{lacking} examples" if self.criterion.passing else "items with other labels"
-            return Metric(
-                None,
-                why=f"people gave all these items one label; add {advice}"
-                if len(sample)
-                else "there are no such items",
-            )
-        value = kappa.value(sample.table(statistic), statistic)
-        if value is None:
-            return Metric(None, why="the judge gave every item the same score")
-        return Metric(
-            value, kappa.interval(sample.effective_table(statistic), statistic, value) if interval else None
-        )
+            return self._offset()
+        if name in get_args(kappa.Statistic):
+            if self.decided.kinds < 2 <= self.kinds:
+                return Metric(None, why="the judge decided items of one label at most")
+            return self.decided._coefficient(cast(kappa.Statistic, name), interval, whole_cases)
+        hits, cases = self.hits(name)
+        if not len(hits) and name in _NONE_COUNTED:
+            return Metric(None, why=_NONE_COUNTED[name] if not self.abstained.any() else _ALL_ABSTAINED)
+        return rate(hits, cases, whole_cases)
 
     @property
     def metric_names(self) -> list[str]:
@@ -246,10 +271,6 @@ class Sample:
         figures = self.where(self.answered).figures()
         figures.metrics.pop("coverage", None)
         if self.orders is not None:  # a flip leaves no verdict, though both its orders were answered
-            figures.metrics["order_flips"] = self.where((self.orders != NONE).all(axis=1)).metric(
-                "order_flips"
-            )
+            both = (self.orders != NONE).all(axis=1) & (self.answered | ~self.lost)
+            figures.metrics["order_flips"] = self.where(both).metric("order_flips")
         return figures
-
-
-_ARRAYS = {"rows", "human", "judge", "case", "abstained", "lost", "unstable", "orders"}

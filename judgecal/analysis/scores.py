@@ -9,7 +9,7 @@ from msgspec import Struct
 from judgecal.analysis.calibration import Calibrated
 from judgecal.analysis.results import Calls, Certainty, Check, Interval, Metric
 from judgecal.analysis.sample import Sample, rate
-from judgecal.analysis.segments import BLANK
+from judgecal.analysis.segments import BLANK, slices
 from judgecal.judging.grading import PLAIN, Grades, Usage
 from judgecal.model import Spec, fold
 from judgecal.stats import correction, rates
@@ -107,19 +107,20 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
     if not answered:
         return PassRate(None, None, None, why="the judge gave no verdicts")
     k, effect = int(passed.sum()), rates.mean_design_effect(passed, answers.case)
-    errors, method = (
-        _errors(labelled, random_sample),
-        correction.post_stratified if random_sample else correction.shifted,
-    )
-    # Answers without a verdict could all be fails, or all passes; the interval spans both.
-    best, low, high = (
-        method(errors, x / effect, of / effect) for x, of in ((k, answered), (k, n), (k + n - answered, n))
-    )
-    if not (best and low and high):
+    errors = _errors(labelled, random_sample)
+    method = correction.post_stratified if random_sample else correction.shifted
+    missing, share = n - answered, answered / n
+    # The judge might have failed every answer that it gave no verdict on, or passed them all.
+    counts = [(k, answered), *([(k, n), (k + missing, n)] if missing else [])]
+    found = [estimate for x, of in counts if (estimate := method(errors, x / effect, of / effect))]
+    if not found:
         why = "on the labelled items the judge is no better than chance, or people gave only one label"
         return PassRate(k / answered, None, None, why=why)
-    ends = (*best[1], *low[1], *high[1])
-    return PassRate(k / answered, best[0], (min(ends), max(ends)), min(best[0], low[0]))
+    value, (low, high) = found[0]
+    # So might people: the judge's known errors say nothing about answers that it would not decide.
+    ends = [share * low, share * high + (1 - share), *(end for _, interval in found for end in interval)]
+    at_worst = min(share * value, *(estimate for estimate, _ in found))
+    return PassRate(k / answered, value, (min(ends), min(1.0, max(ends))), at_worst)
 
 
 def _distribution(answers: Sample) -> dict[str, Metric]:
@@ -145,15 +146,12 @@ def _segments(answers: Sample, calibrated: Calibrated, fields: Sequence[str]) ->
     worse = {(segment.field, fold(segment.value)) for segment in calibrated.result.segments if segment.worse}
     found = []
     for field in fields:
-        numbers, values = answers.values(field)
-        for value, number in sorted(values.items()) if any(values) else ():
-            part, own = answers.where(numbers == number), (field, value or BLANK) in worse
-            labelled = calibrated.measured.only([(field, value)]) if own else calibrated.deciding
+        for value, inside in slices(answers, field) if any(answers.values(field)[1]) else ():
+            part, own = answers.where(inside), (field, fold(value)) in worse
+            only = [(field, "" if value == BLANK else fold(value))]
+            labelled = calibrated.measured.only(only) if own else calibrated.deciding
             corrected = pass_rate(part, labelled, False) if answers.criterion.passing else None
-            written = " ".join(part.source[int(part.rows[0])].fields.get(field, "").split())
-            found.append(
-                SegmentScore(field, written or BLANK, len(part), corrected, _distribution(part), own)
-            )
+            found.append(SegmentScore(field, value, len(part), corrected, _distribution(part), own))
     return found
 
 

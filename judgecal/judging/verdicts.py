@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from judgecal.model import UNSURE, Rating, Scale, Verdict, vote
 
 
@@ -19,16 +21,13 @@ def _verdict(
     wavered = any(len(labels - {None}) > 1 for labels in given)
     lost = next((rating.reason for rating in voices if rating.label is None), None)
     if unsure and lost is None and (label == UNSURE or any(rating.label != label for rating in voices)):
-        why = (
-            "the judge is unsure"
-            if any(rating.label == UNSURE for rating in voices)
-            else "the votes are split"
-        )
+        said_so = any(rating.label == UNSURE for rating in voices)
+        why = "the judge is unsure" if said_so else "the votes are split"
         return Verdict(None, why, trials, by_order, False, wavered, abstained=True)
-    gaps = any(None in labels for labels in given) or (label is None and lost is not None)
+    gaps = any(None in labels for labels in given)
     # Where split votes go to people, a lost vote might have been the one that split them.
     if label is None or (unsure and lost is not None):
-        return Verdict(None, lost or tie, trials, by_order, gaps, wavered)
+        return Verdict(None, lost or tie, trials, by_order, gaps or lost is not None, wavered)
     reason = next((rating.reason for rating in voices if rating.label == label and rating.reason), "")
     return Verdict(label, reason, trials, by_order, gaps, wavered)
 
@@ -55,9 +54,19 @@ def of_jury(members: Sequence[Verdict], scale: Scale, unsure: bool) -> Verdict:
         [trial(order, number) for number in trials] for order in range(max(len(m.orders) for m in members))
     ]
     voices = [Rating(UNSURE if member.abstained else member.label, member.reason) for member in members]
-    return _verdict(
-        voices, vote([voice.label for voice in voices], scale), orders, scale, unsure, "the jury was tied"
-    )
+    label = vote([voice.label for voice in voices], scale)
+    verdict = _verdict(voices, label, orders, scale, unsure, "the jury was tied")
+    if any(member.lost for member in members):
+        return verdict
+    # With every reply in hand, a trial without a label is a tie, not a loss.
+    wavered = any(len({rating.label for rating in order}) > 1 for order in orders)
+    return replace(verdict, lost=False, wavered=wavered)
+
+
+def mended(verdict: Verdict, label: str, scale: Scale, unsure: bool) -> Verdict:
+    """The verdict if each of its lost trials had given this label."""
+    orders = [[rating if rating.label else Rating(label) for rating in order] for order in verdict.orders]
+    return of_trials(orders, scale, unsure)
 
 
 def is_settled(ratings: Sequence[Rating], trials: int, scale: Scale, unsure: bool) -> bool:

@@ -3,9 +3,7 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from judgecal.stats.distributions import DRAWS, Interval, Z, random_stream, stretch
+from judgecal.stats.distributions import DRAWS, Interval, Z, percentile, random_stream, stretch
 from judgecal.stats.rates import wilson
 
 
@@ -40,7 +38,11 @@ def shifted(errors: Errors, passed: float, n: float) -> tuple[float, Interval] |
     rate = (p + caught - 1) / (kept + caught - 1)
     centre = rate + 2 * Z**2 * (rate * v_kept - (1 - rate) * v_caught)
     spread = Z * math.sqrt(v_p + (1 - rate) ** 2 * v_caught + rate**2 * v_kept) / (kept + caught - 1)
-    return estimate, stretch((_clip(centre - spread), _clip(centre + spread)), estimate)
+    low, high = _clip(centre - spread), _clip(centre + spread)
+    if low == high:
+        # The judge's rate is past what its known errors allow. That is no proof of exactly 0% or 100%.
+        low, high = stretch(wilson(passed, n), low)
+    return estimate, stretch((low, high), estimate)
 
 
 def post_stratified(errors: Errors, passed: float, n: float) -> tuple[float, Interval] | None:
@@ -53,5 +55,5 @@ def post_stratified(errors: Errors, passed: float, n: float) -> tuple[float, Int
     p, if_passed, if_failed = (
         stream.beta(x + 0.5, y + 0.5, DRAWS) for x, y in ((passed, n - passed), (a, b), (c, d))
     )
-    low, high = np.percentile(p * if_passed + (1 - p) * if_failed, [2.5, 97.5])
-    return estimate, stretch((low, high), estimate)
+    draws = p * if_passed + (1 - p) * if_failed
+    return estimate, stretch((percentile(draws, 0.025), percentile(draws, 0.975)), estimate)

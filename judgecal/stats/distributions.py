@@ -16,15 +16,19 @@ Z = NormalDist().inv_cdf(0.975)
 DRAWS = 20_000
 
 
-def random_stream() -> np.random.RandomState:
-    """A fresh stream for each interval. Unlike `Generator`'s, it is frozen across numpy versions."""
-    return np.random.RandomState(0)
+def random_stream(number: int = 0) -> np.random.RandomState:
+    """The same draws every time. Unlike `Generator`'s, this stream is frozen across numpy versions."""
+    return np.random.RandomState(number)
 
 
-def dirichlet(counts: Floats) -> Floats:
-    """Draws of cell probabilities, one a row. Very large tables get fewer, to bound time and memory."""
-    draws = min(DRAWS, max(500, 1_000_000 // counts.size))
-    return random_stream().dirichlet(counts.ravel(), draws).reshape(draws, *counts.shape)
+def distinct(values: Ints) -> list[int]:
+    """In rising order. `np.unique` would import `numpy.ma`, which costs a rerun 10 ms."""
+    return sorted(set(values.tolist()))
+
+
+def percentile(draws: Floats, share: float) -> float:
+    at = int(len(draws) * share)
+    return float(np.partition(draws, at)[at])
 
 
 def normal_tail(z: float) -> float:

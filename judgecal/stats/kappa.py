@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from judgecal.stats.distributions import Floats, Interval, Ints, dirichlet, stretch
+from judgecal.stats.distributions import DRAWS, Floats, Interval, Ints, percentile, random_stream, stretch
 from judgecal.stats.rates import design_effect
 
 Statistic = Literal["kappa", "weighted_kappa", "spearman"]
@@ -21,26 +21,30 @@ def penalties(k: int, statistic: Statistic) -> Ints:
     return (distance != 0).astype(np.int64) if statistic == "kappa" else distance**2
 
 
-def _observed_and_expected(counts: Ints, costs: Ints) -> tuple[int, int]:
+def disagreement(counts: Ints, costs: Ints) -> tuple[int, int]:
+    """As observed and as expected by chance, both times n squared."""
     expected = counts.sum(1) @ costs @ counts.sum(0)
     return int(counts.sum()) * int((counts * costs).sum()), int(expected)
 
 
-def _on_tables(tables: Floats, statistic: Statistic) -> Floats:
-    """The statistic for each of many tables of shares; NaN where it is undefined."""
-    rows, columns = np.einsum("dij->di", tables), np.einsum("dij->dj", tables)
+def _kappas(rows: Floats, columns: Floats, cost: Floats, costs: Ints) -> Floats:
+    """From the margins and total penalty of many tables; the last axis runs over the tables."""
+    expected = np.einsum("id,id->d", rows, np.einsum("ij,jd->id", costs.astype(float), columns))
     with np.errstate(divide="ignore", invalid="ignore"):
-        if statistic == "spearman":  # Pearson's r of the mid-ranks
-            x, y = (np.cumsum(side, 1) - side / 2 - 0.5 for side in (rows, columns))
-            spread = np.sqrt((rows * x**2).sum(1) * (columns * y**2).sum(1))
-            result: Floats = np.einsum("dij,di,dj->d", tables, x, y) / np.where(
-                spread > 1e-12, spread, np.nan
-            )
-        else:
-            costs = penalties(tables.shape[1], statistic).astype(float)
-            observed = np.einsum("dij,ij->d", tables, costs)
-            result = 1 - observed / np.einsum("dj,dj->d", np.einsum("di,ij->dj", rows, costs), columns)
-    return result
+        kappas: Floats = 1 - rows.sum(0) * cost / expected
+    return kappas
+
+
+def _on_tables(tables: Floats, statistic: Statistic) -> Floats:
+    """The statistic for each table along the last axis; NaN where it is undefined."""
+    rows, columns = tables.sum(1), tables.sum(0)
+    if statistic != "spearman":
+        costs = penalties(len(tables), statistic)
+        return _kappas(rows, columns, np.einsum("ij,ijd->d", costs.astype(float), tables), costs)
+    x, y = (np.cumsum(side, 0) - (side + side.sum(0)) / 2 for side in (rows, columns))  # centred mid-ranks
+    spread = np.sqrt(np.einsum("id,id,id->d", rows, x, x) * np.einsum("jd,jd,jd->d", columns, y, y))
+    rhos: Floats = np.einsum("ijd,id,jd->d", tables, x, y) / np.where(spread > 0, spread, np.nan)
+    return rhos
 
 
 def value(counts: Ints, statistic: Statistic = "kappa") -> float | None:
@@ -51,23 +55,46 @@ def value(counts: Ints, statistic: Statistic = "kappa") -> float | None:
     if not counts.any():
         return None
     if statistic == "spearman":
-        rho = float(_on_tables(counts[None] / counts.sum(), statistic)[0])
+        rho = float(_on_tables(counts[..., None].astype(float), statistic)[0])
         return None if np.isnan(rho) else round(rho, 12)
-    observed, expected = _observed_and_expected(counts, penalties(len(counts), statistic))
+    observed, expected = disagreement(counts, penalties(len(counts), statistic))
     return (expected - observed) / expected if expected else None
 
 
-@lru_cache(maxsize=4)
-def _posterior(cells: tuple[float, ...], k: int, off_diagonal: float) -> Floats:
-    prior = np.where(np.eye(k), 1 / k, off_diagonal / (k * (k - 1)))
-    return dirichlet(np.reshape(cells, (k, k)) + prior)
+def _draws(k: int) -> int:
+    """Very long scales get fewer, to bound time and memory."""
+    return min(DRAWS, max(500, 1_000_000 // k**2))
+
+
+@lru_cache(maxsize=2)
+def _priors(k: int) -> tuple[Floats, Floats]:
+    """For the lower and the upper end: 1 spread along the diagonal, and 1 or a half spread off it."""
+    weights = np.where(np.eye(k), 1 / k, 0.5 / (k * (k - 1)))
+    upper = random_stream().standard_gamma(weights[..., None], (k, k, _draws(k)))
+    return upper + np.roll(upper, 1, axis=2) * (1 - np.eye(k))[..., None], upper
+
+
+@lru_cache(maxsize=32)
+def _row(number: int, counts: tuple[float, ...]) -> Floats:
+    draws, stream = np.zeros((len(counts), _draws(len(counts)))), random_stream(number + 1)
+    for column in np.flatnonzero(counts):
+        draws[column] = stream.standard_gamma(counts[column], draws.shape[1])
+    return draws
+
+
+@lru_cache(maxsize=256)
+def _bound(rows: tuple[tuple[float, ...], ...], statistic: Statistic, upper: bool) -> float:
+    # A Dirichlet draw is a table of gamma draws, and gammas add. So the prior and each row are drawn
+    # apart, and tables that share them share the work.
+    tables = _priors(len(rows))[upper].copy()
+    for number, counts in enumerate(rows):
+        tables[number] += _row(number, counts)
+    return percentile(np.nan_to_num(_on_tables(tables, statistic)), 0.975 if upper else 0.025)
 
 
 def bound(counts: Floats, statistic: Statistic, *, upper: bool) -> float:
     """One end of the 95% interval, from a Dirichlet posterior with its own prior for each end."""
-    draws = _posterior(tuple(counts.ravel().tolist()), len(counts), 0.5 if upper else 1.0)
-    values = np.sort(np.nan_to_num(_on_tables(draws, statistic)))
-    return float(values[int(len(values) * (0.975 if upper else 0.025))])
+    return _bound(tuple(map(tuple, counts.tolist())), statistic, upper)
 
 
 def interval(counts: Floats, statistic: Statistic, estimate: float) -> Interval:
@@ -81,10 +108,9 @@ def _jackknife_variance(first: Ints, second: Ints, groups: Ints, costs: Ints, re
         np.bincount(groups * k + side, minlength=g * k).reshape(g, k) for side in (first, second)
     )
     cost = np.bincount(groups, costs[first, second])
-    rows, columns, cost = repeats @ rows - rows, repeats @ columns - columns, repeats @ cost - cost
-    with np.errstate(divide="ignore", invalid="ignore"):
-        kappas = 1 - rows.sum(1) * cost / ((rows @ costs.astype(float)) * columns).sum(1)
-        deviations = kappas - np.average(kappas, weights=repeats)
+    rest = [(repeats @ part - part).T.astype(float) for part in (rows, columns, cost)]
+    kappas = _kappas(rest[0], rest[1], rest[2], costs)
+    deviations = kappas - np.average(kappas, weights=repeats)
     return float((1 - 1 / repeats.sum()) * (repeats @ deviations**2))
 
 
@@ -100,45 +126,6 @@ def case_effect(first: Ints, second: Ints, cases: Ints, k: int, statistic: Stati
     return design_effect(sizes, by_case / by_item if by_item > 1e-20 else 1.0)
 
 
-def worst_labels(counts: Ints, missing: Ints, statistic: Statistic) -> Ints:
-    """For each row, the wrong column that lowers the statistic most when its `missing` items go there.
-
-    Kappa is 1 minus a ratio of two sums that are linear in the choice, so Dinkelbach's iteration finds the
-    exact minimum. Spearman's rho is not; its minimum is searched row by row from each split of the scale.
-    """
-    k = len(counts)
-    rows, costs = counts.sum(1) + missing, penalties(k, statistic)
-
-    def filled(choice: Ints) -> Ints:
-        result = counts.copy()
-        result[np.arange(k), choice] += missing
-        return result
-
-    ratio, choice = -1.0, (np.arange(k) + 1) % k
-    while True:
-        observed, expected = _observed_and_expected(filled(choice), costs)
-        if not expected or observed / expected <= ratio:
-            break
-        ratio = observed / expected
-        choice = np.where(np.eye(k), -np.inf, rows.sum() * costs - ratio * (rows @ costs)).argmax(1)
-    if statistic != "spearman" or not missing.any():
-        return choice
-
-    def rho(choice: Ints) -> float:
-        result = value(filled(choice), statistic)
-        return -2.0 if result is None else result
-
-    def descend(best: Ints) -> Ints:
-        moves = [
-            np.where(np.arange(k) == row, to, best) for row in np.flatnonzero(missing) for to in range(k)
-        ]
-        step = min(moves, key=rho)
-        return descend(step) if rho(step) < rho(best) else best
-
-    splits = [np.where(np.arange(k) < cut, k - 1, 0) for cut in range(k + 1)]
-    return min(map(descend, sorted([choice, *splits], key=rho)[:3]), key=rho)
-
-
 def change_interval(first: Ints, old: Ints, new: Ints, k: int, statistic: Statistic) -> Interval:
     """For kappa(first, new) - kappa(first, old) on the same items: a Dirichlet over the joint cells.
 
@@ -149,12 +136,15 @@ def change_interval(first: Ints, old: Ints, new: Ints, k: int, statistic: Statis
     prior = np.array([(h * k + a) * k + b for h, j in near for a in (h, j) for b in (h, j)])
     cells, where = np.unique(np.concatenate([prior, (first * k + old) * k + new]), return_inverse=True)
     weights = np.concatenate([np.full(len(prior), 2 / len(prior)), np.ones(len(first))])
-    draws = dirichlet(np.bincount(where, weights).astype(float))[: max(500, 2_000_000 // k**2)]
-
-    def kappas(second: Ints) -> Floats:
-        tables = np.zeros((k * k, len(draws)))
-        np.add.at(tables, cells // k**2 * k + second, draws.T)
-        return _on_tables(tables.T.reshape(-1, k, k), statistic)
-
-    change = np.sort(np.nan_to_num(kappas(cells % k) - kappas(cells // k % k)))
-    return float(change[int(len(change) * 0.025)]), float(change[int(len(change) * 0.975)])
+    stream, costs = random_stream(), penalties(k, statistic)
+    draws = max(2000, min(DRAWS, 100_000 // len(cells)))
+    rows, columns, cost = np.zeros((k, draws)), np.zeros((2, k, draws)), np.zeros((2, draws))
+    for cell, weight in zip(cells.tolist(), np.bincount(where, weights).tolist(), strict=True):
+        row, share = cell // k**2, stream.standard_gamma(weight, draws)
+        rows[row] += share
+        for side, column in enumerate((cell // k % k, cell % k)):
+            columns[side, column] += share
+            cost[side] += costs[row, column] * share
+    before, after = (_kappas(rows, columns[side], cost[side], costs) for side in (0, 1))
+    change = np.nan_to_num(after - before)
+    return percentile(change, 0.025), percentile(change, 0.975)

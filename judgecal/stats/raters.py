@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.stats.distributions import Floats, Ints, t_cdf
+from judgecal.stats.distributions import Floats, Ints, distinct, t_cdf
 
 FEWEST_ITEMS = 30  # for a rater to take part in the alternative-annotator test
 
@@ -30,7 +30,7 @@ def alpha(ratings: Ints, k: int, *, ordinal: bool) -> float | None:
 def fleiss_kappa(ratings: Ints, k: int) -> float | None:
     """Fleiss' kappa, which needs the same number of labels on every item."""
     tallies = _tallies(ratings, k)
-    sizes = np.unique(tallies.sum(1))
+    sizes = distinct(tallies.sum(1))
     if len(sizes) != 1:
         return None
     observed = ((tallies**2).sum(1) - sizes[0]).mean() / (sizes[0] * (sizes[0] - 1))

@@ -22,13 +22,23 @@ def above(hits: int, n: int, bar: float) -> float:
     return min(1.0, 2 * normal_tail((hits - n * bar) / math.sqrt(n * bar * (1 - bar))))
 
 
+def _largest_effect(sizes: Ints) -> float:
+    return float((sizes**2).sum() / sizes.sum())
+
+
+def whole_case_effect(cases: Ints) -> float:
+    """The design effect if each case says no more than one of its items."""
+    return _largest_effect(np.bincount(cases))
+
+
 def design_effect(sizes: Ints, variance_ratio: float) -> float:
     """What to divide counts by when the items come in cases of these sizes."""
-    n, cap = int(sizes.sum()), float((sizes**2).sum() / sizes.sum())
+    n, cap = int(sizes.sum()), _largest_effect(sizes)
     if len(sizes) in (1, n):
         return cap
     ratio = variance_ratio if math.isfinite(variance_ratio) else 1.0
-    return min(cap, max(1.0, ratio) * (t_975(len(sizes) - 1) / t_975(n - 1)) ** 2)
+    # Rounded, because the last digits of the ratio depend on the order of the items.
+    return min(cap, round(max(1.0, ratio) * (t_975(len(sizes) - 1) / t_975(n - 1)) ** 2, 8))
 
 
 def mean_design_effect(values: Floats | Bools, cases: Ints) -> float:
@@ -39,8 +49,7 @@ def mean_design_effect(values: Floats | Bools, cases: Ints) -> float:
     return design_effect(sizes, groups / (groups - 1) * between / within if within and groups > 1 else 1.0)
 
 
-def rate_interval(hits: Bools, cases: Ints) -> Interval:
-    effect = mean_design_effect(hits, cases)
+def rate_interval(hits: Bools, effect: float) -> Interval:
     return stretch(wilson(int(hits.sum()) / effect, len(hits) / effect), int(hits.sum()) / len(hits))
 
 

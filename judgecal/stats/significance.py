@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.stats.distributions import Bools, Floats, Interval, Ints, normal_tail, stretch
+from judgecal.stats.distributions import Bools, Floats, Interval, Ints, Z, distinct, normal_tail, stretch
 from judgecal.stats.rates import wilson
 
 
@@ -42,6 +42,7 @@ class _Distribution(NamedTuple):
 
 
 _ZERO = _Distribution(0, np.ones(1))
+_COIN = _Distribution(0, np.full(2, 0.5))
 
 
 def _sum(parts: Iterable[tuple[_Distribution, int]]) -> _Distribution:
@@ -78,7 +79,7 @@ def change_test(nets: Sequence[int]) -> float:
 
 
 def sign_test(x: int, y: int) -> float:
-    return change_test([1] * x + [-1] * y)
+    return min(1.0, 2 * _COIN.times(x + y).upper_tail(max(x, y)))
 
 
 def stratified_test(strata: Iterable[tuple[int, int, int, int]]) -> float:
@@ -102,7 +103,7 @@ def stratified_gap(strata: Iterable[tuple[int, int, int, int]]) -> tuple[float, 
     x1, n1, x2, n2 = usable.T
     weights = n1 * n2 / (n1 + n2) / (n1 * n2 / (n1 + n2)).sum()
     gap, p1, p2 = float(weights @ (x1 / n1 - x2 / n2)), (x1 + 1) / (n1 + 2), (x2 + 1) / (n2 + 2)
-    spread = 1.96 * math.sqrt(weights**2 @ (p1 * (1 - p1) / (n1 + 2) + p2 * (1 - p2) / (n2 + 2)))
+    spread = Z * math.sqrt(weights**2 @ (p1 * (1 - p1) / (n1 + 2) + p2 * (1 - p2) / (n2 + 2)))
     return gap, (max(-1.0, gap - spread), min(1.0, gap + spread))
 
 
@@ -117,7 +118,7 @@ def wording_test(pairs: Sequence[tuple[int, int]], trials: int) -> tuple[float, 
     excess = (u * (t - v) + v * (t - u)) / t**2 - (u * (t - u) + v * (t - v)) / (t * (t - 1))
     effect = float(excess.mean())
     # As in Agresti and Min's interval, the 1 keeps a width when nothing moved.
-    spread = 1.96 * math.sqrt(float(((excess - effect) ** 2).sum()) + 1) / len(pairs)
+    spread = Z * math.sqrt(float(((excess - effect) ** 2).sum()) + 1) / len(pairs)
 
     def squared_gap(total: int) -> _Distribution:
         start, chances = _hypergeometric(total, t, t)
@@ -134,7 +135,7 @@ def rank_test(values: Ints, group: Bools, labels: Ints) -> tuple[float, Interval
     Returns the chance that they are, its interval, and the two-sided p-value.
     """
     excess = variance = weight = 0.0
-    for label in np.unique(labels):
+    for label in distinct(labels):
         inside = group[labels == label]
         n, m = len(inside), int(inside.sum())
         if 0 < m < n:

@@ -1,0 +1,34 @@
+"""Labels and verdicts built in memory, for tests that need thousands of calibrations."""
+
+from judgecal.analysis.calibration import calibrate
+from judgecal.analysis.history import History
+from judgecal.errors import Place
+from judgecal.judging.grading import PLAIN, Grades
+from judgecal.model import ColumnJudge, Columns, Criterion, Item, Layout, Spec
+from judgecal.spec.criteria import PAIRWISE, PASS_FAIL, parse_scale
+
+HERE = Place("invented", 1)
+CRITERIA = {
+    "pass/fail": Criterion("correct", "", PASS_FAIL, passing=frozenset({"pass"})),
+    "range": Criterion("correct", "", parse_scale("1-5", HERE), passing=frozenset("45")),
+    "categories": Criterion("correct", "", parse_scale(["x", "y", "z"], HERE), passing=frozenset("x")),
+    "pairwise": Criterion("correct", "", PAIRWISE),
+}
+JUDGE = ColumnJudge("judge", {"correct": Columns(("judge",))}, made_by="claude-opus-5-5")
+
+
+def item(number, human, case=None, **fields):
+    name = f"i{number}"
+    return Item(name, name if case is None else str(case), fields, {"correct": {"human": human}}, name, HERE)
+
+
+def grades_of(criterion, items, verdicts, **probed):
+    found = {PLAIN: verdicts, **probed}
+    return Grades(JUDGE, criterion, items, found, {name: [i.id for i in items] for name in found})
+
+
+def calibrated(grades, bars, unsure=False):
+    """The result for a judge that is not the candidate, which skips the search for more labels."""
+    gates = {"correct": tuple(bars)}
+    spec = Spec("", (grades.criterion,), grades.items, (JUDGE,), None, 1, gates, Layout(), unsure=unsure)
+    return calibrate(spec, [grades], History(()))[0].result
