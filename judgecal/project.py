@@ -1,6 +1,7 @@
 """Where a spec's files live, and how they are written so that nothing is lost."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,12 @@ class Project(NamedTuple):
     @property
     def name(self) -> str:
         return self.spec.stem
+
+    @property
+    def typed(self) -> str:
+        """The spec's path as it is typed in a command."""
+        path = shown(self.spec)
+        return path if re.fullmatch(r"[\w./\\:-]+", path) else f'"{path}"'
 
     @property
     def folder(self) -> Path:
@@ -53,7 +60,9 @@ def bundled(name: str) -> Path:
 
 def shown(path: Path) -> str:
     """A path as the user would type it from where they stand."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return os.fsencode(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).decode(
+        errors="replace"
+    )
 
 
 def make_ignored(folder: Path) -> None:

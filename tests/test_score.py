@@ -238,6 +238,17 @@ def test_the_users_rows_come_back_as_text_and_reimport_unchanged(kind):
     assert "written over this very file" in score(file=path).text
 
 
+def test_rows_that_a_person_has_written_in_are_never_overwritten(calibrated):
+    score()
+    score("--format", "xlsx")
+    assert not list(Path("reports").glob("*.csv"))
+    score()
+    edited = Path("reports/demo.scores.csv").read_bytes() + b"my own label"
+    Path("reports/demo.scores.csv").write_bytes(edited)
+    assert "demo.scores.edited-1.csv" in score().text
+    assert Path("reports/demo.scores.edited-1.csv").read_bytes() == edited
+
+
 def test_a_file_that_lacks_what_the_judge_needs_is_a_mistake(api, calibrated):
     write_csv("new.csv", [{"id": "1", "text": "Hello"}])
     outcome = score()

@@ -19,7 +19,6 @@ def command(spec: Path, apply: bool, criterion: str | None, **options: Any) -> N
     """
     from judgecal.jobs.amend import add_judge
     from judgecal.jobs.improve import run
-    from judgecal.project import shown
     from judgecal.report import improvement, sentences
 
     given = job(spec, **options)
@@ -30,7 +29,7 @@ def command(spec: Path, apply: bool, criterion: str | None, **options: Any) -> N
     elif apply or given.console.confirm(f"Add it to the spec as '{found.name}'?"):
         becomes_candidate = add_judge(spec, found.name, found.entry)
         advice = "" if becomes_candidate else f" To let it decide the gate, write 'candidate: {found.name}'."
-        say(f"Added '{found.name}' to the spec.{advice} Next: judgecal run {shown(spec)}")
+        say(f"Added '{found.name}' to the spec.{advice} Next: judgecal run {given.project.typed}")
     else:
         say(
             "The spec is unchanged. To add this judge, run the same command with --apply; it makes no new"

@@ -13,7 +13,8 @@ from judgecal.errors import Mistake, Place, Unfinished
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Console
 from judgecal.judging.cassette import now
-from judgecal.judging.grading import Grades, Plan
+from judgecal.judging.grading import Grades
+from judgecal.judging.plan import Plan
 from judgecal.model import Rows, Spec
 from judgecal.project import Project, append_line, shown
 from judgecal.report.files import write_report
@@ -103,11 +104,6 @@ def kept(caller: Caller, why: BaseException) -> Unfinished:
     return Unfinished(reason + (safe if caller.live else ""))
 
 
-def _spec_name(project: Project) -> str:
-    name = encodable(shown(project.spec))
-    return f'"{name}"' if " " in name else name
-
-
 def _finished(job: Job, spec: Spec, caller: Caller, new_baseline: bool) -> Report:
     history = read_history(job.project)
     plan = Plan(spec, spec.judges)
@@ -125,7 +121,7 @@ def _finished(job: Job, spec: Spec, caller: Caller, new_baseline: bool) -> Repor
     caller.finish()
     return Report(
         title=spec.title,
-        spec=_spec_name(job.project),
+        spec=job.project.typed,
         candidate=spec.candidate.name,
         ready=all(result.ready for result in results if result.judge == spec.candidate.name),
         purpose=spec.purpose,
@@ -143,7 +139,7 @@ def run(job: Job, new_baseline: bool = False) -> Report:
     """Calibrate and write the reports. A run that stops short replaces them too: no stale READY is left."""
     project = job.project
     unfinished = Report(
-        title=project.name, spec=_spec_name(project), candidate="", ready=False, calls=Calls(), rows=Rows()
+        title=project.name, spec=project.typed, candidate="", ready=False, calls=Calls(), rows=Rows()
     )
     try:
         spec = load_spec(project, job.overrides)

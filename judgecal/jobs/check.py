@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from judgecal.errors import Mistake
 from judgecal.jobs.calibrate import Job, read_history, warnings_about
 from judgecal.judging.caller import Caller
-from judgecal.judging.grading import PLAIN, Plan
+from judgecal.judging.grading import PLAIN
+from judgecal.judging.plan import Plan
 from judgecal.model import Spec
 from judgecal.project import shown
 from judgecal.spec.load import load_spec

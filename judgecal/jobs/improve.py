@@ -18,7 +18,8 @@ from judgecal.jobs.calibrate import Job, analyse, calls_of, kept, read_history
 from judgecal.judging import drafts
 from judgecal.judging.caller import Caller
 from judgecal.judging.calls import Call
-from judgecal.judging.grading import PLAIN, Grades, Plan
+from judgecal.judging.grading import PLAIN, Grades
+from judgecal.judging.plan import Plan
 from judgecal.model import Criterion, ModelJudge, Spec
 from judgecal.project import shown
 from judgecal.report.improvement import Draft, Improvement

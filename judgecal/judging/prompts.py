@@ -13,7 +13,7 @@ from judgecal.judging.calls import Json, Prompt, Question
 from judgecal.judging.edits import REWORDED_OPENING, reword
 from judgecal.judging.prices import tokens_in
 from judgecal.judging.providers import digest
-from judgecal.model import UNSURE, Criterion, Item, ModelJudge
+from judgecal.model import UNSURE, Criterion, Item, Judge, ModelJudge, Spec, voters
 from judgecal.spec.templates import BadTemplate, tag_escaper, template
 from judgecal.text import field_name, listing
 
@@ -80,6 +80,20 @@ def shown_fields(judge: ModelJudge, criterion: Criterion) -> list[str]:
     names = [field_name(name) for _, name in sorted(own) if name not in ("rubric", "examples")]
     built_in = [*_ALWAYS_SHOWN, *judge.show, *criterion.answer_fields] if judge.prompt is None else []
     return list(dict.fromkeys([*built_in, *names]))
+
+
+def needed_fields(spec: Spec, judges: Sequence[Judge]) -> list[str]:
+    """What new answers must bring: these judges' verdict columns, and what they see of every item so far."""
+    needed: list[str] = []
+    for criterion in spec.criteria:
+        items = spec.labelled(criterion) or spec.items
+        for voter in (voter for judge in judges for voter in voters(judge)):
+            if isinstance(voter, ModelJudge):
+                fields = shown_fields(voter, criterion)
+                needed += [name for name in fields if all(name in item.fields for item in items)]
+            else:
+                needed += [*voter.columns[criterion.name].verdicts, *voter.columns[criterion.name].swapped]
+    return list(dict.fromkeys(needed))
 
 
 class Prompter:

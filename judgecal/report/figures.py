@@ -2,6 +2,7 @@
 
 from judgecal.analysis.results import Check, Interval, Metric
 from judgecal.spec.gates import COEFFICIENTS
+from judgecal.text import listing
 
 MEANINGS = {
     "agreement": "the share of items on which judge and people give the same label",
@@ -17,11 +18,12 @@ MEANINGS = {
     "coverage": "the share of items that the judge decides without a person",
     "alpha": "Krippendorff's alpha: agreement beyond luck among all the people",
 }
+_NAMES = {"self_preference": "self-preference", "fleiss_kappa": "Fleiss' kappa", "spearman": "Spearman"}
 _DECIMALS = (*COEFFICIENTS, "alpha", "fleiss_kappa", "offset")
 
 
 def name_of(metric: str) -> str:
-    return metric.replace("self_", "self-").replace("_", " ")
+    return _NAMES.get(metric) or metric.replace("_", " ")
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -54,12 +56,16 @@ def figure(metric: str, measured: Metric | None) -> str:
     return f"{value} ({span(metric, measured.interval)})" if measured.interval else value
 
 
-def subject(check: Check) -> str:
-    scope = ", ".join(
-        f"{'people say' if field == 'human' else field + ' is'} {value}"
+def scope(check: Check) -> str:
+    parts = [
+        f"people say {value}" if field == "human" else f"{field} is '{value}'"
         for field, value in check.only.items()
-    )
-    return f"{name_of(check.metric)} where {scope}" if scope else name_of(check.metric)
+    ]
+    return f" where {listing(parts)}" if parts else ""
+
+
+def subject(check: Check) -> str:
+    return name_of(check.metric) + scope(check)
 
 
 def bar(check: Check) -> str:

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from judgecal.analysis.results import Report
-from judgecal.report import drawing, figures, reading, sentences, tables
+from judgecal.report import advice, drawing, figures, reading, sentences, tables
 from judgecal.text import listing, printable
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -58,6 +58,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {"cell": _cell, "listing": listing}
     environment.globals |= {
+        "advice": advice,
         "drawing": drawing,
         "figures": figures,
         "reading": reading,
@@ -77,7 +78,7 @@ def render(report: Report) -> str:
     return printable(
         page.render(
             report=report,
-            sections=list(sentences.sections(report)),
+            sections=list(advice.sections(report)),
             style=style,
             style_hash=style_hash,
             script=script,

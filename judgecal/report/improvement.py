@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field
 
 from judgecal.analysis.results import About, Calls, Result
-from judgecal.report import sentences, terminal
+from judgecal.report import advice, sentences, terminal
 from judgecal.report.figures import number
 
 
@@ -69,7 +69,7 @@ def _parts(found: Improvement, width: int) -> Iterator[str]:
             yield terminal.paragraph(
                 f"Kappa on the holdout for {result.criterion}: {kappas}."
                 f" {sentences.comparison(result, compared, others)} The new judge would be"
-                f" {sentences.headline(result)}.",
+                f" {advice.headline(result)}.",
                 width,
             )
     if found.about:

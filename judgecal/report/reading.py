@@ -1,11 +1,11 @@
-"""The items that the page lists for reading: as many as a mailed file can bear, with the rest counted."""
+"""The items that reports list for reading: as many as a report can bear, with the rest counted."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judgecal.analysis.results import Entry, Humans, Result
 from judgecal.model import ANSWER_FIELDS
-from judgecal.report import sentences, tables
+from judgecal.report import advice, tables
 from judgecal.report.figures import name_of
 from judgecal.text import count, excerpt
 
@@ -45,7 +45,7 @@ class Reading(NamedTuple):
     buckets: list[str]
 
 
-def _passages(entry: Entry) -> Iterator[Passage]:
+def passages(entry: Entry, longest: int = LONGEST_TEXT) -> Iterator[Passage]:
     named = [(name_of(name), text) for name, text in (entry.text or {}).items()]
     remarks = {
         "trials": tables.trials(entry) if len(set(entry.trials)) > 1 else "",
@@ -53,17 +53,25 @@ def _passages(entry: Entry) -> Iterator[Passage]:
         "note": entry.note or "",
     }
     for name, text in (*named, *(pair for pair in remarks.items() if pair[1])):
-        over = len(text) - LONGEST_TEXT
+        over = len(text) - longest
         rest = f"The JSON report has the other {count(over, 'character')}." if over > 0 else ""
-        yield Passage(name, text[:LONGEST_TEXT], rest)
+        yield Passage(name, text[:longest], rest)
+
+
+def answer(entry: Entry) -> str:
+    """The text by which a reader knows the item."""
+    text = entry.text or {}
+    return " | ".join(text[name] for name in ANSWER_FIELDS if name in text) or next(iter(text.values()), "")
+
+
+def bucket(entry: Entry) -> str:
+    guessed = entry.bucket_by == "data" and entry.bucket != "label may be wrong"
+    return "likely " * guessed + (entry.bucket or "")
 
 
 def _listed(entry: Entry, judge: int) -> Listed:
-    text, bucket = entry.text or {}, entry.bucket or ""
-    answer = next((text[name] for name in ANSWER_FIELDS if name in text), next(iter(text.values()), ""))
-    guessed = entry.bucket_by == "data" and not bucket.startswith("label")
-    preview = excerpt(answer or entry.reason, 160)
-    return Listed(entry, judge, [], "likely " * guessed + bucket, preview, list(_passages(entry)))
+    preview = excerpt(answer(entry) or entry.reason, 160)
+    return Listed(entry, judge, [], bucket(entry), preview, list(passages(entry)))
 
 
 def _most_of_a_kind(sizes: Sequence[int], room: int) -> int:
@@ -75,17 +83,17 @@ def _most_of_a_kind(sizes: Sequence[int], room: int) -> int:
     return max(sizes)
 
 
-def _tally(title: str, total: int, outside_holdout: int, most: int) -> str:
+def tally(title: str, total: int, outside_holdout: int, most: int) -> str:
     held = f", of which {total - outside_holdout:,} in the holdout" if total > outside_holdout else ""
     rest = f" The JSON report lists the other {outside_holdout - most:,}." if outside_holdout > most else ""
     return f"{title}: {total:,}{held}.{f' The first {most:,} are here.' if rest else ''}{rest}"
 
 
-def candidate_first(section: sentences.Section) -> list[Result]:
+def candidate_first(section: advice.Section) -> list[Result]:
     return sorted(section.results, key=lambda result: result is not section.candidate)
 
 
-def to_read(section: sentences.Section, room: int) -> Reading:
+def to_read(section: advice.Section, room: int) -> Reading:
     results = candidate_first(section)
     most = _most_of_a_kind([len(getattr(result, kind)) for result in results for kind in KINDS], room)
     listed: dict[tuple[int, str], Listed] = {}
@@ -95,7 +103,7 @@ def to_read(section: sentences.Section, room: int) -> Reading:
         for kind, title in KINDS.items():
             entries, total = getattr(result, kind), getattr(result.counts, kind)
             if total or kind == "disagreements":
-                tallies[at].append(_tally(title, total, len(entries), most))
+                tallies[at].append(tally(title, total, len(entries), most))
             for entry in entries[:most]:
                 listed.setdefault((at, entry.id), _listed(entry, at)).kinds.append(kind)
     kinds = {kind for item in listed.values() for kind in item.kinds}
@@ -108,5 +116,5 @@ def to_read(section: sentences.Section, room: int) -> Reading:
     )
 
 
-def disputed(humans: Humans) -> str:
-    return _tally("Disputed items", humans.disputed_count, len(humans.disputed), MOST_LISTED)
+def disputed(humans: Humans, most: int = MOST_LISTED) -> str:
+    return tally("Disputed items", humans.disputed_count, len(humans.disputed), most)

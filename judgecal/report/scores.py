@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judgecal.analysis.results import Metric
 from judgecal.analysis.scores import Calibration, PassRate, Score, Scores
-from judgecal.report import markdown, sentences, tables, terminal
+from judgecal.report import advice, markdown, sentences, tables, terminal
 from judgecal.report.figures import figure, name_of, percent
 from judgecal.text import count
 
@@ -38,7 +38,7 @@ def _calibration(judge: str, found: Calibration) -> str:
     ]
     return (
         f"Calibration of '{judge}' on {count(found.n, 'labelled item')}, {found.at[:10]}: "
-        f"{sentences.status(found.ready, found.certainty)}. {', '.join(shown).capitalize()}."
+        f"{advice.status(found.ready, found.certainty)}. {', '.join(shown).capitalize()}."
     )
 
 

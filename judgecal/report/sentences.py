@@ -1,14 +1,11 @@
-"""What the results mean, in words for someone who does not program. Every sentence is plain text."""
+"""What the figures mean, in words for someone who does not program. Every sentence is plain text."""
 
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from judgecal.analysis.results import (
     About,
     Calls,
     Change,
-    Check,
     Comparison,
     Drift,
     Humans,
@@ -16,12 +13,12 @@ from judgecal.analysis.results import (
     Report,
     Result,
 )
-from judgecal.report.figures import bar, figure, name_of, number, percent, span, subject
-from judgecal.spec.gates import COEFFICIENTS, PROBES
+from judgecal.report.advice import Section
+from judgecal.report.figures import figure, name_of, number, percent, span
 from judgecal.text import count, dollars, listing
 
 RANGES = "Brackets give the range that the true value is likely to lie in (95% interval)."
-PURPOSES = {
+_PURPOSES = {
     "release gate": "A release gate must agree closely with people and let few bad answers through.",
     "regression signal": (
         "A regression signal may be noisier than a release gate, but must hold steady over time."
@@ -35,48 +32,10 @@ BUCKETS = {
     "label may be wrong": "every judge gives the same other label",
     "label was wrong": "a person changed the label",
 }
-_COUNTED = {"fails_caught": "failing answer", "passes_kept": "passing answer"}
 
 
-class Section(NamedTuple):
-    """Everything about one criterion."""
-
-    about: About
-    results: list[Result]
-    candidate: Result
-    humans: Humans | None
-
-
-def sections(report: Report) -> Iterator[Section]:
-    for about in report.criteria:
-        results = [result for result in report.results if result.criterion == about.name]
-        candidate = next(result for result in results if result.judge == report.candidate)
-        yield Section(
-            about, results, candidate, next((h for h in report.humans if h.criterion == about.name), None)
-        )
-
-
-def status(ready: bool, certainty: str) -> str:
-    return f"{'READY' if ready else 'NOT READY'} ({certainty})"
-
-
-def headline(result: Result) -> str:
-    return status(result.ready, "incomplete" if result.incomplete else result.certainty)
-
-
-def overall(report: Report) -> str:
-    """The one line that agrees with the exit code."""
-    if report.unfinished:
-        return "NOT READY (unfinished)"
-    own = [result for result in report.results if result.judge == report.candidate]
-    if len(own) == 1:
-        return headline(own[0])
-    failing = [result.criterion for result in own if not result.ready]
-    return (
-        f"NOT READY on {listing(failing)}"
-        if failing
-        else f"READY on {listing(result.criterion for result in own)}"
-    )
+def purpose(name: str) -> str:
+    return f"These are the default bars. {_PURPOSES[name]}"
 
 
 def rows(report: Report, about: About) -> str:
@@ -96,160 +55,6 @@ def rows(report: Report, about: About) -> str:
             " are for improving the judge."
         )
     return text
-
-
-def _observed(check: Check) -> str:
-    measured = check.measured
-    if check.metric in _COUNTED and not check.only:
-        hits = f"all {measured.of}" if measured.hits == measured.of else f"{measured.hits} of {measured.of}"
-        return (
-            f"The judge {'caught' if check.metric == 'fails_caught' else 'kept'} {hits}"
-            f" {_COUNTED[check.metric]}s"
-        )
-    return f"The figure for {subject(check)} is {number(check.metric, measured.value or 0)}"
-
-
-def _could_be(check: Check, *, worse: bool) -> str:
-    assert check.measured.interval
-    low = worse == check.at_least
-    end = number(check.metric, round(check.measured.interval[0 if low else 1], 2))
-    return (
-        f"the true {'value' if check.metric in COEFFICIENTS else 'rate'} could be as"
-        f" {'low' if low else 'high'} as {end}"
-    )
-
-
-def _is_only_unconfirmed(check: Check) -> bool:
-    value, threshold = check.measured.value, check.threshold
-    return (
-        value is not None
-        and threshold is not None
-        and (value >= threshold if check.at_least else value <= threshold)
-    )
-
-
-def _deciding(result: Result) -> Check | None:
-    """The bar that says most about the outcome; catching fails comes first, since it protects users."""
-    order = {"clearly": 0, "uncertain": 1, "provisional": 2}
-    open_checks = [check for check in result.gate if check.certainty in order]
-    return min(
-        open_checks,
-        key=lambda c: (order[c.certainty], not c.met and _is_only_unconfirmed(c), c.metric != "fails_caught"),
-        default=None,
-    )
-
-
-def how_sure(result: Result) -> str:
-    check = _deciding(result)
-    if result.incomplete:
-        return "Replies without a verdict count as wrong. Had they been right, the judge would be ready."
-    if result.unmet and (check is None or check.certainty != "clearly"):
-        return f"Whatever the gate says, READY needs at least {listing(result.unmet)}."
-    if check is None:
-        return "Every bar is cleared, even allowing for luck in which items were labelled."
-    if check.threshold is None:
-        return f"The gate allows no {name_of(check.metric)}: {check.measured.why or 'it was detected'}."
-    if check.measured.value is None:
-        return f"There is no figure for {subject(check)}: {check.measured.why}."
-    if check.certainty == "clearly":
-        return f"{_observed(check)}, and the gate asks for {bar(check)}. That gap is too wide to be bad luck."
-    if _is_only_unconfirmed(check):
-        return f"{_observed(check)}, but {_could_be(check, worse=True)}."
-    return (
-        f"{_observed(check)}, and the gate asks for {bar(check)}. With this few items,"
-        f" {_could_be(check, worse=False)}."
-    )
-
-
-def _label_more(result: Result, check: Check, in_holdout: bool) -> str | None:
-    open_checks = [
-        other for other in result.gate if other.certainty != "confirmed" and other.metric not in PROBES
-    ]
-    if check.more is None or any(other.more is None for other in open_checks):
-        return None
-    text = f"label at least {count(max(1, check.more), 'more ' + _COUNTED.get(check.metric, 'item'))}"
-    text += subject(check).removeprefix(name_of(check.metric)) + (" in the holdout" if in_holdout else "")
-    if (total := max(other.more or 0 for other in open_checks)) > check.more:
-        text += f" ({total} more items in all)"
-    if check.more_at_this_rate and check.more_at_this_rate > check.more:
-        text += f", or about {check.more_at_this_rate} if the judge goes on as it has"
-    return text
-
-
-def _improve(report: Report, section: Section) -> str:
-    result, review = section.candidate, f"judgecal review {report.spec}"
-    worse = next((segment for segment in result.segments if segment.worse), None)
-    if worse:
-        return (
-            f"Read the disagreements where {worse.field} is {worse.value}, and tell the judge how to treat"
-            " that kind of item."
-        )
-    if not result.disagreements:
-        return (
-            "Its mistakes are all in the holdout, which stays unread. Label more dev items to find ones like"
-            " them."
-        )
-    read = f"Read the {count(len(result.disagreements), 'disagreement')} ({review})"
-    if result.kind != "model":
-        return f"{read}, mend the judge or any wrong label, and run again."
-    if section.about.holdout is not None:
-        return (
-            f"{read}, then put what the judge missed into its prompt, or try: judgecal improve {report.spec}"
-        )
-    return f"{read}, then add a judge whose prompt says what this one missed."
-
-
-def next_step(report: Report, section: Section) -> str:
-    """The one thing to do now."""
-    result, review, held = (
-        section.candidate,
-        f"judgecal review {report.spec}",
-        section.about.holdout is not None,
-    )
-    check = _deciding(result)
-    missed = {check.metric for check in result.gate if not check.met}
-    causes = Counter(entry.reason for entry in result.no_verdict).most_common(1)
-    if result.ready and (check is None or check.metric in PROBES):
-        return f"Put it to work: judgecal score {report.spec} NEW_ANSWERS.csv"
-    if result.incomplete:
-        return (
-            f"Mend the cause of the missing verdicts{f' ({causes[0][0]})' if causes else ''}, and run again."
-        )
-    if check and check.measured.value is None and check.threshold is not None:
-        return f"Label items that let {subject(check)} be measured: {review}"
-    if any("item" in minimum for minimum in result.unmet) and result.certainty != "clearly":
-        return f"Label more items{', so that the holdout has enough' if held else ''}: {review}"
-    if "drift" in missed:
-        return (
-            "Read the items that flipped. If you accept the judge as it now is, run again with"
-            " --new-baseline."
-        )
-    if check and _is_only_unconfirmed(check):
-        if more := _label_more(result, check, held):
-            return f"To confirm it, {more}. Pick them at random: {review}"
-        return (
-            f"It is too near the bar for a few hundred more labels to confirm it. {_improve(report, section)}"
-        )
-    if section.humans and section.humans.too_low and missed & {*COEFFICIENTS, "agreement"}:
-        return (
-            f"Settle the {count(section.humans.disputed_count, 'item')} on which people differ, and write"
-            " what you decide into the rubric."
-        )
-    if missed == {"unstable"} or missed == {"coverage"}:
-        return "Read the items on which the judge wavers, and make the rubric say what decides them."
-    if (check and check.metric in ("order_flips", "position")) or (
-        "order_flips" in missed and not result.disagreements
-    ):
-        return "The order of the answers sways this judge. Give it a sharper rubric, or use a stronger model."
-    if missed and missed <= set(PROBES):
-        return (
-            f"Tell the judge in its prompt that {listing(map(name_of, sorted(missed)))} must not sway it, or"
-            " use a stronger model."
-        )
-    if 2 * result.counts.no_verdict > result.counts.disagreements and causes and not result.disagreements:
-        return f"Mend the cause of the missing verdicts ({causes[0][0]}), and run again."
-    more = _label_more(result, check, held) if check and result.certainty == "uncertain" else None
-    return _improve(report, section) + (f" To find out whether it was bad luck, {more}." if more else "")
 
 
 def lean(result: Result) -> str | None:
@@ -295,14 +100,20 @@ def _probe_fact(name: str, probe: Probe, about: About) -> str:
 def probe_finding(name: str, probe: Probe, about: About) -> str:
     text = f"{_probe_fact(name, probe, about)}."
     if not probe.detected:
-        neutral = 0.5 if name == "length" else 0.0
-        hidden = max(probe.interval, key=lambda end: abs(end - neutral))
-        text += f" An effect as large as {abs(hidden):.0%} could still hide."
+        if name == "length":
+            text += f" 50% is no lean; one of {span(name, probe.interval)} could still hide."
+        else:
+            text += f" An effect as large as {max(map(abs, probe.interval)):.0%} could still hide."
     elif name in ("length", "self_preference"):
         text += " This is a pattern, not proof of a cause" + (
             "; the padding probe can test it." if name == "length" else "."
         )
     return text + (f" {count(probe.lost, 'item')} had no verdict to compare." if probe.lost else "")
+
+
+def probe_decision(probe: Probe) -> str:
+    """Whether the gate's outcome would be another without this effect."""
+    return "no" if not probe.changes_decision else "yes" if probe.detected else "only if it is real"
 
 
 def probe_effect(name: str, probe: Probe) -> str:
@@ -375,9 +186,10 @@ def ceiling(result: Result) -> str | None:
         f" at {found.people:.2f}."
     )
     if test := found.alt_test:
+        outcome = "passes" if test.passed else "does not pass"
         text += (
-            f" It could stand in for {test.winning_rate:.0%} of them (alternative-annotator test, which never"
-            " gates)."
+            f" It {outcome} the test of whether it could replace one of them (the alternative-annotator"
+            " test)."
         )
     return text
 
@@ -406,24 +218,25 @@ def cautions(section: Section) -> Iterator[str]:
         )
     for segment in result.segments:
         if segment.worse:
-            agreement = segment.metrics["agreement"]
-            yield (
-                f"The judge is really worse where {segment.field} is {segment.value}: right on"
-                f" {agreement.hits} of {agreement.of}."
-            )
+            right = f"right on {segment.metrics['agreement'].hits} of {segment.metrics['agreement'].of}"
+            yield f"The judge is really worse where {segment.field} is '{segment.value}': {right}."
     for name, probe in result.probes.items():
         if probe.detected:
             decision = (
-                "The decision hangs on it." if probe.changes_decision else "It does not change the decision."
+                "The decision hangs on this"
+                if probe.changes_decision
+                else "The decision does not hang on this"
             )
-            yield f"Bias detected, {name_of(name)}: {_probe_fact(name, probe, about).lower()}. {decision}"
+            yield f"The {name_of(name)} probe found a problem. {_probe_fact(name, probe, about)}. {decision}."
     if result.counts.no_verdict:
         answered = result.answered_only
+        figures = listing(
+            f"{name} is {figure(name, answered.metrics[name])}" for name in ("agreement", "kappa")
+        )
+        alone = f" On the {answered.n:,} answered alone, {figures}." if answered.n else ""
         yield (
-            f"No verdict on {count(result.counts.no_verdict, 'item')}, which count as wrong. On the"
-            f" {answered.n:,} answered alone, agreement is"
-            f" {figure('agreement', answered.metrics['agreement'])} and kappa"
-            f" {figure('kappa', answered.metrics['kappa'])}."
+            f"{count(result.counts.no_verdict, 'item has', 'items have')} no verdict, which counts as"
+            f" wrong.{alone}"
         )
     if len(result.usage.models) > 1 and result.kind == "model":
         yield (
@@ -449,13 +262,12 @@ def remarks(report: Report, section: Section) -> Iterator[str]:
         )
     if result.counts.examples:
         yield (
-            f"{count(result.counts.examples, 'item')} shown to the judge as examples are left out of its"
-            " figures."
+            f"The figures leave out {count(result.counts.examples, 'item')} shown to the judge as an example."
         )
     if result.counts.picked:
         yield (
-            f"{count(result.counts.picked, 'item')} labelled from the split-votes queue are listed, but left"
-            " out of the figures."
+            f"The figures leave out {count(result.counts.picked, 'item')} labelled from the split-votes"
+            " queue."
         )
     if about.holdout_looks and not about.holdout_worn:
         yield holdout_use(about)

@@ -1,22 +1,49 @@
-"""Rows as a file that a spreadsheet opens cleanly, with no cell that could run as a formula."""
+"""The user's rows with verdicts added, as a file in which a spreadsheet finds no formula."""
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from judgecal.text import as_cell
+from judgecal.judging.grading import PLAIN, Grades
+from judgecal.spec.rows import Table
+from judgecal.text import as_cell, field_name
 
-LONGEST_EXCEL_CELL = 32_767
+KINDS = ("csv", "xlsx")
+_LONGEST_EXCEL_CELL = 32_767
 
 
-def as_csv(rows: Iterable[Sequence[str]], separator: str) -> bytes:
+class Sheet(NamedTuple):
+    kind: str
+    content: bytes
+
+
+def _rows(table: Table, grades: Sequence[Grades], ready: bool) -> Iterator[list[str]]:
+    ends = [f".{found.criterion.name}" for found in grades] if len(grades) > 1 else [""]
+    added = [*(name + end for end in ends for name in ("verdict", "reason")), "needs a person"]
+    added += [] if ready else ["warning"]
+    while any(field_name(name) in table.columns for name in added):
+        added = [f"judge {name}" for name in added]
+    yield [*table.columns.values(), *added]
+    for at, (_, cells) in enumerate(table.rows):
+        verdicts = [found.verdicts[PLAIN][at] for found in grades]
+        yield [
+            *(cells.get(name, "") for name in table.columns),
+            *(text for verdict in verdicts for text in (verdict.label or "", verdict.reason)),
+            "no" if all(verdict.label for verdict in verdicts) else "yes",
+            *([] if ready else ["NOT READY: do not rely on this judge"]),
+        ]
+
+
+def _as_csv(rows: Iterable[Sequence[str]], separator: str) -> bytes:
     """With the byte-order mark by which Excel knows UTF-8."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(as_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    content = io.BytesIO()
+    with io.TextIOWrapper(content, "utf-8-sig", newline="", write_through=True) as text:
+        csv.writer(text, delimiter=separator).writerows(map(as_cell, row) for row in rows)
+        return content.getvalue()
 
 
-def as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
+def _as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
     import xlsxwriter
 
     content = io.BytesIO()
@@ -29,3 +56,13 @@ def as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
             for column, cell in enumerate(row):
                 sheet.write_string(number, column, cell)
     return content.getvalue()
+
+
+def with_verdicts(table: Table, grades: Sequence[Grades], ready: bool, kind: str | None) -> Sheet:
+    """A workbook for a workbook, unless a cell is too long for one; else CSV."""
+    wants_workbook = kind == "xlsx" or (kind is None and table.sheet)
+    if wants_workbook and all(
+        max(map(len, row)) <= _LONGEST_EXCEL_CELL for row in _rows(table, grades, ready)
+    ):
+        return Sheet("xlsx", _as_xlsx(_rows(table, grades, ready)))
+    return Sheet("csv", _as_csv(_rows(table, grades, ready), ";" if table.separator == ";" else ","))

@@ -113,7 +113,7 @@ def probes(about: About, result: Result) -> Rows:
             name_of(name),
             "DETECTED" if probe.detected else "not detected",
             sentences.probe_effect(name, probe),
-            "yes" if probe.changes_decision else "no",
+            sentences.probe_decision(probe),
             sentences.probe_finding(name, probe, about),
             ", ".join(probe.examples),
         ]

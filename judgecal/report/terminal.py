@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from tabulate import tabulate
 
 from judgecal.analysis.results import Entry, Report
-from judgecal.model import ANSWER_FIELDS
-from judgecal.report import sentences, tables
+from judgecal.report import advice, reading, sentences, tables
 from judgecal.report.figures import MEANINGS
 from judgecal.text import excerpt
 
@@ -31,7 +30,7 @@ def paragraph(text: str, width: int, indent: str = "") -> str:
     return f"{wrapped}\n{indent or '  '}judgecal {command}" if mark else wrapped
 
 
-def _side_by_side(section: sentences.Section, width: int) -> Iterator[str]:
+def _side_by_side(section: advice.Section, width: int) -> Iterator[str]:
     rows = tables.side_by_side(section.about, section.results, with_matrix=len(section.about.labels) == 2)
     sizes = [max(map(len, column)) + 4 for column in zip(*rows, strict=True)]
     fitting = max(1, (width + 6 - sizes[0]) // max(sizes[1:]))
@@ -40,14 +39,13 @@ def _side_by_side(section: sentences.Section, width: int) -> Iterator[str]:
 
 
 def _disagreement(entry: Entry, width: int) -> str:
-    text = entry.text or {}
-    answer = " | ".join(text[name] for name in ANSWER_FIELDS if name in text) or next(iter(text.values()), "")
+    answer = reading.answer(entry)
     start = f"  {excerpt(entry.id, 30)}: people {entry.human}, judge {entry.judge or 'none'}"
     line = f'{start}: "{excerpt(answer, max(20, width - len(start) - 4))}"' if answer else start
     return f"{line}\n      {excerpt(entry.reason, width - 6)}" if entry.reason else line
 
 
-def _section(report: Report, section: sentences.Section, width: int) -> Iterator[str]:
+def _section(report: Report, section: advice.Section, width: int) -> Iterator[str]:
     about, result, alone = section.about, section.candidate, len(report.criteria) == 1
     yield paragraph(
         f"{excerpt(report.title if alone else f'{report.title}: {about.name}', 200)}."
@@ -81,13 +79,13 @@ def _section(report: Report, section: sentences.Section, width: int) -> Iterator
     yield f"Gate for '{result.judge}'{purpose}:\n" + textwrap.indent(
         table(tables.gate(result), header=False), "  "
     )
-    verdict = sentences.headline(result) + ("" if alone else f" on {about.name}")
-    step = paragraph(f"Next: {sentences.next_step(report, section)}", width)
-    yield paragraph(f"{verdict}. {sentences.how_sure(result)}", width) + f"\n{step}"
+    verdict = advice.headline(result) + ("" if alone else f" on {about.name}")
+    step = paragraph(f"Next: {advice.next_step(report, section)}", width)
+    yield paragraph(f"{verdict}. {advice.how_sure(result)}", width) + f"\n{step}"
 
 
 def render(report: Report, width: int) -> str:
-    parts = [part for section in sentences.sections(report) for part in _section(report, section, width)]
+    parts = [part for section in advice.sections(report) for part in _section(report, section, width)]
     if len(report.criteria) > 1:
-        parts.append(f"{sentences.overall(report)}.")
+        parts.append(f"{advice.overall(report)}.")
     return "\n\n".join(parts)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.judging.calls import Console
 from judgecal.judging.cassette import now
+from judgecal.judging.prompts import needed_fields
 from judgecal.model import Criterion, Item, Spec, fold, model_judges
 from judgecal.project import Project, shown
 from judgecal.review import views
@@ -58,12 +59,8 @@ def person(name: str) -> str:
 
 def _new_answers(spec: Spec, file: Path, sheet: str | None) -> list[Item]:
     """The rows of another file. They must bring what `run` will need to grade them."""
-    from judgecal.jobs.score import needed_fields
-
     judges = [spec.candidate, *(voter for judge in spec.judges for voter in model_judges(judge))]
-    wanted = dict.fromkeys(name for judge in judges for name in needed_fields(replace(spec, candidate=judge)))
-    needed = [name for name in wanted if any(name in item.fields for item in spec.items)]
-    return load_answers(spec, file, sheet, needed)[1]
+    return load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
 
 
 class Desk:
@@ -73,8 +70,7 @@ class Desk:
         self, project: Project, console: Console, file: Path | None = None, sheet: str | None = None
     ) -> None:
         self.spec = spec = load_spec(project, Overrides(labelling=True))
-        name = encodable(shown(project.spec))
-        self.spec_name = f'"{name}"' if " " in name else name
+        self.spec_name = project.typed
         self.journal, self.saved = Journal(project), Counter[str]()
         self._recorded = Recorded(project, spec, console)
         self._offered = _new_answers(spec, file, sheet) if file else []

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from judgecal.errors import Problems
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Call, Console
-from judgecal.judging.grading import PLAIN, Plan, Task, from_columns
+from judgecal.judging.grading import PLAIN, from_columns
+from judgecal.judging.plan import Plan
+from judgecal.judging.task import Task
 from judgecal.model import ColumnJudge, Criterion, Item, ModelJudge, Rating, Spec, Verdict, voters
 from judgecal.project import Project
 

@@ -1,0 +1,205 @@
+"""The verdict, how sure it is, and the one next step, in words for someone who does not program."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from judgecal.analysis.results import About, Check, Humans, Report, Result
+from judgecal.report.figures import bar, name_of, number, scope, subject
+from judgecal.spec.gates import COEFFICIENTS, PROBES
+from judgecal.text import count, listing
+
+_COUNTED = {"fails_caught": ("caught", "failing answer"), "passes_kept": ("kept", "passing answer")}
+
+
+class Section(NamedTuple):
+    """Everything about one criterion."""
+
+    about: About
+    results: list[Result]
+    candidate: Result
+    humans: Humans | None
+
+
+def sections(report: Report) -> Iterator[Section]:
+    for about in report.criteria:
+        results = [result for result in report.results if result.criterion == about.name]
+        candidate = next(result for result in results if result.judge == report.candidate)
+        yield Section(
+            about, results, candidate, next((h for h in report.humans if h.criterion == about.name), None)
+        )
+
+
+def status(ready: bool, certainty: str) -> str:
+    return f"{'READY' if ready else 'NOT READY'} ({certainty})"
+
+
+def headline(result: Result) -> str:
+    return status(result.ready, "incomplete" if result.incomplete else result.certainty)
+
+
+def overall(report: Report) -> str:
+    """The one line that agrees with the exit code."""
+    if report.unfinished:
+        return "NOT READY (unfinished)"
+    own = [result for result in report.results if result.judge == report.candidate]
+    if len(own) == 1:
+        return headline(own[0])
+    failing = [result.criterion for result in own if not result.ready]
+    return (
+        f"NOT READY on {listing(failing)}"
+        if failing
+        else f"READY on {listing(result.criterion for result in own)}"
+    )
+
+
+def _observed(check: Check) -> str:
+    measured = check.measured
+    if check.metric in _COUNTED and measured.of:
+        verb, noun = _COUNTED[check.metric]
+        hits = "all" if measured.hits == measured.of > 1 else f"{measured.hits:,} of"
+        text = f"the judge {verb} {hits} {count(measured.of, noun)}"
+    elif check.metric in ("unstable", "order_flips") and measured.of:
+        change = "between trials" if check.metric == "unstable" else "with the order"
+        text = (
+            f"the verdict changed {change}, or was missing, on {measured.hits:,} of"
+            f" {count(measured.of, 'item')}"
+        )
+    else:
+        text = f"{name_of(check.metric)} is {number(check.metric, measured.value or 0)}"
+    text = f"{scope(check).strip()}, {text}" if check.only else text
+    return text[0].upper() + text[1:]
+
+
+def _could_be(check: Check, *, worse: bool) -> str:
+    assert check.measured.interval
+    low = worse == check.at_least
+    end = number(check.metric, round(check.measured.interval[0 if low else 1], 2))
+    kind = "value" if check.metric in COEFFICIENTS else "rate"
+    return f"the true {kind} could be as {'low' if low else 'high'} as {end}"
+
+
+def _value_clears(check: Check) -> bool:
+    value, threshold = check.measured.value, check.threshold
+    if value is None or threshold is None:
+        return False
+    return value >= threshold if check.at_least else value <= threshold
+
+
+def _deciding(result: Result) -> Check | None:
+    """The bar that says most about the outcome; catching fails comes first, since it protects users."""
+    order = {"clearly": 0, "uncertain": 1, "provisional": 2}
+    return min(
+        (check for check in result.gate if check.certainty in order),
+        key=lambda check: (order[check.certainty], _value_clears(check), check.metric != "fails_caught"),
+        default=None,
+    )
+
+
+def how_sure(result: Result) -> str:
+    check = _deciding(result)
+    if result.incomplete:
+        return "Replies without a verdict count as wrong. Had they been right, the judge would be ready."
+    if result.unmet and (check is None or check.certainty != "clearly"):
+        return f"Whatever the gate says, READY needs {listing(result.unmet)}."
+    if check is None:
+        return "Every bar is cleared, even allowing for luck in which items were labelled."
+    if check.threshold is None:
+        kind = "drift" if check.metric == "drift" else f"{name_of(check.metric)} bias"
+        return f"The gate allows no {kind}, and {check.measured.why or 'it was detected'}."
+    if check.measured.value is None:
+        return f"There is no figure for {subject(check)}: {check.measured.why}."
+    if _value_clears(check):
+        return f"{_observed(check)}, but {_could_be(check, worse=True)}."
+    missed = f"{_observed(check)}, and the gate asks for {bar(check)}."
+    if check.certainty == "clearly":
+        return f"{missed} That gap is too wide to be bad luck."
+    return f"{missed} That could be bad luck: {_could_be(check, worse=False)}."
+
+
+def _label_more(result: Result, check: Check, in_holdout: bool) -> str | None:
+    """How many labels would confirm every bar, if that is within reach."""
+    needs = [
+        other.more for other in result.gate if other.certainty != "confirmed" and other.metric not in PROBES
+    ]
+    if check.more is None or None in needs:
+        return None
+    noun = _COUNTED[check.metric][1] if check.metric in _COUNTED else "item"
+    text = f"label at least {count(max(1, check.more), f'more {noun}')}{scope(check)}"
+    text += " in the holdout" * in_holdout
+    if (total := max(filter(None, needs), default=0)) > max(1, check.more):
+        text += f" ({total} more items in all)"
+    if check.more_at_this_rate and check.more_at_this_rate > max(total, 1):
+        text += f", or about {check.more_at_this_rate} if the judge goes on as it has"
+    return text
+
+
+def _improve(report: Report, section: Section) -> str:
+    result = section.candidate
+    if not result.disagreements:
+        causes = Counter(entry.reason for entry in result.no_verdict).most_common(1)
+        if causes:
+            return f"Mend the cause of the missing verdicts ({causes[0][0]}), and run again."
+        if section.about.holdout is None:
+            return "Make the rubric say more exactly what decides a verdict, and run again."
+        return (
+            "Its mistakes are all in the holdout, which stays unread. Label more dev items to find ones like"
+            " them."
+        )
+    read = f"Read the {count(len(result.disagreements), 'disagreement')}"
+    if worse := next((segment for segment in result.segments if segment.worse), None):
+        read = f"Read the disagreements where {worse.field} is '{worse.value}'"
+    if result.kind == "model" and section.about.holdout is not None:
+        return (
+            f"{read} in the report and put what the judge missed into its prompt, or try: judgecal improve"
+            f" {report.spec}"
+        )
+    mend = (
+        "add a judge whose prompt says what this one missed" if result.kind == "model" else "mend the judge"
+    )
+    return f"{read}, correct any wrong label, then {mend}. To go through them: judgecal review {report.spec}"
+
+
+def next_step(report: Report, section: Section) -> str:
+    """The one thing to do now. A command, if there is one, comes last."""
+    result, review, held = (
+        section.candidate,
+        f"judgecal review {report.spec}",
+        section.about.holdout is not None,
+    )
+    check, missed = _deciding(result), {check.metric for check in result.gate if not check.met}
+    if result.ready and (check is None or check.metric in PROBES):
+        return f"Put it to work: judgecal score {report.spec} NEW_ANSWERS.csv"
+    if result.incomplete:
+        causes = Counter(entry.reason for entry in result.no_verdict).most_common(1)
+        return (
+            f"Mend the cause of the missing verdicts{f' ({causes[0][0]})' if causes else ''}, and run again."
+        )
+    if any("item" in minimum for minimum in result.unmet) and result.certainty != "clearly":
+        return f"Label more items{', so that the holdout has enough' * held}: {review}"
+    if check and check.measured.value is None and check.threshold is not None and check.metric not in PROBES:
+        return f"Label items that let {subject(check)} be measured: {review}"
+    if "drift" in missed:
+        return (
+            "Read the items that flipped. If you accept the judge as it now is, run again with"
+            " --new-baseline."
+        )
+    more = _label_more(result, check, held) if check else None
+    if check and _value_clears(check):
+        if more:
+            return f"To confirm it, {more}. Pick them at random: {review}"
+        return (
+            "A few hundred more labels would not confirm it, so improve the judge."
+            f" {_improve(report, section)}"
+        )
+    if section.humans and section.humans.too_low and missed & {*COEFFICIENTS, "agreement"}:
+        disputed = count(section.humans.disputed_count, "item")
+        return f"Settle the {disputed} on which people differ, and write what you decide into the rubric."
+    if missed in ({"unstable"}, {"coverage"}):
+        return "Read the items on which the judge wavers, and make the rubric say what decides them."
+    if missed & {"order_flips", "position"}:
+        return "The order of the answers sways this judge. Give it a sharper rubric, or use a stronger model."
+    if missed and missed <= set(PROBES):
+        biases = listing(map(name_of, sorted(missed)))
+        return f"Tell the judge in its prompt not to be swayed ({biases}), or use a stronger model."
+    return _improve(report, section)
