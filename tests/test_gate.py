@@ -103,6 +103,11 @@ def test_an_undefined_metric_is_null_says_why_and_fails_its_bar(counts, rate, ad
         assert advice in check["measured"]["why"]
 
 
+def test_a_gate_with_nothing_to_check_yet_confirms_nothing():
+    found = decide(table(12, 5, 5, 12), gate={"drift": "not detected"})
+    assert (found["gate"], found["ready"], found["certainty"]) == ([], True, "provisional")
+
+
 def test_no_verdicts_at_all_is_not_ready():
     found = decide(items_for(*[("fail", "")] * 14, *[("pass", "")] * 10))
     assert (found["ready"], value("agreement"), found["answered_only"]["n"]) == (False, 0, 0)

@@ -139,4 +139,4 @@ def overall(checks: Sequence[Check], unmet: Sequence[str]) -> tuple[bool, Certai
     certainties = {check.certainty for check in checks}
     if unmet or not all(check.met for check in checks):
         return False, "clearly" if "clearly" in certainties else "uncertain"
-    return True, "confirmed" if certainties <= {"confirmed"} else "provisional"
+    return True, "confirmed" if certainties == {"confirmed"} else "provisional"
