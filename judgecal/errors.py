@@ -41,7 +41,7 @@ class Problems:
     def __init__(self) -> None:
         self._mistakes: dict[str, Place] = {}
         self._kinds: Counter[str] = Counter()
-        self.warnings: list[str] = []
+        self.warnings: dict[str, None] = {}  # in order, each once
 
     def __bool__(self) -> bool:
         return bool(self._mistakes)
@@ -53,8 +53,7 @@ class Problems:
             self._mistakes[f"{place}: {message}"] = place
 
     def warn(self, place: Place, message: str) -> None:
-        if (warning := f"{place}: {message}") not in self.warnings:
-            self.warnings.append(warning)
+        self.warnings[f"{place}: {message}"] = None
 
     @contextmanager
     def collecting(self, place: Place | None = None) -> Iterator[None]:

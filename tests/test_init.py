@@ -3,6 +3,9 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -313,6 +316,14 @@ def test_without_labels_it_points_to_review(more):
     outcome = init({"question": TEXT, "answer": TEXT} | more)
     assert f"judgecal review {Path(DRAFT)}" in outcome.output
     assert Path(DRAFT).read_text(encoding="utf-8").count(FILL_IN) == 1
+
+
+def test_files_are_utf8_even_where_the_locale_and_console_are_not():
+    write("labels.csv", "human Łódź label,judge\n✓,✓\n✗,✓\n")
+    legacy = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "judgecal", "init", "--from", "labels.csv"]
+    subprocess.run(command, env=os.environ | legacy, check=True, capture_output=True)
+    assert roles() == ("human Łódź label", "judge", ["✓", "✗"])
 
 
 def test_the_chosen_sheet_is_written_into_the_draft():

@@ -131,6 +131,11 @@ def test_items_above_the_header_are_pointed_out():
     assert "what stands above it (row 1)" in judgecal("check", SPEC).output
 
 
+def test_a_row_of_totals_is_pointed_out():
+    spec_for("a.csv", CLEAN + "Total,,1,1\n")
+    assert "row 4: 'Total' was read as an item" in judgecal("check", SPEC).output
+
+
 def test_workbook_numbers_and_dates_read_as_a_spreadsheet_shows_them():
     write("a.xlsx", workbook(A=[["id", "day", "cost"], [12, date(2026, 1, 2), 0.1 + 0.2]]))
     assert read_table(Path("a.xlsx"), Problems()).rows[0].cells == {

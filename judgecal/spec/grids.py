@@ -7,10 +7,12 @@ from statistics import multimode
 from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
+from judgecal.model import fold
 from judgecal.spec.rows import Row, Table, limited
 from judgecal.text import count, field_name, listing
 
 _LOOK_AHEAD = 30  # rows in which the header must stand
+_SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean")
 _MARKS = {",": "comma", ";": "semicolon", "\t": "tab"}
 
 Numbered = tuple[int, Sequence[str]]
@@ -101,4 +103,8 @@ def from_grid(
                 "the wrong number of cells",
             )
 
-    return Table(place, dict(zip(names, written, strict=True)), limited(rows()), separator)
+    kept = limited(rows())
+    first = next(filter(str.strip, kept[-1].cells.values()), "") if kept else ""
+    if fold(first).rstrip(":") in _SUMMARIES:
+        problems.warn(kept[-1].place, f"'{first}' was read as an item. If it sums up the rows, delete it.")
+    return Table(place, dict(zip(names, written, strict=True)), kept, separator)
