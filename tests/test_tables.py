@@ -38,13 +38,11 @@ def workbook(**sheets):
     return content.getvalue()
 
 
-def with_sheet_text(content, old, new):
+def with_sheet_text(content, old, new, part="sheet1"):
     changed = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as before, zipfile.ZipFile(changed, "w") as after:
         for name in before.namelist():
-            after.writestr(
-                name, before.read(name).replace(old, new) if "sheet1" in name else before.read(name)
-            )
+            after.writestr(name, before.read(name).replace(old, new) if part in name else before.read(name))
     return changed.getvalue()
 
 
@@ -129,6 +127,18 @@ def test_a_value_that_is_also_a_usual_column_name_is_not_taken_for_the_header():
 def test_items_above_the_header_are_pointed_out():
     spec_for("a.csv", "0,Hello,pass,pass\n" + CLEAN)
     assert "what stands above it (row 1)" in judgecal("check", SPEC).output
+
+
+def test_a_stray_cell_far_below_the_items_is_read_as_a_row():
+    far = with_sheet_text(workbook(A=[*ROWS, [3]], Notes=[["Be fair"]]), b'r="A4"', b'r="A50000"')
+    write("a.xlsx", far)
+    assert [row.place.line for row in read_table(Path("a.xlsx"), Problems()).rows] == [2, 3, 50000]
+
+
+def test_a_sheet_without_a_name_is_drafted_into_a_spec_that_runs():
+    write("a.xlsx", with_sheet_text(workbook(A=ROWS), b'name="A"', b'name=""', "workbook.xml"))
+    judgecal("init", "--from", "a.xlsx")
+    assert judgecal("check", "specs/a.yaml").code == 0
 
 
 def test_a_row_of_totals_is_pointed_out():

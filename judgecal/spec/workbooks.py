@@ -18,6 +18,7 @@ from judgecal.text import listing, suggest
 
 _FILLED_CELL = re.compile(rb"""[<:]c(?: [^<>]{0,80}?)? r=["']([A-Za-z]{1,9})(\d{1,15})["'][^<>/]{0,80}>""")
 _CHUNK = 4_000_000
+_GLANCE = 1000  # rows that are enough to tell which sheet holds the items
 
 
 @contextmanager
@@ -66,10 +67,10 @@ def _fill_down(rows: list[list[Any]], top: int, bottom: int, column: int) -> Non
             rows[number][column] = value
 
 
-def _grid(book: CalamineWorkbook, name: str, file: str) -> Iterator[Numbered]:
+def _grid(book: CalamineWorkbook, name: str, file: str, most_rows: int | None = None) -> Iterator[Numbered]:
     with _reading(file):
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        rows = sheet.to_python(skip_empty_area=False)
+        rows = sheet.to_python(skip_empty_area=False, nrows=most_rows)
         for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
             _fill_down(rows, top, bottom, column)
     return filled([] if row.count("") == len(row) else [cell_text(cell) for cell in row] for row in rows)
@@ -86,7 +87,7 @@ def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str], p
         raise Mistake(f"{file}: this workbook has no visible sheet of rows. Unhide the one with the items.")
     if len(names) == 1:
         return names[0]
-    likeness = {name: header_likeness(_grid(book, name, file), wanted) for name in names}
+    likeness = {name: header_likeness(_grid(book, name, file, _GLANCE), wanted) for name in names}
     ranks = {name: (known, min(width, 2)) for name, (known, width) in likeness.items()}
     best = [name for name in names if ranks[name] == max(ranks.values())]
     how = f"in a spec, items: {{file: {path.name}, sheet: NAME}}; in a command, --sheet NAME."
@@ -109,4 +110,6 @@ def read_workbook(path: Path, sheet: str | None, wanted: Collection[str], proble
         names = {name.casefold().strip(): name for name in book.sheet_names}
         if (name := names.get(asked.casefold().strip())) is None:
             raise Mistake(f"{file}: there is no sheet called '{sheet}'. {suggest(asked, book.sheet_names)}")
-        return from_grid(_grid(book, name, file), file, wanted, problems)._replace(sheet=name)
+        return from_grid(_grid(book, name, file), file, wanted, problems)._replace(
+            sheet=name if name.strip() else None
+        )
