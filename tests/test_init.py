@@ -298,15 +298,13 @@ def test_a_repeating_id_groups_rows_and_a_foreign_split_is_set_aside():
     assert result(name="labels")["n"] == N
 
 
-def test_without_verdicts_claude_is_asked_once_the_description_is_written(api):
+def test_without_verdicts_the_draft_asks_claude_as_it_stands(api):
     answers = [f"{text} [say:{said}]" for text, said in zip(TEXT, PEOPLE, strict=True)]
     outcome = init(
         {"query": TEXT, "response": answers, "label": PEOPLE, "escalated": cycle("yes", "no", "no")}
     )
     assert "The description tells the judge what to look for" in outcome.output
     assert drafted()["judges"] == {"claude": {"model": "claude-opus-5-5"}}
-    assert (judgecal("run", DRAFT).code, api.requests) == (2, [])
-    write(DRAFT, Path(DRAFT).read_text(encoding="utf-8").replace(FILL_IN, "It is polite."))
     assert judgecal("run", DRAFT, "--trials", 1).code == 0
     assert report("labels")["calls"]["live"] == N
 
@@ -315,7 +313,14 @@ def test_without_verdicts_claude_is_asked_once_the_description_is_written(api):
 def test_without_labels_it_points_to_review(more):
     outcome = init({"question": TEXT, "answer": TEXT} | more)
     assert f"judgecal review {Path(DRAFT)}" in outcome.output
-    assert Path(DRAFT).read_text(encoding="utf-8").count(FILL_IN) == 1
+    assert FILL_IN not in Path(DRAFT).read_text(encoding="utf-8")
+
+
+def test_categories_without_verdicts_need_a_description_before_any_call(api):
+    init({"answer": TEXT, "human": cycle("billing", "shipping", "other")})
+    outcome = judgecal("run", DRAFT)
+    assert (outcome.code, api.requests) == (2, [])
+    assert f"'description' still says {FILL_IN}" in outcome.output
 
 
 def test_files_are_utf8_even_where_the_locale_and_console_are_not():

@@ -61,7 +61,7 @@ READY (provisional). The judge caught all 14 failing answers, but the true rate 
 78%.
 Next: To confirm it, label at least 21 more failing answers (23 more items in all). Pick them at
 random:
-  judgecal review specs/demo.yaml
+  judgecal review specs/demo.yaml --from MORE_ANSWERS.csv
 
 72 replies replayed, no new calls. Answered by scripted.
 Full report: reports/demo.html (also .md and .json)

@@ -249,6 +249,25 @@ def test_rows_that_a_person_has_written_in_are_never_overwritten(calibrated):
     assert Path("reports/demo.scores.edited-1.csv").read_bytes() == edited
 
 
+def test_a_column_that_the_spec_renames_over_comes_back_as_it_was():
+    write_spec(
+        [item | {"ticket": item["id"]} for item in GOOD], COLUMN_JUDGE, gate=LOOSE, columns={"id": "ticket"}
+    )
+    answers("pass", ticket="t1")
+    score()
+    assert (rows()[0]["id"], rows()[0]["ticket"]) == ("n0", "t1")
+
+
+def test_new_answers_take_their_fields_from_the_specs_cases(api):
+    items = [item | {"case": "refund"} for item in table(10, 0, 0, 14)]
+    write_spec(items, {"mine": {}}, cases={"refund": {"expected": "A date."}})
+    run()
+    answers("pass")
+    assert "Add a 'case' column" in score().text
+    answers("pass", case="Refund")
+    assert (score().code, "A date." in api.requests[-1].prompt) == (0, True)
+
+
 def test_a_file_that_lacks_what_the_judge_needs_is_a_mistake(api, calibrated):
     write_csv("new.csv", [{"id": "1", "text": "Hello"}])
     outcome = score()

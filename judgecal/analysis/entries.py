@@ -35,8 +35,9 @@ def text_of(item: Item, seen: Sequence[str], verdict_fields: frozenset[str]) -> 
         name for name in dict.fromkeys((*GRADED_FIELDS[:2], *seen, *GRADED_FIELDS[2:])) if name in item.fields
     ]
     if not names:
-        others = [name for name in item.fields if name not in verdict_fields and name not in ("id", "split")]
-        names = sorted(others, key=lambda name: -len(item.fields[name]))[:_MOST_FIELDS]
+        others = [name for name in item.fields if name not in verdict_fields and name != "id"]
+        prose = (name for name in others if len(item.fields[name].split()) > 2)
+        names = sorted(prose, key=lambda name: -len(item.fields[name]))[:_MOST_FIELDS]
     return {name: item.fields[name] for name in names if item.fields[name] or name in GRADED_FIELDS[2:]}
 
 

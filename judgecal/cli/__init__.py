@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Any
 
@@ -59,5 +60,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console that is not UTF-8 shows ? for what it lacks
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # the tables are small; more threads only slow the start
     gc.set_threshold(100_000, 50, 50)  # a run makes many small objects and keeps nearly all of them
     commands()

@@ -8,7 +8,7 @@ from judgecal.cli.options import PATH, asking, job
 
 
 def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
-    from judgecal.spec.gates import parse_share
+    from judgecal.spec.shares import parse_share
 
     share = None if text is None else parse_share(text)
     if text is not None and (share is None or not 0 <= share <= 1):

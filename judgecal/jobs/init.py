@@ -1,7 +1,6 @@
 """`judgecal init`: the working example, or a spec drafted from a label file. It never overwrites."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -44,8 +43,7 @@ def _create(path: Path, content: bytes) -> bool:
 
 
 def _command(name: str, spec: Path) -> str:
-    path = shown(spec)
-    return f"judgecal {name} {path}" if re.fullmatch(r"[\w./\\:\-]+", path) else f'judgecal {name} "{path}"'
+    return f"judgecal {name} {Project(spec).typed}"
 
 
 def copy_example(folder: Path) -> Iterator[str]:
@@ -117,8 +115,6 @@ def _next_steps(found: Guess, spec: Path, text: str) -> Iterator[str]:
     if open_lines:
         yield f"Open it and replace each {FILL_IN}, as the comment above it explains:"
         yield from open_lines
-        if found.judges == []:
-            yield "The description tells the judge what to look for. Write it in a sentence or two."
     else:
         try:
             warnings = load_spec(Project(spec), Overrides(labelling=not found.is_labelled)).warnings
@@ -126,6 +122,8 @@ def _next_steps(found: Guess, spec: Path, text: str) -> Iterator[str]:
         except Mistake as mistake:
             yield "Before it can run, mend this:"
             yield from (f"  {message}" for message in mistake.messages)
+    if found.judges == []:
+        yield "The description tells the judge what to look for. Make it say what your people look for."
     if not found.is_labelled:
         yield f"\nA judge is checked against people's labels. To add some:\n  {_command('review', spec)}"
     if found.judges == []:

@@ -17,7 +17,8 @@ from judgecal.model import Item, Spec, model_judges
 from judgecal.project import shown
 from judgecal.report import advice, sheets
 from judgecal.report.files import write_scores
-from judgecal.spec.load import load_answers, load_spec
+from judgecal.spec.answers import load_answers
+from judgecal.spec.load import load_spec
 from judgecal.text import count, listing
 
 

@@ -102,6 +102,8 @@ def how_sure(result: Result) -> str:
         return "Replies without a verdict count as wrong. Had they been right, the judge would be ready."
     if result.unmet and (check is None or check.certainty != "clearly"):
         return f"Whatever the gate says, READY needs {listing(result.unmet)}."
+    if not result.gate:
+        return "None of the gate's bars can be measured yet, so only the minimums were checked."
     if check is None:
         return "Every bar is cleared, even allowing for luck in which items were labelled."
     if check.threshold is None:
@@ -162,11 +164,8 @@ def _improve(report: Report, section: Section) -> str:
 
 def next_step(report: Report, section: Section) -> str:
     """The one thing to do now. A command, if there is one, comes last."""
-    result, review, held = (
-        section.candidate,
-        f"judgecal review {report.spec}",
-        section.about.holdout is not None,
-    )
+    result, held = section.candidate, section.about.holdout is not None
+    review = f"judgecal review {report.spec}{'' if section.about.unlabelled else ' --from MORE_ANSWERS.csv'}"
     check, missed = _deciding(result), {check.metric for check in result.gate if not check.met}
     if result.ready and (check is None or check.metric in PROBES):
         return f"Put it to work: judgecal score {report.spec} NEW_ANSWERS.csv"
@@ -188,6 +187,8 @@ def next_step(report: Report, section: Section) -> str:
     if check and _value_clears(check):
         if more:
             return f"To confirm it, {more}. Pick them at random: {review}"
+        if check.threshold in (0, 1):
+            return "No number of labels can confirm a bar of perfection. Set one that allows a rare miss."
         return (
             "A few hundred more labels would not confirm it, so improve the judge."
             f" {_improve(report, section)}"

@@ -17,8 +17,9 @@ from judgecal.review import views
 from judgecal.review.journal import Journal
 from judgecal.review.queues import KINDS, Queue, Setting, Step
 from judgecal.review.recorded import Recorded
+from judgecal.spec.answers import load_answers
 from judgecal.spec.criteria import off_scale
-from judgecal.spec.load import Overrides, load_answers, load_spec
+from judgecal.spec.load import Overrides, load_spec
 from judgecal.spec.reviews import (
     BUCKETS,
     DISAGREEMENTS,

@@ -86,10 +86,24 @@ def _items(guess: Guess, file: str, sheet: str | None) -> Iterator[str]:
             yield f"  {field}: {_text(column.written)}  # {_MEANINGS[field]}"
 
 
+def _usual_description(guess: Guess) -> str | None:
+    """Enough for a first verdict, where the scale says which way is better."""
+    if isinstance(guess.labels, Question):
+        return None
+    return {
+        "pass/fail": "The answer is correct, and gives the person what they asked for.",
+        "range": "How correct and helpful the answer is. Higher is better.",
+        "pairwise": "The better answer is the more correct and helpful one.",
+    }.get(guess.labels.scale.kind)
+
+
 def _criterion(guess: Guess) -> Iterator[str]:
     yield from ("# What is measured.", "criteria:", "  quality:  # a name of your choice")
     example = "The reply answers the question and keeps to our refund policy."
-    if guess.judges == []:
+    if guess.judges == [] and (usual := _usual_description(guess)):
+        yield "    # This is what the judge looks for. Make it say what your people looked for, such as:"
+        yield from (f"    # {example}", f"    description: {usual}")
+    elif guess.judges == []:
         question = Question("What should the judge look for?", ())
         yield from _open(
             "description", question, "    ", f"Say it as you would to a colleague, such as: {example}"

@@ -11,8 +11,6 @@ from judgecal.spec.material import Material
 from judgecal.spec.shares import parse_share
 from judgecal.text import excerpt, field_name, suggest
 
-__all__ = ["COEFFICIENTS", "PAID_PROBES", "PROBES", "Setup", "parse_gates", "parse_share"]
-
 PAID_PROBES = ("padding", "junk", "planted_verdict", "rewording")
 PROBES = ("position", "length", "leniency", "self_preference", "consistency", *PAID_PROBES)
 COEFFICIENTS = ("kappa", "weighted_kappa", "spearman")
@@ -70,6 +68,10 @@ def _threshold(metric: str, text: str, place: Place) -> float | None:
         raise Mistake(
             f"{place}: '{excerpt(text)}' is not a bar for '{metric}'."
             f" {hint or f'Write it like: {direction} {usual}'}"
+        )
+    if metric == "length" and share < 0.5:
+        raise Mistake(
+            f"{place}: for 'length', 50% is no lean, so no judge can clear this. Write it like: at most 65%"
         )
     if share == 1 and not at_least and "%" not in number:
         raise Mistake(
@@ -163,11 +165,7 @@ def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
             metric = "weighted_kappa" if metric == "kappa" else metric
             threshold = _UNSTABLE_ON_A_RANGE if metric == "unstable" else threshold
         # Whether trials and orders were measured differs from judge to judge, so the analysis decides that.
-        if (
-            metric == "unstable"
-            or metric == "order_flips"
-            or not _cannot_measure(metric, criterion, setup, ())
-        ):
+        if metric in ("unstable", "order_flips") or not _cannot_measure(metric, criterion, setup, ()):
             yield Bar(metric, threshold, metric not in _CEILINGS, written=False)
 
 

@@ -1,28 +1,21 @@
 """The path from a YAML file to a `Spec`. Every mistake is collected on the way and reported at the end."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from judgecal.errors import Mistake, Problems
-from judgecal.model import UNSURE, Item, Judge, Layout, Rows, Spec, fold, voters
+from judgecal.model import UNSURE, Judge, Layout, Rows, Spec, voters
 from judgecal.project import Project, shown
 from judgecal.spec.criteria import parse_criterion
 from judgecal.spec.gates import Setup, parse_gates
-from judgecal.spec.items import has_split, make_items
+from judgecal.spec.items import has_split
 from judgecal.spec.judges import parse_judges
 from judgecal.spec.located import Map
 from judgecal.spec.material import Material, check_labels, parse_segments, read_material
 from judgecal.spec.probes import parse_probes
-from judgecal.spec.rows import Table
 from judgecal.spec.schema import check_filled_in, validate
-from judgecal.spec.sources import rename
-from judgecal.spec.tables import USUAL_COLUMNS, read_table
 from judgecal.spec.yamlfile import read_yaml
-from judgecal.text import listing, suggest
+from judgecal.text import suggest
 
 _DAYS = {"day": 1, "week": 7, "month": 30}
 
@@ -112,38 +105,3 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
         same_model=document.get("recalibrate", {}).get("model_changes", True),
         warnings=tuple(problems.warnings),
     )
-
-
-def load_answers(
-    spec: Spec, path: Path, sheet: str | None, needed: Sequence[str]
-) -> tuple[Table, list[Item]]:
-    """New answers from a file, read as the spec's own items are. Labels in it are ignored.
-
-    The table keeps the user's own columns, and has a row for each item.
-    """
-    problems = Problems()
-    wanted = {*USUAL_COLUMNS, *needed, *spec.layout.columns.values()}
-    table = read_table(path, problems, wanted, sheet)
-    own = dict(table.columns)
-    rename(table, spec.layout.columns)
-    shared = (
-        {name for fields in (spec.layout.cases or {}).values() for name in fields}
-        if "case" in table.columns
-        else set()
-    )
-    if missing := [name for name in needed if name not in table.columns and name not in shared]:
-        names = listing(f"'{spec.layout.columns.get(name, name)}'" for name in missing)
-        problems.add(
-            table.place,
-            f"the judge needs {names}, which this file lacks. Its columns are {listing(own.values())}.",
-        )
-    if not table.rows and not problems:
-        problems.add(table.place, "there are no answers below these column names. Add a row for each.")
-    table.columns.pop("split", None)
-    # A row that carries the fields of a case itself may name a case that the spec does not have.
-    whole = all(name in table.columns for name in needed)
-    new_cases = {fold(row.cells.get("case", "")): {} for row in table.rows} if whole else {}  # type: ignore[var-annotated]
-    cases = None if spec.layout.cases is None else new_cases | dict(spec.layout.cases)
-    items = list(make_items(table, (), replace(spec.layout, cases=cases), problems))
-    problems.stop_if_any()
-    return table._replace(columns=own), items

@@ -1,0 +1,51 @@
+"""New answers from a file, read as the spec's own items are. Labels in that file are ignored."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judgecal import limits
+from judgecal.errors import Problems
+from judgecal.model import Item, Spec, fold
+from judgecal.spec.items import make_items
+from judgecal.spec.rows import Row, Table
+from judgecal.spec.sources import rename
+from judgecal.spec.tables import USUAL_COLUMNS, check_has_rows, read_table
+from judgecal.text import listing
+
+
+def load_answers(
+    spec: Spec, path: Path, sheet: str | None, needed: Sequence[str]
+) -> tuple[Table, list[Item]]:
+    """The file as the user wrote it, and an item for each of its rows."""
+    problems, layout = Problems(), spec.layout
+    written = read_table(path, problems, {*USUAL_COLUMNS, *needed, *layout.columns.values()}, sheet)
+    check_has_rows(written, problems)
+    table = written._replace(columns=dict(written.columns))
+    if any(
+        new in table.columns and old in table.columns and new != old for new, old in layout.columns.items()
+    ):
+        table = table._replace(rows=[Row(place, dict(cells)) for place, cells in table.rows])
+    rename(table, layout.columns)
+    table.columns.pop("split", None)
+    cases: dict[str, Mapping[str, str]] = dict(layout.cases or {}) if "case" in table.columns else {}
+    lacking = [name for name in needed if name not in table.columns]
+    if missing := [name for name in lacking if not any(name in fields for fields in cases.values())]:
+        names = listing(f"'{layout.columns.get(name, name)}'" for name in missing)
+        shared = any(name in fields for name in missing for fields in (layout.cases or {}).values())
+        problems.add(
+            table.place,
+            f"the judge needs {names}, which this file lacks. Its columns are"
+            f" {listing(written.columns.values())}. "
+            + ("Add a 'case' column that names the spec's cases." if shared else "Add or rename a column."),
+        )
+    for name in spec.segments:
+        if len({fold(cells.get(name, "")) for _, cells in table.rows}) > limits.SEGMENT_VALUES:
+            problem = f"'{name}' has more than the limit of {limits.SEGMENT_VALUES} values for a segment."
+            problems.add(table.place, f"{problem} Group them, or take it out of 'segments'.")
+    if not lacking:  # rows that bring every field themselves may name cases that the spec does not have
+        cases = {fold(cells.get("case", "")): {} for _, cells in table.rows} | cases
+    items = list(make_items(table, (), replace(layout, cases=layout.cases and cases), problems))
+    problems.stop_if_any()
+    return written, items
