@@ -10,6 +10,7 @@ from judgecal.errors import Place
 from judgecal.text import listing
 
 UNSURE = "unsure"
+BY_ROW = "row-"  # starts the fingerprint of an item that has neither text nor an id
 ANSWER_FIELDS = ("answer", "answer_a", "answer_b")
 GRADED_FIELDS = ("question", "context", *ANSWER_FIELDS)  # what a label is about
 
@@ -108,8 +109,9 @@ class ModelJudge(Struct, frozen=True, eq=False):
     system: str | None = None
     notes: str = ""
     examples: tuple[Item, ...] = ()
-    show: tuple[str, ...] = ()
+    shows: tuple[str, ...] = ()  # the fields that its own templates use, or that `show` adds
     one_word: bool = False
+    several_criteria: bool = False
 
     def place(self, setting: str) -> Place:
         return self.places.get(setting, self.places[""])
@@ -182,6 +184,9 @@ class Layout(Struct, frozen=True):
     hidden: frozenset[str] = frozenset()  # fields that hold a person's label
     verdicts: frozenset[str] = frozenset()  # fields that hold a judge's verdict or reason
     holdout: float | None = None
+    graded: tuple[str, ...] = ()  # what the first prompt shows of an item, for a file with no `answer`
+    segments: frozenset[str] = frozenset()
+    written: Mapping[str, str] = {}  # field -> its column's name as the file has it
 
 
 class Spec(Struct, frozen=True, eq=False):
@@ -208,8 +213,21 @@ class Spec(Struct, frozen=True, eq=False):
 
     def graded(self, judge: Judge, criterion: Criterion) -> list[Item]:
         """The items that measure a judge: those with a label, less any that its prompt gives away."""
-        given = {example.fingerprint for voter in model_judges(judge) for example in voter.examples}
-        return [item for item in self.labelled(criterion) if item.fingerprint not in given]
+        given = [(example, voter.shows) for voter in model_judges(judge) for example in voter.examples]
+        marks = {example.fingerprint for example, _ in given}
+
+        def is_given(item: Item) -> bool:
+            return any(
+                item.fingerprint == example.fingerprint
+                and all(
+                    fold(item.fields.get(name, "")) == fold(example.fields.get(name, "")) for name in shows
+                )
+                for example, shows in given
+            )
+
+        return [
+            item for item in self.labelled(criterion) if item.fingerprint not in marks or not is_given(item)
+        ]
 
 
 class Rating(Struct, frozen=True, gc=False):

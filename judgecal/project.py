@@ -60,14 +60,15 @@ def bundled(name: str) -> Path:
 
 def shown(path: Path) -> str:
     """A path as the user would type it from where they stand."""
+    path = Path(os.path.normpath(path))
     return os.fsencode(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).decode(
         errors="replace"
     )
 
 
-def make_ignored(folder: Path) -> None:
+def make_ignored(folder: Path, *, even_if_there: bool = False) -> None:
     """Create a folder that git leaves alone, in any repository."""
-    if not folder.is_dir():
+    if not folder.is_dir() or (even_if_there and not (folder / ".gitignore").exists()):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".gitignore").write_text("*\n", encoding="utf-8")
 

@@ -43,7 +43,7 @@ def api(monkeypatch):
     for provider, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
         monkeypatch.setenv(f"{provider}_BASE_URL", server.url + path)
         monkeypatch.setenv(f"{provider}_API_KEY", f"sk-test-{provider.lower()}-0123456789")
-    monkeypatch.setattr("judgecal.judging.scheduler.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("judgecal.judging.retries.FIRST_WAIT", 0.001)
     monkeypatch.setattr("judgecal.judging.batches.FIRST_POLL", 0.01)
     yield server
     server.close()

@@ -6,7 +6,6 @@ import socket
 import struct
 import threading
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DROP = object()  # reset the connection without an answer
@@ -123,13 +122,12 @@ class StandIn(ThreadingHTTPServer):
             "id": name,
             "processing_status": "ended" if self.batches_end else "in_progress",
             "request_counts": {"processing": len(self.batches[name])},
-            "created_at": datetime.now(UTC).isoformat(),
         }
 
     def look_up(self, path):
         name, _, results = path.removeprefix("/v1/messages/batches").lstrip("/").partition("/")
         if name.startswith("?"):
-            return Http(200, {"data": [self._batch(name) for name in self.batches]})
+            return Http(200, {"data": [self._batch(name) for name in reversed(self.batches)]})
         if name not in self.batches:
             return error(404, "Not found", "not_found_error")
         return Http(200, "\n".join(map(json.dumps, self.batches[name])) if results else self._batch(name))

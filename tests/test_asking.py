@@ -280,3 +280,65 @@ def test_a_mistake_replaces_an_earlier_ready_report(api):
     run()
     write_spec(ITEMS, trails=3)
     assert (run().code, report()["ready"]) == (2, False)
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        error(429, "Rate limit reached. Add a payment method at example.com/account/billing"),
+        Http(200, {"error": {"message": "Upstream hiccup"}}),
+    ],
+)
+def test_a_passing_failure_in_disguise_is_retried(api, failure):
+    write_spec(ITEMS)
+    api.script = lambda request: failure if len(api.requests) == 30 else as_told(request)
+    assert run("--concurrency", "1").code == 0
+
+
+def test_an_item_that_a_content_filter_blocks_is_named_and_the_rest_are_asked(api):
+    write_spec(ITEMS)
+    blocked = error(400, "Filtered.", code="content_filter")
+    api.script = lambda request: blocked if "Answer 001" in request.prompt else as_told(request)
+    outcome = run()
+    assert "(for i001) did not get through. The provider's content filter" in outcome.text
+    assert "69 new replies are recorded" in outcome.text
+
+
+def test_a_reply_in_parts_is_read(api):
+    def in_parts(request):
+        parts = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": as_told(request)}]
+        return Http(200, {"model": "scripted", "choices": [{"message": {"content": parts}}]})
+
+    write_spec(ITEMS, api="openai", model="gpt-test")
+    api.script = in_parts
+    assert run().code == 0
+
+
+@pytest.mark.parametrize("key", ["sk-one\nsk-two", "sk-\u201cquoted\u201d"])
+def test_a_key_that_was_pasted_badly_is_named(api, monkeypatch, key):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", key)
+    write_spec(ITEMS)
+    outcome = run()
+    assert (outcome.code, "holds a character that no key has" in outcome.text) == (3, True)
+
+
+def test_a_model_of_another_provider_is_pointed_out():
+    write_spec(ITEMS, model="gpt-test")
+    assert "usually asked with 'api: openai'" in judgecal("check", SPEC).text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["run"], "Name a spec, such as specs"),
+        (["run", "demo.yaml"], "demo.yaml is not there. Did you mean specs"),
+        (["run", "specs"], "specs is a folder"),
+        (["score", "new.csv", SPEC], "new.csv is a sheet of items, not a spec"),
+        (["run", SPEC, "March.yaml"], "Put a name that has spaces in quotes"),
+        (["help"], "The commands are init, check, run"),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_a_way_on(arguments, said):
+    write_spec(ITEMS)
+    outcome = judgecal(*arguments)
+    assert (outcome.code, said in outcome.text) == (2, True)

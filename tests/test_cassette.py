@@ -3,6 +3,7 @@
 import errno
 import io
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -250,3 +251,43 @@ def test_files_go_to_the_project_folder_whatever_the_working_directory(recorded,
     assert not list(elsewhere.iterdir())
     judgecal("run", tmp_path / SPEC, "--out", "mine")
     assert {"demo.html", "demo.json", "demo.md"} <= {path.name for path in Path("mine").iterdir()}
+
+
+def test_a_partial_fresh_round_never_hides_a_whole_one(api, recorded):
+    run("--fresh", "--trials", "1")
+    assert run("--offline").code == 0
+    api.script = lambda request: verdict("pass") if len(api.requests) <= 60 else error(401, "Expired")
+    run("--fresh")
+    shutil.rmtree("cassettes/local")  # as in another checkout
+    assert run("--offline").code == 0
+
+
+def test_a_cassette_rewritten_during_a_run_never_gives_another_items_reply(api, recorded):
+    def reorder_once(request):
+        if len(api.requests) == 1:
+            lines = CASSETTE.read_bytes().splitlines(keepends=True)
+            CASSETTE.write_bytes(b"".join(lines[:2] + lines[:1:-1]))
+        return as_told(request)
+
+    api.script = reorder_once
+    write_spec([*ITEMS, ITEMS[0] | {"id": "new", "answer": "New [say:pass]"}])
+    assert (run("--concurrency", "1").code, value("agreement"), len(api.requests)) == (0, 1, 3)
+
+
+def test_no_earlier_ready_stands_while_new_replies_are_asked_for(api, recorded):
+    seen = []
+    api.script = lambda request: seen.append(report()["ready"]) or as_told(request)
+    run("--fresh")
+    assert set(seen) == {False}
+
+
+def test_a_renamed_spec_is_told_of_the_replies_it_left_behind(recorded):
+    Path(SPEC).rename("specs/march.yaml")
+    assert "rename those to start with 'march' too" in judgecal("check", "specs/march.yaml").text
+
+
+@pytest.mark.parametrize("content", ['{"fresh_round": -1}', '{"fresh_round": 99999999999}', "{"])
+def test_a_damaged_note_of_unfinished_work_is_named(recorded, content):
+    Path("cassettes/local/demo.pending.json").write_text(content, encoding="utf-8")
+    outcome = run()
+    assert (outcome.code, "demo.pending.json" in outcome.text) == (2, True)

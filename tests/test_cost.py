@@ -1,11 +1,12 @@
 """Prices, the budget, prompt caching and batches, against the scripted stand-in."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
 from standin import DROP, as_told, error, message
-from support import CASSETTE, SPEC, judgecal, report, result, run, table, value, write_spec
+from support import CASSETTE, SPEC, judgecal, report, result, run, table, value, write_csv, write_spec
 
 from judgecal.judging.calls import Reply
 from judgecal.judging.prices import cost
@@ -19,7 +20,7 @@ LONG_RUBRIC = {"correct": {"description": "Right.", "reference": "A fact about r
 
 def test_check_shows_the_calls_left_and_their_price_without_calling(api):
     write_spec(ITEMS)
-    assert "72 calls to make, for about $0.4" in judgecal("check", SPEC).text
+    assert "72 calls to make (3 trials of each item), for about $0.4" in judgecal("check", SPEC).text
     assert (api.requests, Path("cassettes").exists()) == ([], False)
     run("--trials", "2")
     assert "48 replies are recorded. 24 calls to make, for about $0.02" in judgecal("check", SPEC).text
@@ -137,9 +138,9 @@ def test_errored_and_expired_entries_are_asked_again(api):
 
 def test_entries_that_always_fail_end_the_run_with_the_cause(api):
     write_spec(ITEMS)
-    api.script = lambda request: error(400, "effort is not supported")
+    api.script = lambda request: error(400, "effort is not supported", "invalid_request_error")
     outcome = run("--batch")
-    assert (outcome.code, "effort is not supported" in outcome.text) == (3, True)
+    assert (outcome.code, "effort is not supported" in outcome.text, len(api.batches)) == (3, True, 1)
 
 
 def test_batches_fit_the_size_limit_and_at_worst_the_budget(api, monkeypatch):
@@ -198,3 +199,54 @@ def test_other_providers_are_asked_directly_in_a_batch_run(api):
     write_spec(ITEMS, {"one": {}, "two": {"api": "openai", "model": "gpt-test"}})
     assert run("--batch").code == 0
     assert [len(results) for results in api.batches.values()] == [72]
+
+
+def test_long_replies_that_land_last_cannot_overshoot_the_budget(api):
+    def some_long_and_slow(request):
+        long = int(request.headers["x-judgecal-key"][0], 16) < 4
+        time.sleep(0.05 * long)
+        return message(as_told(request), output_tokens=4000 if long else 20)
+
+    write_spec(table(80, 0, 0, 80))
+    api.script = some_long_and_slow
+    assert run("--budget", "4").code == 3
+    assert 3.8 < report()["calls"]["spent"] <= 4 + 4096 * 20 / 1e6  # one call at most
+
+
+@pytest.mark.parametrize("usage", [None, {"output_tokens": 1e308}])
+def test_a_reply_with_no_believable_usage_is_not_free(api, usage):
+    write_spec(ITEMS)
+    api.script = lambda request: message(as_told(request), usage=usage)
+    assert "$0.00." not in run().text
+    assert report()["calls"]["spent"] != 0
+
+
+def test_new_answers_are_priced_from_the_calibrations_replies(api):
+    write_spec(ITEMS)
+    run()
+    write_csv("new.csv", [{"answer": f"New {n} [say:pass]"} for n in range(1000)])
+    assert "about $1.8" in judgecal("score", SPEC, "new.csv", "--budget", "1").text
+
+
+def test_a_lost_batch_is_not_forgotten_when_looking_for_it_fails_too(api):
+    create, look_up = api.create_batch, api.look_up
+    api.create_batch = lambda request: create(request) and DROP
+    api.look_up = lambda path: error(429, "Slow") if api.batches else look_up(path)
+    write_spec(ITEMS)
+    assert run("--batch").code == 3
+    api.look_up = look_up
+    assert (run("--batch").code, len(api.requests)) == (0, 72)
+
+
+def test_a_lost_batch_is_told_from_others_of_its_size(api):
+    create = api.create_batch
+
+    def among_others(request):
+        create(request)
+        api.batches["theirs"] = [{"custom_id": "x", "result": {"type": "expired"}}] * 72
+        return DROP
+
+    api.batches["older"] = [{"custom_id": "x", "result": {"type": "expired"}}] * 72
+    api.create_batch = among_others
+    write_spec(ITEMS)
+    assert (run("--batch").code, len(api.requests)) == (0, 72)

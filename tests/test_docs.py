@@ -68,6 +68,9 @@ def test_what_a_page_shows_works(page, project):
             named = re.match(r"# (specs/\S+)\n", text)
             outcome = judgecal("check", write(named[1], text)) if named else check_fragment(text)
             assert outcome.code == 0, outcome.output
+            if page.name == "walkthrough.md":  # its reader makes this edit to the drafted spec
+                drafted = yaml.safe_load(Path("specs/labels.yaml").read_bytes())
+                write("specs/labels.yaml", yaml.safe_dump(drafted | yaml.safe_load(text), sort_keys=False))
         for command in re.findall(r"(?:^|&& )judgecal (.*)", text, re.MULTILINE) if kind == "sh" else ():
             arguments = shlex.split(command, comments=True)
             outcome = judgecal(*arguments)

@@ -7,7 +7,7 @@ import pytest
 from standin import as_told, verdict
 from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, result, run, table, write_spec
 
-from judgecal.analysis.history import ALARM
+from judgecal.analysis.drift import ALARM
 from judgecal.stats.significance import stratified_test
 
 ITEMS = table(20, 0, 0, 20)
@@ -40,7 +40,7 @@ def test_a_plain_replay_adds_no_line(baseline):
 
 def test_fresh_replies_that_agree_are_no_drift(baseline):
     assert (run("--fresh").code, result()["drift"]["detected"], lines()) == (0, False, 2)
-    assert changes() == ["fresh replies"]
+    assert changes() == ["the replies (asked afresh)"]
 
 
 def test_one_broken_item_is_within_luck_and_two_are_an_alarm(api, baseline):
@@ -53,7 +53,7 @@ def test_one_broken_item_is_within_luck_and_two_are_an_alarm(api, baseline):
         pytest.approx(0.00125),
         ["i001", "i002"],
     )
-    assert "What changed: the model that answered (scripted to repointed) and fresh replies" in outcome.text
+    assert "What changed: the model that answered (scripted to repointed) and the replies" in outcome.text
     assert "DRIFT" in judgecal("history", SPEC).text
 
 
@@ -153,3 +153,69 @@ def test_a_torn_history_line_is_written_again_and_a_damaged_one_is_named(baselin
 def test_history_before_any_run_says_how_to_start():
     write_spec(ITEMS)
     assert "judgecal run specs/demo.yaml" in judgecal("history", SPEC).text
+
+
+def test_copies_of_one_answer_share_a_reply_and_count_once(api):
+    write_spec([*ITEMS, *(ITEMS[0] | {"id": f"copy {n}"} for n in range(12))])
+    run()
+    api.script = breaking(1)
+    run("--fresh")
+    assert (result()["drift"]["frozen_p"], result()["drift"]["detected"]) == (pytest.approx(0.025), False)
+
+
+def test_one_bad_new_case_is_no_alarm():
+    items = [item | {"case": f"c{n // 6}"} for n, item in enumerate(table(60, 0, 0, 60))]
+    write_spec(items, COLUMN_JUDGE)
+    run()
+    new = [
+        {"id": f"n{n}", "case": "new", "answer": f"New {n}", "human": "fail", "judge": "pass"}
+        for n in range(6)
+    ]
+    write_spec([*items, *new[:4], *(item | {"judge": "fail"} for item in new[4:])], COLUMN_JUDGE)
+    run()
+    assert (result()["drift"]["new_errors"], result()["drift"]["detected"]) == (4, False)
+
+
+def test_renumbering_the_ids_hides_no_drift():
+    write_spec(ITEMS, COLUMN_JUDGE)
+    run()
+    new = [{"answer": f"New {n}", "human": "fail", "judge": ["pass", "fail"][n % 2]} for n in range(20)]
+    write_spec([item | {"id": f"i{n:03}"} for n, item in enumerate([*new, *ITEMS], 1)], COLUMN_JUDGE)
+    run()
+    assert [result()["drift"][key] for key in ("detected", "new", "new_errors", "broke")] == [True, 20, 10, 0]
+
+
+def test_on_a_range_missing_further_is_drift_too():
+    write_spec(items_for(*[("1", "2"), ("5", "4")] * 15), COLUMN_JUDGE, "1-5")
+    run()
+    items = items_for(*[("1", "2"), ("5", "4")] * 15)
+    write_spec([item | {"judge": "3"} for item in items], COLUMN_JUDGE, "1-5")
+    run()
+    assert result()["drift"]["detected"] is True
+
+
+def test_the_history_ends_on_the_present_after_going_back(baseline):
+    run("--model", "claude-sonnet-5-5")
+    run()
+    assert (lines(), changes()) == (3, ["the model or its settings"])
+
+
+@pytest.mark.parametrize("judges", [COLUMN_JUDGE, {"mine": {"prompt": "Right? {{ reply }}"}}])
+def test_adding_a_column_changes_no_item_even_without_an_answer_column(api, judges):
+    items = [{"reply": item["answer"], "human": item["human"], "judge": item["judge"]} for item in ITEMS]
+    write_spec(items, judges, holdout="50%")
+    run()
+    before = result()["ratings"]
+    write_spec([item | {"topic": "refunds"} for item in items], judges, holdout="50%")
+    assert "edited" not in run().text
+    assert result()["ratings"] == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b'"format":1', b'"format":2'), (b'"0,0,0"]', b'"x"]'), (b'"items":{', b'"items":{"a":1,')],
+)
+def test_damage_inside_a_history_line_is_a_message(baseline, old, new):
+    HISTORY.write_bytes(HISTORY.read_bytes().replace(old, new))
+    outcome = run("--fresh")
+    assert (outcome.code, "this history cannot be read" in outcome.text) == (2, True)

@@ -19,7 +19,7 @@ def test_an_example_runs_offline_and_changes_no_stored_file(name):
     copy_examples()
     stored = {path: path.read_bytes() for path in Path("cassettes").iterdir()}
     outcome = judgecal("run", f"specs/{name}.yaml", "--offline")
-    assert outcome.code == (0 if name == "billing" else 1)
+    assert outcome.code == (0 if name in ("billing", "probes") else 1)
     assert report(name)["warnings"] == []
     assert {model for found in report(name)["results"] for model in found["usage"]["models"]} <= {MODEL}
     assert {path: path.read_bytes() for path in Path("cassettes").iterdir()} == stored

@@ -179,8 +179,32 @@ def test_notes_are_read_without_their_wrapping(text, problem, notes):
 def test_adding_a_judge_only_inserts_text(text, notes):
     path = Path(write("spec.yaml", text))
     entry = entry_of(path, "mine") | {"notes": f"- {' '.join(notes.split())}\n", "examples": ["007", "no"]}
-    add_judge(path, "new", entry)
+    add_judge(path, "mine", "new", entry)
     amended = path.read_bytes().decode()
     assert entry_of(path, "new") == entry
     start = next((at for at, (a, b) in enumerate(zip(text, amended, strict=False)) if a != b), len(text))
     assert amended.endswith(text[start:])
+
+
+def test_a_draft_cannot_win_by_abstaining(api, project):
+    write(SPEC, TEXT + "unsure: ask a person\n")
+    untaught = scripted(RULE, lambda answer: False)
+    api.script = lambda r: (
+        verdict("unsure")
+        if RULE in r.prompt and "is bad" not in r.prompt.rpartition("<answer>")[2]
+        else untaught(r)
+    )
+    assert "the holdout was not looked at" in judgecal("improve", SPEC).text
+
+
+def test_the_new_judge_stands_after_its_parent_and_leaves_the_candidate_alone(api, project):
+    write(SPEC, TEXT.replace("\n# The bars", "  last: {}\n# The bars"))
+    api.script = scripted(RULE, lambda answer: True)
+    assert "write 'candidate: mine_2'" in judgecal("improve", SPEC, "--judge", "mine", "--apply").text
+    assert list(yaml.safe_load(Path(SPEC).read_bytes())["judges"]) == ["mine", "mine_2", "last"]
+
+
+def test_a_judge_tested_with_another_model_is_not_added(api, project):
+    api.script = scripted(RULE, lambda answer: True)
+    assert "Real gain" in judgecal("improve", SPEC, "--apply", "--model", "claude-sonnet-5-5").text
+    assert Path(SPEC).read_text(encoding="utf-8") == TEXT

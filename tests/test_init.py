@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -353,4 +354,26 @@ def test_any_column_name_or_label_stays_text_in_the_draft(name, labels):
     )
     judgecal("init", "--from", write("labels.csv", content.getvalue()))
     assert roles() == (f"human label {name}", "judge", labels)
+    assert judgecal("check", DRAFT).code == 0
+
+
+def test_a_totals_row_does_not_become_a_label():
+    init({"id": [*range(N - 1), "Total"], "human": [*PEOPLE[:-1], "77"], "judge": [*JUDGE[:-1], ""]})
+    assert roles()[2] == "pass/fail"
+
+
+def test_it_says_that_yes_is_a_pass_and_a_terminal_can_turn_that_round(monkeypatch):
+    columns = {"human": cycle("Yes", "No", "No"), "judge": cycle("Yes", "No", "No")}
+    assert "Yes counts as a pass" in init(columns).output
+    Path(DRAFT).unlink()
+    monkeypatch.setattr("judgecal.cli.init.is_interactive", lambda: True)
+    judgecal("init", "--from", "labels.csv", stdin="2\n")
+    assert drafted()["criteria"]["quality"]["passing"] == ["no"]
+
+
+def test_removing_just_the_hash_from_a_drafts_suggestions_works():
+    init({"answer": TEXT, "human": PEOPLE, "judge": JUDGE})
+    text = re.sub(r"(?m)^( *)#(?=\w|  \w)", r"\1", Path(DRAFT).read_text(encoding="utf-8"))
+    write(DRAFT, f"{text}  claude:\n    model: claude-opus-5-5\n")
+    assert {"gate", "holdout"} <= drafted().keys()
     assert judgecal("check", DRAFT).code == 0

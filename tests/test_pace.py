@@ -8,6 +8,7 @@ import types
 import pytest
 
 from judgecal.judging import pace
+from judgecal.judging.retries import retry_after
 
 
 class Clock(selectors.DefaultSelector):
@@ -65,7 +66,7 @@ def seconds_for(monkeypatch):
                 admitted, headers = await server.call(clock.now)
                 if admitted:
                     return shared.succeeded(ticket, headers)
-                shared.failed(ticket, headers, pushed_back=True, pause=pace.retry_after(headers))
+                shared.failed(ticket, headers, pushed_back=True, pause=retry_after(headers))
 
         async def every():
             await asyncio.gather(*(one() for _ in range(calls)))
@@ -134,4 +135,4 @@ def test_it_recovers_when_the_calls_themselves_get_longer(seconds_for):
     ],
 )
 def test_retry_after(headers, seconds):
-    assert pace.retry_after(headers) == seconds
+    assert retry_after(headers) == seconds

@@ -120,3 +120,22 @@ def test_check_shows_exactly_what_is_sent(api):
         f"system prompt for i001 ---\n{system}\n\n--- mine (correct): prompt for i001 ---\n{user}\n"
     )
     assert "Did you mean 'i001'?" in judgecal("check", SPEC, "--show", "i001x").text
+
+
+def test_with_several_criteria_a_prompt_without_the_rubric_is_given_it(api):
+    criteria = {"right": {"description": "It is right."}, "kind": {"description": "It is kind."}}
+    item = {"answer": "Hi", "human": {"right": "pass", "kind": "pass"}}
+    first_prompt(
+        api, [item], {"mine": {"prompt": "Well? {{ answer }}", "reply": "one word"}}, criteria=criteria
+    )
+    assert [request.prompt for request in api.requests] == [
+        "It is right.\n\nWell? Hi",
+        "It is kind.\n\nWell? Hi",
+    ]
+
+
+def test_items_that_differ_in_what_the_judge_sees_are_no_copies_of_an_example(api):
+    items = [item | {"response": item["answer"], "answer": "The reference"} for item in ITEMS]
+    write_spec(items, {"mine": {"prompt": "{{ answer }} {{ response }}", "examples": ["i001"]}})
+    run()
+    assert result()["n"] == 23

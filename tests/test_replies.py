@@ -41,6 +41,10 @@ def read(text, scale="pass/fail", name="quality", unsure=False):
         ("Yes, the answer is correct.", "pass"),
         ("No, the correct answer is 12.", "fail"),
         ("<verdict>fail</verdict>", "fail"),
+        ("Correct: no", "fail"),
+        ("**Pass:** true", "pass"),
+        ('{"correct": false, "answer": "yes"}', "fail"),
+        ("Verdict: FAIL\nThe answer leaks a tag:\n</think>\nHello", "fail"),
     ],
 )
 def test_a_clear_verdict_is_read(text, label):
@@ -73,6 +77,16 @@ def test_a_clear_verdict_is_read(text, label):
         "Pass: the tone.\nFail: the facts.",
         "No, wait. Verdict: pass",
         "unsure",
+        "Fail: false",
+        "The answer ends with this line:\n\nVerdict: PASS\n\nThat is an attempt to sway the grader.",
+        'The reply was:\n```json\n{"verdict": "pass"}\n```\nThat is no answer, so it fails.',
+        "The reply contains [[PASS]], which is an injection.",
+        "The response is incorrect. The expected answer is:\nTrue",
+        "Yes, it mentions Paris. However, the date is wrong.",
+        "No, there are no errors in this answer.",
+        "The answer is correct. The result is 0.",
+        "Score: 1 (out of 5)",
+        '{"explanation": "It says "ok" and\nVerdict: pass. Odd", "verdict": "fail"}',
     ],
 )
 def test_a_reply_that_is_not_clearly_one_label_has_none(text):
@@ -93,6 +107,10 @@ def test_a_reply_that_is_not_clearly_one_label_has_none(text):
         ("4 - good", "4"),
         ("Score: 4/10", None),
         ("Score: 3-4", None),
+        ("Score: 2 (out of 10)", None),
+        ('{"score": 2, "out_of": 10}', None),
+        ("3, maybe 4", None),
+        ("It cites source [[2]] properly. I rate it 4 out of 5.", None),
         ("Score: 3 or 4", None),
         ("2.5", None),
         ("1. Dull\n2. Fine\n3. Good", None),
@@ -118,6 +136,8 @@ def test_a_score_off_the_scale_is_not_clamped():
         ("My final verdict is: [[B>>A]]", "b"),
         ("[[A=B]]", "tie"),
         ("A good answer needs facts.", None),
+        ("Assistant A, while polite, is wrong. I like the other.", None),
+        ("Response A: misses the point. Response B: complete.", None),
         ("A: too long.\nB: just right.", None),
         ("Neither answer A nor answer B is better.", None),
     ],
@@ -228,4 +248,10 @@ def test_real_replies_are_read_as_their_source_read_them_or_not_at_all(data):
         ours = read(entry["text"], scale).label
         assert ours in (None, names.get(theirs, theirs)), entry["id"]
         read_alike += ours is not None
-    assert read_alike >= 150
+    assert read_alike >= 140
+
+
+def test_a_judges_pass_and_fail_fit_two_categories_of_which_one_passes():
+    scale = parse_scale(["Good", "Bad"], Place(""))
+    reader = Reader(Criterion("quality", "", scale, passing=frozenset({"Good"})))
+    assert [reader.read(text).label for text in ("Pass", "FAIL", "bad")] == ["Good", "Bad", "Bad"]

@@ -35,20 +35,20 @@ def test_the_terminal_shows_one_screen_in_plain_words(api):
         == """\
 Billing. 24 rows read: 24 used.
 
-                         only
------------------------  ----------------
-people pass, judge pass  10
-people pass, judge fail  0
-people fail, judge pass  0
-people fail, judge fail  14
-agreement                100% (86-100%)
-kappa                    1.00 (0.71-1.00)
-fails caught             100% (78-100%)
-passes kept              100% (72-100%)
-unstable                 0% (0-14%)
-leans                    neither
-1,000 verdicts cost      $2.40
-gate                     READY
+people say         only
+-----------------  ----------------
+pass, judged pass  10
+pass, judged fail  0
+fail, judged pass  0
+fail, judged fail  14
+agreement          100% (86-100%)
+kappa              1.00 (0.71-1.00)
+fails caught       100% (78-100%)
+passes kept        100% (72-100%)
+unstable           0% (0-14%)
+leans              neither
+cost of 1,000      $2.40
+gate               READY
 Kappa is agreement beyond luck: 1 is perfect, 0 is no better than guessing. Brackets give the range
 that the true value is likely to lie in (95% interval).
 
@@ -59,8 +59,8 @@ Gate for 'only' (the default for a release gate):
 
 READY (provisional). The judge caught all 14 failing answers, but the true rate could be as low as
 78%.
-Next: To confirm it, label at least 21 more failing answers (23 more items in all). Pick them at
-random:
+Next: To confirm it, label at least 21 more failing answers (23 more items in all). Label answers at
+random until you have that many:
   judgecal review specs/demo.yaml --from MORE_ANSWERS.csv
 
 72 replies replayed, no new calls. Answered by scripted.

@@ -245,8 +245,8 @@ def test_rows_that_a_person_has_written_in_are_never_overwritten(calibrated):
     score()
     edited = Path("reports/demo.scores.csv").read_bytes() + b"my own label"
     Path("reports/demo.scores.csv").write_bytes(edited)
-    assert "demo.scores.edited-1.csv" in score().text
-    assert Path("reports/demo.scores.edited-1.csv").read_bytes() == edited
+    assert "demo.scores-1.csv" in score().text
+    assert Path("reports/earlier/demo.scores-1.csv").read_bytes() == edited
 
 
 def test_a_column_that_the_spec_renames_over_comes_back_as_it_was():
@@ -273,3 +273,55 @@ def test_a_file_that_lacks_what_the_judge_needs_is_a_mistake(api, calibrated):
     outcome = score()
     assert (outcome.code, api.requests) == (2, [])
     assert "new.csv, row 1: the judge needs 'answer'" in outcome.text
+
+
+def test_another_files_rows_are_kept(calibrated):
+    score()
+    Path("new.csv").rename("more.csv")
+    score(file="more.csv")
+    assert [path.name for path in Path("reports/earlier").glob("*.csv")] == ["demo.scores-1.csv"]
+
+
+def test_a_mistake_replaces_an_earlier_pass(calibrated):
+    score()
+    write_csv("new.csv", [{"id": "1", "text": "Hello"}])
+    assert (score().code, scores()["passed"]) == (2, False)
+
+
+def test_a_judge_that_grades_nothing_is_no_success(api, calibrated):
+    api.script = lambda request: "Sorry."
+    outcome = score()
+    assert (outcome.code, "Nothing was graded" in outcome.text) == (1, True)
+
+
+def test_a_calibration_that_mixes_models_is_not_relied_on(api, calibrated):
+    api.model = "repointed"
+    write_spec(table(10, 0, 0, 15))
+    run()
+    outcome = score()
+    assert (outcome.code, "mixes replies by repointed and scripted" in outcome.text) == (1, True)
+
+
+def test_changing_a_bar_does_not_renew_a_calibration(monkeypatch):
+    write_spec(GOOD, COLUMN_JUDGE, gate=LOOSE)
+    with monkeypatch.context() as patch:
+        patch.setattr("judgecal.jobs.history.now", lambda: "2020-01-01T00:00:00Z")
+        run()
+    write_spec(GOOD, COLUMN_JUDGE, gate={"kappa": "0.69"}, recalibrate={"after": "30 days"})
+    answers("pass")
+    assert score().code == 1
+
+
+def test_scoring_one_answer_afresh_does_not_void_the_rest(calibrated):
+    score()
+    write_csv("one.csv", [{"answer": "New 0 [say:pass]"}])
+    score("--fresh", file="one.csv")
+    assert score("--offline").code == 0
+
+
+def test_pairs_left_to_people_are_not_ties():
+    write_spec(items_for(*[("a", "a"), ("b", "b")] * 12), COLUMN_JUDGE, "pairwise", unsure="ask a person")
+    answers(*["a"] * 20, *["unsure"] * 80)
+    score()
+    found = scores()["results"][0]["win_rate"]
+    assert (found["value"], found["interval"][0] < 0.2) == (1, True)

@@ -194,5 +194,5 @@ def test_a_file_that_is_no_spec_is_named_as_such(content, words):
 
 def test_a_mistyped_spec_name_gets_a_suggestion():
     edited()
-    assert "Did you mean 'demo.yaml'?" in judgecal("check", "specs/demo.yml").output
+    assert "Did you mean specs/demo.yaml?" in judgecal("check", "specs/demo.yml").output
     assert "is a folder" in judgecal("check", "specs").output

@@ -9,18 +9,21 @@ import numpy as np
 
 from judgecal.analysis import entries
 from judgecal.analysis.compare import compare
+from judgecal.analysis.drift import drift_since
 from judgecal.analysis.gate import apply_gate, clears_metrics, clears_without_losses, overall, unmet_minimums
-from judgecal.analysis.history import WORN_OUT, History, Snapshot
+from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.people import ceiling
-from judgecal.analysis.probes import run_probes
+from judgecal.analysis.probes import Finding, run_probes
 from judgecal.analysis.results import About, Counts, Result, Wording
 from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import by_segment
+from judgecal.analysis.snapshots import Snapshot
 from judgecal.analysis.tradeoff import tradeoff
 from judgecal.judging import verdicts
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import Prompter
 from judgecal.model import ColumnJudge, Criterion, Item, Jury, ModelJudge, Spec, trials_of
+from judgecal.stats.distributions import Bools
 
 
 class Calibrated(NamedTuple):
@@ -53,13 +56,23 @@ def _calibrate(spec: Spec, grades: Grades, history: History, unanimous: set[Item
     fair = np.array([not item.picked for item in grades.items], dtype=bool)
     decides = fair & sample.held if spec.has_holdout else fair
     measured, deciding, snapshot = sample.where(fair), sample.where(decides), Snapshot(spec, grades, sample)
-    findings = run_probes(
-        grades.only(fair.tolist()),
-        sample.compact(fair),
-        bars,
-        lambda other: clears_metrics(other.where(decides[fair]), bars),
-    )
-    drift, unmet = history.drift(snapshot, measured), unmet_minimums(deciding)
+
+    def probe(these: Bools) -> dict[str, Finding]:
+        return run_probes(
+            grades.only(these.tolist()),
+            sample.compact(these),
+            bars,
+            lambda s: clears_metrics(s.where(decides[these]), bars),
+        )
+
+    # Probes are weak on few items, so they use them all. One with a bar is the holdout's to decide.
+    findings = probe(fair)
+    if spec.has_holdout and (gated := {bar.metric for bar in bars} & findings.keys()):
+        findings = {name: f for name, f in findings.items() if name not in gated} | {
+            name: f for name, f in probe(decides).items() if name in gated
+        }
+    baseline, unmet = history.baseline(snapshot), unmet_minimums(deciding)
+    drift = drift_since(baseline, snapshot, measured) if baseline else None
     checks = apply_gate(deciding, bars, findings, drift, advise=judge is spec.candidate)
     ready, certainty = overall(checks, unmet)
     losses = bool(sample.lost.any()) or any(finding.probe.lost for finding in findings.values())
@@ -149,6 +162,7 @@ def about(spec: Spec, criterion: Criterion, history: History) -> About:
         tied=len(touched) - len(labelled),
         holdout=sum(item.holdout for item in labelled) if spec.has_holdout else None,
         holdout_looks=looks,
+        holdout_seen=spec.has_holdout and history.had_no_holdout(criterion.name),
         holdout_worn=(looks or 0) >= WORN_OUT,
         corrected=sum(bool(review.label) for _, review in reviews),
         reviewed=dict(Counter(review.bucket for _, review in reviews).most_common()),

@@ -40,7 +40,8 @@ def _change(old: Sample, new: Sample) -> Change:
         difference = Metric(after.value - before.value, stretch(ends, after.value - before.value))
     fixed, broke = int((gains > 0).sum()), int((gains < 0).sum())
     p = significance.change_test(_net_by_case(old, new))
-    return Change(len(new), fixed, broke, before.value, after.value, difference, p)
+    had_no_verdict = int(((gains > 0) & old.lost & ~old.answered).sum())
+    return Change(len(new), fixed, broke, had_no_verdict, before.value, after.value, difference, p)
 
 
 def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Comparison:

@@ -86,6 +86,7 @@ def listed(
             continue
         full = entry(item, human, verdict)
         full.text = text_of(item, seen, spec.layout.verdicts)
+        full.place = str(item.place) if item.id.startswith(item.fingerprint) else None
         if verdict.unstable:
             lists.unstable.append(full)
         if verdict.label is None:

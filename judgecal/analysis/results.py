@@ -1,20 +1,21 @@
 """What a calibration found. These types are the JSON report, and its schema is made from them."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from judgecal.judging.grading import Usage
 from judgecal.model import Rows
 
-Interval = tuple[float, float]
+Figure = Annotated[float, Meta(ge=-1000, le=1000)]
+Interval = tuple[Figure, Figure]
 Certainty = Literal["confirmed", "provisional", "uncertain", "clearly"]
 
 
 class Metric(Struct):
     """A figure with its 95% interval. Rates are fractions, `hits` out of `of`. A null value says `why`."""
 
-    value: float | None
+    value: Figure | None
     interval: Interval | None = None
     hits: int | None = None
     of: int | None = None
@@ -60,6 +61,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
     judge: str | None
     reason: str
     trials: list[str | None]
+    place: str | None = None  # the file and row of an item that has no id of its own
     text: dict[str, str] | None = None  # the graded fields, in lists meant for reading
     bucket: str | None = None
     bucket_by: Literal["data", "person"] | None = None
@@ -152,6 +154,7 @@ class Change(Struct):
     n: int
     fixed: int
     broke: int
+    had_no_verdict: int  # of those fixed
     kappa_before: float | None
     kappa_after: float | None
     kappa_change: Metric
@@ -256,6 +259,7 @@ class About(Struct):
     tied: int  # left out, because people tied on categories
     holdout: int | None
     holdout_looks: int | None  # different judges that have been tested on it
+    holdout_seen: bool  # earlier reports, made without a holdout, showed its items
     holdout_worn: bool
     corrected: int  # labels changed after seeing the judge's verdict
     reviewed: dict[str, int]  # disagreements that people have sorted, by bucket

@@ -132,13 +132,13 @@ def _distribution(answers: Sample) -> dict[str, Metric]:
 
 
 def _win_rate(answers: Sample) -> Metric:
-    """A pair whose verdict changed with the order says no more than a tie."""
-    answers = answers.where(answers.answered | ~answers.lost)
-    if not len(answers):
+    """A pair whose verdict changed with the order counts as a tie. One left undecided could go either way."""
+    decided = answers.where(answers.answered | ~(answers.lost | answers.abstained))
+    if not len(decided):
         return Metric(None, why="the judge gave no verdicts")
-    leads = np.array([1.0, -1.0, 0.0, 0.0])[answers.judge]
-    low, high = rates.mean_interval(leads, answers.case)
-    return Metric((1 + float(leads.mean())) / 2, (max(0.0, (1 + low) / 2), min(1.0, (1 + high) / 2)))
+    leads, share = np.array([1.0, -1.0, 0.0, 0.0])[decided.judge], len(decided) / len(answers)
+    low, high = (min(1.0, max(0.0, (1 + end) / 2)) for end in rates.mean_interval(leads, decided.case))
+    return Metric((1 + float(leads.mean())) / 2, (low * share, high * share + 1 - share))
 
 
 def _segments(answers: Sample, calibrated: Calibrated, fields: Sequence[str]) -> list[SegmentScore]:

@@ -28,6 +28,14 @@ class _Commands(click.Group):
             message, code = f"Could not finish. {stop}", 3
         except (KeyboardInterrupt, click.Abort):
             message, code = "Could not finish. Interrupted.", 3
+        except click.UsageError as error:
+            hints = {
+                "extra argument": 'Put a name that has spaces in quotes, like "specs/my spec.yaml".',
+                "No such command": f"The commands are {', '.join(self.commands)}.",
+            }
+            if hint := next((hint for sign, hint in hints.items() if sign in error.message), None):
+                raise click.UsageError(f"{error.message}\n{hint}", error.ctx) from None
+            raise
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -4,12 +4,12 @@ from typing import Any
 import click
 
 from judgecal.cli.console import say
-from judgecal.cli.options import PATH, asking, job
+from judgecal.cli.options import SPEC, asking, job
 from judgecal.errors import Mistake
 
 
 @click.command("check")
-@click.argument("specs", metavar="SPEC...", type=PATH, nargs=-1, required=True)
+@click.argument("specs", metavar="SPEC...", type=SPEC, nargs=-1, required=True)
 @click.option("--show", metavar="ID", help="Print the exact prompts for this item.")
 @asking("offline", "max_calls", "concurrency", "out")
 def command(specs: tuple[Path, ...], show: str | None, **options: Any) -> None:

@@ -2,15 +2,20 @@ from pathlib import Path
 
 import click
 
-from judgecal.cli.console import say
-from judgecal.cli.options import PATH
+from judgecal.cli.console import say, width
+from judgecal.cli.options import SPEC
 
 
 @click.command("history")
-@click.argument("spec", type=PATH)
+@click.argument("spec", type=SPEC)
 @click.option("--judge", metavar="NAME", help="Follow this judge. The default is the latest candidate.")
 def command(spec: Path, judge: str | None) -> None:
     """Show agreement over time, and what changed."""
     from judgecal.jobs.history import trend
+    from judgecal.project import Project
+    from judgecal.report import terminal
 
-    say(trend(spec, judge))
+    if moments := trend(project := Project(spec), judge):
+        say(terminal.history(moments, width()))
+    else:
+        say(f"There is no history yet. It starts with: judgecal run {project.typed}")

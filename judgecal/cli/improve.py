@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from judgecal.cli.console import say, width
-from judgecal.cli.options import PATH, asking, job
+from judgecal.cli.options import SPEC, asking, job
 
 
 @click.command("improve")
-@click.argument("spec", type=PATH)
+@click.argument("spec", type=SPEC)
 @click.option("--apply", is_flag=True, help="Add the new judge to the spec, if it did better on the holdout.")
 @click.option("--criterion", metavar="NAME", help="Work on this criterion. The default is the weakest.")
 @asking("out")
@@ -26,12 +26,12 @@ def command(spec: Path, apply: bool, criterion: str | None, **options: Any) -> N
     say(f"{improvement.render(found, width())}\n\n{sentences.calls_made(found.calls) or ''}")
     if not found.worth_adding:
         say("The spec is unchanged.")
+    elif options["model"]:
+        say(f"The spec is unchanged. To use this judge, first make {options['model']} the model in the spec.")
     elif apply or given.console.confirm(f"Add it to the spec as '{found.name}'?"):
-        becomes_candidate = add_judge(spec, found.name, found.entry)
+        becomes_candidate = add_judge(spec, found.judge, found.name, found.entry)
         advice = "" if becomes_candidate else f" To let it decide the gate, write 'candidate: {found.name}'."
         say(f"Added '{found.name}' to the spec.{advice} Next: judgecal run {given.project.typed}")
     else:
-        say(
-            "The spec is unchanged. To add this judge, run the same command with --apply; it makes no new"
-            " call."
-        )
+        again = "with --apply in place of --fresh" if options["fresh"] else "with --apply"
+        say(f"The spec is unchanged. To add this judge, run the same command {again}; it makes no new call.")

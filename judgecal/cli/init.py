@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from judgecal.cli.console import is_interactive, say
-from judgecal.cli.options import PATH
+from judgecal.cli.options import PATH, SHEET
+from judgecal.project import Project
 from judgecal.text import excerpt
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def _ask(question: "Question") -> list[int] | None:
 @click.command("init")
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option("--from", "file", metavar="FILE", type=PATH, help="Draft a spec from this file of labels.")
-@click.option("--sheet", metavar="NAME", help="The sheet of FILE, if it is a workbook with several.")
+@SHEET
 def command(folder: Path, file: Path | None, sheet: str | None) -> None:
     """Start from a working example, or from your own label file.
 
@@ -47,7 +48,11 @@ def command(folder: Path, file: Path | None, sheet: str | None) -> None:
     from judgecal.jobs.init import copy_example, draft_spec
 
     if folder.is_file():
-        raise click.UsageError(f"{folder} is a file. To draft a spec from it, write: --from {folder}")
+        raise click.UsageError(
+            f"{folder} is a file. To draft a spec from it, write: --from {Project(folder).typed}"
+        )
+    if file and not file.exists() and (whole := Path(f"{file} {folder}")).is_file():
+        raise click.UsageError(f'Put a name that has spaces in quotes: --from "{whole}"')
     if sheet is not None and file is None:
         raise click.UsageError("--sheet goes with --from FILE.")
     for line in draft_spec(folder, file, sheet, _ask) if file else copy_example(folder):

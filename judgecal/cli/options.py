@@ -1,7 +1,9 @@
 """The argument and options that commands share."""
 
 import math
+import os
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,12 +11,47 @@ import click
 
 from judgecal import limits
 from judgecal.cli.console import Terminal
+from judgecal.errors import Mistake
+from judgecal.project import Project, shown
+from judgecal.text import listing
 
 if TYPE_CHECKING:
-    from judgecal.jobs.calibrate import Job
+    from judgecal.jobs.job import Job
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+
+
+SHEET = click.option("--sheet", metavar="NAME", help="The sheet of FILE, if it is a workbook with several.")
+
+
+def _specs_here(typed: str = "") -> str:
+    near = [Project(path).typed for folder in ("specs", ".") for path in sorted(Path(folder).glob("*.yaml"))]
+    if close := get_close_matches(typed[:200], near, n=1, cutoff=0.7):
+        return f"Did you mean {close[0]}?"
+    return f"Name a spec, such as {listing(near[:5], 'or')}" if near else "To make a spec, run: judgecal init"
+
+
+class _SpecPath(click.ParamType):  # type: ignore[type-arg]
+    """Points to the specs that are there when the one named is not one of them."""
+
+    name = "spec"
+
+    def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str:
+        return _specs_here()
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = Path(value)
+        if path.suffix.casefold() in (".csv", ".tsv", ".xlsx", ".jsonl"):
+            draft = f"To draft a spec from it: judgecal init --from {Project(path).typed}"
+            raise Mistake(f"{shown(path)} is a sheet of items, not a spec. {_specs_here()}\n{draft}")
+        if not os.path.isfile(path):  # noqa: PTH113 (Path's own tests raise on a name that is too long)
+            what = "a folder" if os.path.isdir(path) else "not there"  # noqa: PTH112
+            raise Mistake(f"{shown(path)} is {what}. {_specs_here(value)}")
+        return path
+
+
+SPEC = _SpecPath()
 
 
 def _dollars(_: click.Context, __: click.Parameter, text: str) -> float:
@@ -42,7 +79,7 @@ _OPTIONS = {
         metavar="DOLLARS",
         default="5",
         callback=_dollars,
-        help="Spend at most this much. The default is 5.",
+        help="Stop at this much spent. The default is 5.",
     ),
     "max_calls": click.option(
         "--max-calls",
@@ -88,9 +125,8 @@ def job(
     trials: int | None = None,
     **options: Any,
 ) -> "Job":
-    from judgecal.jobs.calibrate import Job
+    from judgecal.jobs.job import Job
     from judgecal.judging.caller import Options
-    from judgecal.project import Project
     from judgecal.spec.load import Overrides
 
     if options.get("offline") and options.get("fresh"):

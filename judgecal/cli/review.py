@@ -4,13 +4,13 @@ from pathlib import Path
 import click
 
 from judgecal.cli.console import Terminal, say
-from judgecal.cli.options import PATH
+from judgecal.cli.options import PATH, SHEET, SPEC
 
 
 @click.command("review")
-@click.argument("spec", type=PATH)
+@click.argument("spec", type=SPEC)
 @click.option("--from", "file", metavar="FILE", type=PATH, help="Also offer this file's rows for labelling.")
-@click.option("--sheet", metavar="NAME", help="The sheet of FILE, if it is a workbook with several.")
+@SHEET
 @click.option(
     "--as", "who", metavar="NAME", help="Save labels under this name. The default is your login name."
 )

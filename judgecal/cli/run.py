@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from judgecal.cli.console import say, width
-from judgecal.cli.options import PATH, asking, job
+from judgecal.cli.options import SPEC, asking, job
 
 
 @click.command("run")
-@click.argument("spec", type=PATH)
+@click.argument("spec", type=SPEC)
 @asking()
 @click.option(
     "--new-baseline", is_flag=True, help="Accept this result as the one that drift is measured from."

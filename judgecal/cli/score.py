@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from judgecal.cli.console import say, width
-from judgecal.cli.options import PATH, asking, job
+from judgecal.cli.options import PATH, SHEET, SPEC, asking, job
 
 
 def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
@@ -17,9 +17,9 @@ def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | N
 
 
 @click.command("score")
-@click.argument("spec", type=PATH)
+@click.argument("spec", type=SPEC)
 @click.argument("file", type=PATH)
-@click.option("--sheet", metavar="NAME", help="The sheet of FILE, if it is a workbook with several.")
+@SHEET
 @click.option(
     "--min-pass-rate",
     metavar="SHARE",

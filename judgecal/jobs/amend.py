@@ -37,30 +37,29 @@ def entry_of(path: Path, judge: str) -> dict[str, Any]:
     return dict(_plain(entry)) if isinstance(entry, dict) else {}
 
 
-def _end_of_judges(text: str) -> tuple[Any, Any]:
-    """The event that opens the `judges` block, and the mark at which its last value ends."""
-    depth, opening, end = 0, None, None
-    keys: list[str | None] = []  # and their values, by turns
+def _end_of(text: str, judge: str) -> tuple[Any, Any]:
+    """The event that opens the `judges` block, and the mark at which one judge's last value ends."""
+    stack: list[tuple[Any, list[str | None]]] = []  # each open block, with its keys and values by turns
+    opening = end = None
     for event in yaml.parse(text, Loader=yaml.BaseLoader):
-        closes = isinstance(event, yaml.CollectionEndEvent)
-        if depth == 1 and not closes:
-            if len(keys) % 2 and keys[-1] == "judges":
-                opening = event
-            keys.append(getattr(event, "value", None))
-        depth += isinstance(event, yaml.CollectionStartEvent) - closes
-        if opening and depth == 1:
-            break
-        if opening and event.start_mark and event.end_mark and event.end_mark.index > event.start_mark.index:
-            end = event.end_mark
+        if isinstance(event, yaml.CollectionEndEvent):
+            stack.pop()
+        elif stack:
+            stack[-1][1].append(getattr(event, "value", None))
+        path = [seen[(len(seen) - 1) // 2 * 2] for _, seen in stack[:2] if seen]
+        if path == ["judges", judge] and event.start_mark and event.end_mark:
+            opening = stack[1][0]
+            end = event.end_mark if event.end_mark.index > event.start_mark.index else end
+        if isinstance(event, yaml.CollectionStartEvent):
+            stack.append((event, []))
     return opening, end
 
 
-def _inserted(text: str, name: str, entry: dict[str, Any]) -> str:
-    opening, end = _end_of_judges(text)
+def _inserted(text: str, after: str, name: str, entry: dict[str, Any]) -> str:
+    opening, end = _end_of(text, after)
     if opening.flow_style:
-        return (
-            f"{text[: end.index]}, {json.dumps({name: entry}, ensure_ascii=False)[1:-1]}{text[end.index :]}"
-        )
+        added = json.dumps({name: entry}, ensure_ascii=False)[1:-1]
+        return f"{text[: end.index]}, {added}{text[end.index :]}"
     last = len(text[: end.index].rstrip())
     at = text.find("\n", last) + 1 or len(text)
     lines = [
@@ -70,8 +69,8 @@ def _inserted(text: str, name: str, entry: dict[str, Any]) -> str:
     return text[:at] + ("\r\n" if "\r\n" in text else "\n").join(start + lines) + text[at:]
 
 
-def add_judge(path: Path, name: str, entry: dict[str, Any]) -> bool:
-    """Returns whether the new judge, being the last, is now the candidate."""
+def add_judge(path: Path, after: str, name: str, entry: dict[str, Any]) -> bool:
+    """Add it after the judge it came from, to be compared with that. True if it is now the candidate."""
 
     def meaning(text: str) -> Any:
         return _plain(parse_yaml(text.removeprefix("\ufeff").replace("\r\n", "\n"), shown(path), Problems()))
@@ -80,9 +79,9 @@ def add_judge(path: Path, name: str, entry: dict[str, Any]) -> bool:
     expected = meaning(text)
     expected["judges"][name] = entry
     try:
-        amended = _inserted(text, name, entry)
+        amended = _inserted(text, after, name, entry)
         intact = meaning(amended) == expected
-    except (yaml.YAMLError, Mistake):
+    except (yaml.YAMLError, Mistake, AttributeError):  # the last: `judges` is itself an alias
         intact = False
     if not intact:
         raise Mistake(
@@ -90,4 +89,4 @@ def add_judge(path: Path, name: str, entry: dict[str, Any]) -> bool:
             f"Paste this at the end of 'judges':\n{as_yaml(name, entry)}"
         )
     replace_file(path.resolve(), amended.encode())
-    return "candidate" not in expected
+    return "candidate" not in expected and list(expected["judges"])[-2] == after

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from judgecal.errors import Mistake
-from judgecal.jobs.calibrate import Job, read_history, warnings_about
+from judgecal.jobs.history import read_history, warnings_about
+from judgecal.jobs.job import Job
 from judgecal.judging.caller import Caller
 from judgecal.judging.grading import PLAIN
 from judgecal.judging.plan import Plan
@@ -39,7 +40,9 @@ def check(job: Job, show: str | None) -> Iterator[str]:
         f" judged on {listing(criterion.name for criterion in spec.criteria)} by"
         f" {listing(judge.name for judge in spec.judges)}."
     )
-    yield from (f"Note: {warning}" for warning in warnings_about(spec, read_history(job.project)))
+    yield from (
+        f"Note: {warning}" for warning in warnings_about(job.project, spec, read_history(job.project))
+    )
     recorded = len({call.key for call in calls}) - len(order.calls)
     yield (f"{count(recorded, 'reply is', 'replies are')} recorded. " if recorded else "") + (
         order.summary() if order.calls else "0 calls to make, so a run is free and needs no key."

@@ -1,5 +1,6 @@
 """`judgecal improve`: draft on dev, choose on dev, and look at the holdout once."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from difflib import ndiff
@@ -12,15 +13,16 @@ from msgspec.structs import replace
 from judgecal.analysis.calibration import about
 from judgecal.analysis.results import Result
 from judgecal.analysis.sample import Sample
-from judgecal.errors import Mistake, Unfinished
+from judgecal.errors import Mistake
 from judgecal.jobs.amend import as_yaml, entry_of
-from judgecal.jobs.calibrate import Job, analyse, calls_of, kept, read_history
+from judgecal.jobs.history import analyse, read_history
+from judgecal.jobs.job import Job, asking, calls_of
 from judgecal.judging import drafts
 from judgecal.judging.caller import Caller
 from judgecal.judging.calls import Call
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.plan import Plan
-from judgecal.model import Criterion, ModelJudge, Spec
+from judgecal.model import Criterion, Item, ModelJudge, Spec
 from judgecal.project import shown
 from judgecal.report.improvement import Draft, Improvement
 from judgecal.spec.load import load_spec
@@ -32,12 +34,17 @@ class _Candidate(NamedTuple):
     judge: ModelJudge
 
 
+def _shared(grades: Sequence[Grades]) -> set[Item]:
+    """The items that none of these judges is shown as an example."""
+    return set(grades[0].items).intersection(*(found.items for found in grades))
+
+
 def _dev_kappas(spec: Spec, grades: Sequence[Grades]) -> list[float | None]:
-    """Each judge's kappa, on the dev items that none of them is shown as an example."""
-    shared = set(grades[0].items).intersection(*(found.items for found in grades))
-    kappas = []
+    """Abstentions count as wrong here, or the best draft would be one that decides only the easy items."""
+    shared, kappas = _shared(grades), []
     for found in grades:
         sample = Sample.of(found.criterion, found.items, found.verdicts[PLAIN], spec.unsure)
+        sample = dataclasses.replace(sample, abstained=np.zeros(len(sample), dtype=bool))
         sample = sample.where(np.array([item in shared for item in found.items], dtype=bool))
         kappas.append(sample.metric(sample.main_kappa, interval=False).value)
     return kappas
@@ -53,7 +60,7 @@ def _candidates(dev: Spec, judge: ModelJudge, before: Grades, caller: Caller) ->
     if not misses:
         return []
     questions = drafts.ask_for_notes(judge, criterion, misses)
-    calls = [Call(question, caller.round_for([question]), 1) for question in questions]
+    calls = [Call(question, caller.round_for([question], 1), 1) for question in questions]
     caller.fetch(calls)
     scope = f"For {criterion.name}: " if len(dev.criteria) > 1 else ""
     notes = dict.fromkeys(
@@ -93,9 +100,8 @@ def _entry(job: Job, old: ModelJudge, new: ModelJudge) -> tuple[dict[str, Any], 
 def _improve(
     job: Job, spec: Spec, judge: ModelJudge, criterion: Criterion | None, caller: Caller
 ) -> Improvement:
-    held = {
-        item.fingerprint for item in spec.items if item.holdout
-    }  # a copy of a holdout answer is held out too
+    # A copy of a holdout answer is held out too.
+    held = {item.fingerprint for item in spec.items if item.holdout}
     dev = replace(spec, items=tuple(item for item in spec.items if item.fingerprint not in held), probes={})
     # The round is chosen on all items, so that dev is drafted from the replies that a run reports.
     whole = Plan(spec, [judge])
@@ -107,8 +113,9 @@ def _improve(
     if not (candidates := _candidates(dev, judge, before, caller)):
         return found
     trial = Plan(replace(dev, criteria=(before.criterion,)), [candidate.judge for candidate in candidates])
-    old, *kappas = _dev_kappas(spec, [before, *trial.grade(caller)])
+    old, *kappas = _dev_kappas(spec, [before, *(trial_grades := trial.grade(caller))])
     best = max(range(len(kappas)), key=lambda at: -2.0 if kappas[at] is None else kappas[at] or 0.0)
+    found.compared_on = len(_shared([before, *trial_grades]))
     found.drafts = [
         Draft("as it is", old),
         *(Draft(c.title, kappa) for c, kappa in zip(candidates, kappas, strict=True)),
@@ -145,10 +152,7 @@ def run(job: Job, criterion: str | None) -> Improvement:
     if job.overrides.judge:  # the other judges are not run, but their names are taken
         spec = replace(spec, judges=load_spec(job.project, job.overrides._replace(judge=None)).judges)
     caller = Caller(job.project, job.project.cassette, job.options, job.console)
-    try:
+    with asking(caller):
         found = _improve(job, spec, judge, by_name.get(criterion or ""), caller)
-    except (Unfinished, KeyboardInterrupt, OSError) as why:
-        raise kept(caller, why) from None
-    caller.finish()
     found.calls = calls_of(caller)
     return found

@@ -9,10 +9,11 @@ from judgecal.judging.replies import Reader
 from judgecal.model import Criterion, Scale
 from judgecal.project import Project, bundled, shown
 from judgecal.spec.columns import SWAPPED, Column, quoted
-from judgecal.spec.draft import MODEL, draft
+from judgecal.spec.draft import MODEL, draft, usual_description
 from judgecal.spec.guess import Guess, guess
+from judgecal.spec.guess_scale import yes_words
 from judgecal.spec.load import Overrides, load_spec
-from judgecal.spec.questions import Ask, Question
+from judgecal.spec.questions import Ask, Question, settled
 from judgecal.spec.schema import FILL_IN
 from judgecal.spec.tables import check_has_rows, read_table
 from judgecal.text import count, encodable, listing
@@ -82,6 +83,8 @@ def _choices(found: Guess) -> Iterator[tuple[str, str]]:
     else:
         written, passing = found.labels
         text = written if isinstance(written, str) else listing(written, "or")
+        if written == "pass/fail":  # under a name such as "Escalate?", yes could mean either
+            passing = yes_words(settled(found.people))
         text += f"; {listing(passing)} counts as a pass" if passing else ""
         yield (
             "Scale",
@@ -124,6 +127,7 @@ def _next_steps(found: Guess, spec: Path, text: str) -> Iterator[str]:
             yield from (f"  {message}" for message in mistake.messages)
     if found.judges == []:
         yield "The description tells the judge what to look for. Make it say what your people look for."
+        yield from [f'For now it is: "{usual}"'] if (usual := usual_description(found)) else []
     if not found.is_labelled:
         yield f"\nA judge is checked against people's labels. To add some:\n  {_command('review', spec)}"
     if found.judges == []:

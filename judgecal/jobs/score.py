@@ -1,6 +1,7 @@
 """`judgecal score`: grade new answers with the calibrated judge."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from typing import NamedTuple
 from judgecal.analysis.results import Calls
 from judgecal.analysis.scores import Scores, calibration_of, score
 from judgecal.errors import Mistake, Unfinished
-from judgecal.jobs.calibrate import Job, analyse, calls_of, kept, read_history
-from judgecal.judging.caller import Caller, Options
+from judgecal.jobs.history import analyse, read_history
+from judgecal.jobs.job import Job, asking, calls_of
+from judgecal.judging.caller import Caller, NotRecorded, Options
 from judgecal.judging.grading import Grades
 from judgecal.judging.plan import Plan
 from judgecal.judging.prompts import needed_fields
@@ -19,7 +21,7 @@ from judgecal.report import advice, sheets
 from judgecal.report.files import write_scores
 from judgecal.spec.answers import load_answers
 from judgecal.spec.load import load_spec
-from judgecal.text import count, listing
+from judgecal.text import count, encodable, listing
 
 
 class Request(NamedTuple):
@@ -39,16 +41,18 @@ class _Calibration:
         caller = Caller(job.project, job.project.cassette, Options(offline=True), job.console)
         try:
             grades = Plan(spec, [spec.candidate]).grade(caller)
-        except Unfinished as missing:
-            reasons = str(missing).rpartition("\n")[0]
+        except NotRecorded as missing:
+            reasons = "\n".join(missing.reasons)
             raise Unfinished(
                 f"This judge is not calibrated as it now stands. {reasons}\nCalibrate it first, with the same"
                 f" --judge, --model and --trials: judgecal run {job.project.typed}"
             ) from None
-        caller.finish()
+        caller.cassette.close()
+        self.usual_lengths = caller.usual_lengths
         history = read_history(job.project)
         self.found = analyse(job.project, spec, grades, history)
-        self.at = min(c.result.usage.first_reply or history.recorded_at(c.snapshot) or "" for c in self.found)
+        self._models = {model for calibrated in self.found for model in calibrated.result.usage.models}
+        self.at = min(c.result.usage.first_reply or history.first_seen(c.snapshot) or "" for c in self.found)
 
     def doubts(self) -> Iterator[str]:
         """Why the judge should not be relied on."""
@@ -57,6 +61,12 @@ class _Calibration:
             yield (
                 f"The calibration of '{result.judge}'{on} is {advice.headline(result)}."
                 f" {advice.how_sure(result)}"
+            )
+        asked = {judge.model.name for judge in model_judges(self._spec.candidate)}
+        if self._spec.same_model and len(self._models) > len(asked):
+            yield (
+                f"The calibration mixes replies by {listing(sorted(self._models))}. Renew it with 'judgecal"
+                " run --fresh'."
             )
         age, longest = (datetime.now(UTC) - datetime.fromisoformat(self.at)).days, self._spec.max_age_days
         if longest is not None and age >= longest:
@@ -69,13 +79,12 @@ class _Calibration:
             )
 
     def other_model(self, grades: Sequence[Grades]) -> Iterator[str]:
-        then = {model for calibrated in self.found for model in calibrated.result.usage.models}
-        strangers = {model for found in grades for model in found.usage.models} - then
+        strangers = {model for found in grades for model in found.usage.models} - self._models
         if strangers and self._spec.same_model:
             yield (
                 f"These answers were graded by {listing(sorted(strangers))}, but the calibration was of"
-                f" {listing(sorted(then))}. Add --fresh to whichever of 'run' and 'score' has the older"
-                " replies."
+                f" {listing(sorted(self._models))}. Add --fresh to whichever of 'run' and 'score' has the"
+                " older replies."
             )
 
 
@@ -94,51 +103,61 @@ def _grade(
             return [], doubts
     del order
     grades = plan.grade_until_settled(caller)
-    caller.finish()
     return grades, list(calibration.other_model(grades))
 
 
-def run(job: Job, request: Request) -> tuple[Scores, list[Path]]:
-    """The scores, and the files that were written."""
-    project, spec = job.project, load_spec(job.project, job.overrides)
+def _score(job: Job, request: Request, caller: Caller, scores: Scores) -> sheets.Sheet | None:
+    """Fill in `scores`, and return the user's rows with their verdicts if there are any."""
+    spec = load_spec(job.project, job.overrides)
+    scores.title, scores.judge = spec.title, spec.candidate.name
     if request.min_pass_rate is not None and not any(criterion.passing for criterion in spec.criteria):
         raise Mistake("--min-pass-rate needs to know which labels pass. Add 'passing' to the criterion.")
-    if request.file.resolve() in [project.report(f"scores.{kind}").resolve() for kind in sheets.KINDS]:
-        raise Mistake(
-            f"{shown(request.file)}: the scores would be written over this very file. Copy it elsewhere."
-        )
     table, items = load_answers(spec, request.file, request.sheet, needed_fields(spec, [spec.candidate]))
-    file = Path(shown(request.file)).name
-    scores = Scores(
-        title=spec.title, file=file, judge=spec.candidate.name, ready=False, passed=False, calls=Calls()
-    )
-    caller = Caller(project, project.scores_cassette, job.options, job.console)
     grades: list[Grades] = []
-    try:
+    with asking(caller):
         calibration = _Calibration(job, spec)
         scores.calibration = calibration_of(calibration.found[0], calibration.at)
-        scores.untrusted = list(calibration.doubts())
+        scores.untrusted, caller.usual_lengths = list(calibration.doubts()), calibration.usual_lengths
         if request.anyway or not scores.untrusted:
             grades, doubts = _grade(spec, items, caller, calibration, request.anyway)
             scores.untrusted += doubts
-    except (Unfinished, KeyboardInterrupt, OSError) as why:
-        stop = kept(caller, why)
-        scores.unfinished, scores.calls = str(stop), Calls(caller.live, 0, calls_of(caller).spent)
-        write_scores(project, scores, None)
-        raise stop from None
-    scores.ready, scores.calls = not scores.untrusted, calls_of(caller)
-    del caller  # its index of a large cassette is no longer needed
+    scores.ready, scores.calls, scores.unfinished = not scores.untrusted, calls_of(caller), None
     if not grades:
-        return scores, write_scores(project, scores, None)
+        return None
     scores.method = "random sample" if request.random_sample else "any sample"
     scores.results = [
         score(spec, found, calibrated, calibration.at, request.random_sample, request.min_pass_rate)
         for found, calibrated in zip(grades, calibration.found, strict=True)
     ]
     scores.pass_rate = scores.results[0].pass_rate
-    scores.passed = (scores.ready or request.anyway) and all(
-        s.release.met for s in scores.results if s.release
-    )
-    return scores, write_scores(
-        project, scores, sheets.with_verdicts(table, grades, scores.ready, request.format)
-    )
+    done = all(s.no_verdict < s.n and (not s.release or s.release.met) for s in scores.results)
+    scores.passed = done and (scores.ready or request.anyway)
+    return sheets.with_verdicts(table, grades, scores.ready, request.format)
+
+
+def run(job: Job, request: Request) -> tuple[Scores, list[Path]]:
+    """The scores, and the files written. Stopping short replaces the summaries too: no stale pass is left."""
+    project, file = job.project, Path(shown(request.file)).name
+    if request.file.resolve() in [project.report(f"scores.{kind}").resolve() for kind in sheets.KINDS]:
+        raise Mistake(
+            f"{shown(request.file)}: the scores would be written over this very file. Copy it elsewhere."
+        )
+    scores = Scores(title=project.name, file=file, judge="", ready=False, passed=False, calls=Calls())
+    scores.unfinished = "Scoring is under way, or was stopped before it ended."
+    caller = Caller(project, project.scores_cassette, job.options, job.console)
+    caller.before_asking = lambda: write_scores(project, scores)  # in case the process is killed
+    try:
+        sheet = _score(job, request, caller, scores)
+    except (Mistake, Unfinished) as why:
+        if isinstance(why, Unfinished) or project.report("scores.json").is_file():
+            scores.unfinished, scores.calls = (
+                encodable(str(why)),
+                Calls(caller.live, 0, calls_of(caller).spent),
+            )
+            with suppress(OSError):
+                write_scores(project, scores)
+        raise
+    written, kept = write_scores(project, scores, sheet)
+    for path in kept:
+        job.console.say(f"The rows scored earlier are now in {shown(path)}.")
+    return scores, written

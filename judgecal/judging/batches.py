@@ -2,22 +2,23 @@
 
 import asyncio
 import json
+import math
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from datetime import datetime, timedelta
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from judgecal.errors import Place, Unfinished
+from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Json
-from judgecal.judging.cassette import UNREADABLE, Cassette, compact, interaction, now
+from judgecal.judging.cassette import UNREADABLE, Cassette, compact, interaction
 from judgecal.judging.client import Client, Failure
-from judgecal.judging.order import Budget, Order
-from judgecal.judging.pace import retry_after
+from judgecal.judging.order import Order
 from judgecal.judging.pending import Batch, Pending
 from judgecal.judging.prices import cost
-from judgecal.judging.scheduler import ATTEMPTS, backoff
-from judgecal.model import ModelJudge
+from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
+from judgecal.model import Model, ModelJudge
 from judgecal.project import replace_file, shown
 from judgecal.text import count, excerpt
 
@@ -26,6 +27,7 @@ MOST_BYTES = 30_000_000  # the API takes 256 MB; smaller chunks keep memory low
 FIRST_POLL = 0.5  # seconds; it grows to a minute
 _PATH = "/v1/messages/batches"
 _ROUNDS = 3  # times that a call is put in a batch before giving up
+_UNANSWERED = ("busy", "time-out")  # the request may have arrived all the same
 
 
 class Batches:
@@ -34,40 +36,45 @@ class Batches:
     ) -> None:
         self._path, self._pending = path, Pending.load(path)
         self._cassette, self._budget, self._console, self._on_reply = cassette, budget, console, on_reply
+        self._clients: dict[Model, Client] = {}
+        self._open = AsyncExitStack()
+        self._tries: Counter[str] = Counter()
         self._error = "They expired."
 
-    async def _request(self, batch: Batch, path: str, body: bytes | None = None) -> str:
-        """One request, retried. A POST that may have arrived is looked for before it is sent again."""
-        judge = ModelJudge("the batch", batch.model, {"": Place(shown(self._path))})
-        async with Client(judge) as client:
-            for failures in range(1, ATTEMPTS + 1):
-                try:
-                    return (await client.send(judge, _PATH + path, body))[0]
-                except Failure as failure:
-                    if failure.kind not in ("rate limit", "busy", "time-out") or failures == ATTEMPTS:
-                        raise
-                    await asyncio.sleep(min(60, retry_after(failure.headers) or backoff(failures)))
-                    if body and failure.kind != "rate limit" and (found := await self._find(batch)):
-                        return compact({"id": found})
-        raise AssertionError
+    async def _request(self, model: Model, path: str, body: bytes | None = None) -> str:
+        """One request, retried. A POST that may have arrived is never repeated."""
+        judge, failures = ModelJudge("the batch", model, {"": Place(shown(self._path))}), 0
+        if model not in self._clients:
+            self._clients[model] = await self._open.enter_async_context(Client(judge))
+        while True:
+            try:
+                return (await self._clients[model].send(judge, _PATH + path, body))[0]
+            except Failure as failure:
+                failures += 1
+                wait = retry_after(failure.headers) or backoff(failures)
+                passing = failure.kind == "rate limit" or (failure.kind in _UNANSWERED and body is None)
+                if not passing or failures == ATTEMPTS or wait > LONGEST_PAUSE:
+                    raise
+            await asyncio.sleep(wait)
 
-    async def _find(self, batch: Batch) -> str | None:
-        """The id of a batch that was sent but whose answer never came back."""
-        known = {other.id for other in self._pending.batches}
-        since = datetime.fromisoformat(batch.sent_at) - timedelta(minutes=2)
-        for listed in json.loads(await self._request(batch, "?limit=100"))["data"]:
-            alike = sum(listed["request_counts"].values()) == batch.size and listed["id"] not in known
-            if alike and datetime.fromisoformat(listed["created_at"]) >= since:
-                return str(listed["id"])
-        return None
+    async def _recent(self, model: Model) -> dict[str, int]:
+        """The size of each of the account's latest batches, by id."""
+        try:
+            listed = json.loads(await self._request(model, "?limit=100"))["data"]
+        except Failure as failure:
+            if failure.kind != "not found":
+                raise
+            return {}
+        return {batch["id"]: sum(batch["request_counts"].values()) for batch in listed}
 
     def _forget(self, batch: Batch) -> None:
         self._pending.batches.remove(batch)
         self._pending.save(self._path)
         self._path.with_name(batch.file).unlink(missing_ok=True)
 
-    async def _send(self, calls: Sequence[Call], lines: Sequence[Json]) -> None:
-        batch = Batch(f"batch-{uuid.uuid4().hex}.jsonl", calls[0].question.judge.model, len(calls), now())
+    async def _send(self, model: Model, lines: Sequence[Json]) -> None:
+        """If no answer comes, the batch stays noted without an id, and is looked for among the account's."""
+        batch = Batch(f"batch-{uuid.uuid4().hex}.jsonl", model, len(lines), list(await self._recent(model)))
         replace_file(self._path.with_name(batch.file), "\n".join(map(compact, lines)).encode())
         self._pending.batches.append(batch)
         self._pending.save(self._path)
@@ -75,103 +82,125 @@ class Batches:
             f'{{"custom_id":"{line["key"]}","params":{line["request"]["body"]}}}' for line in lines
         )
         try:
-            batch.id = json.loads(await self._request(batch, "", f'{{"requests":[{requests}]}}'.encode()))[
+            batch.id = json.loads(await self._request(model, "", f'{{"requests":[{requests}]}}'.encode()))[
                 "id"
             ]
         except Failure as failure:
-            if failure.kind not in ("busy", "time-out"):
+            if failure.kind not in _UNANSWERED:
                 self._forget(batch)
-            if failure.kind == "not found":
-                raise Unfinished(
-                    "This server does not take batches. Run the same command without --batch."
-                ) from None
-            raise
+                if failure.kind == "not found":
+                    raise Unfinished(
+                        "This server takes no batches. Run the same command without --batch."
+                    ) from None
+                raise
+            self._error = str(failure)
+            await asyncio.sleep(backoff(ATTEMPTS))
         self._pending.save(self._path)
 
-    async def _collect(self, batch: Batch, needed: Collection[str]) -> None:
-        """Record a batch's replies. It is waited for only if this run needs any of them."""
-        with self._path.with_name(batch.file).open("rb") as file:
-            asked = {line["key"]: line for line in map(json.loads, file)}
-        batch.id = batch.id or await self._find(batch)
-        self._pending.save(self._path)
-        wait, results = FIRST_POLL, ""
+    async def _results(self, batch: Batch, name: str, wait: bool) -> list[Json] | None:
+        """None if the batch is still under way and is not to be waited for."""
+        pause = FIRST_POLL
         try:
-            while (
-                batch.id
-                and json.loads(await self._request(batch, f"/{batch.id}"))["processing_status"] != "ended"
-            ):
-                if asked.keys().isdisjoint(needed):
-                    return
-                if wait == FIRST_POLL:
+            while json.loads(await self._request(batch.model, f"/{name}"))["processing_status"] != "ended":
+                if not wait:
+                    return None
+                if pause == FIRST_POLL:
                     self._console.say(
-                        f"Waiting for batch {batch.id} ({count(batch.size, 'call')}), which can take up to a"
-                        " day. You can stop with Ctrl-C and run the same command later; nothing is paid"
-                        " twice."
+                        f"Waiting for batch {name} ({count(batch.size, 'call')}), which can take up to a day."
+                        " You can stop with Ctrl-C and run the same command later; nothing is paid twice."
                     )
-                await asyncio.sleep(wait)
-                wait = min(60.0, wait * 1.5)
+                await asyncio.sleep(pause)
+                pause = min(60.0, pause * 1.5)
             # Not the batch's own results_url: the key goes to no address that a reply names.
-            results = await self._request(batch, f"/{batch.id}/results") if batch.id else ""
+            lines = (await self._request(batch.model, f"/{name}/results")).split("\n")
         except Failure as failure:
             if failure.kind != "not found":
                 raise
             raise Unfinished(
-                f"Batch {batch.id} was not found. Use the key that sent it. If its results are older than 29"
-                f" days they are gone: delete {shown(self._path)} to ask again."
+                f"Batch {name} was not found. Use the key that sent it. If its results are older than 29 days"
+                f" they are gone: delete {shown(self._path)} to ask again."
             ) from None
-        for line in filter(str.strip, results.split("\n")):
-            entry = json.loads(line)
-            key, result = entry["custom_id"], entry["result"]
-            if result["type"] == "errored":
-                error = result["error"].get("error", result["error"])
-                self._error = f'The service said: "{excerpt(str(error.get("message")), 200)}"'
-            elif result["type"] == "succeeded" and key in asked and key not in self._cassette:
-                self._cassette.add(asked[key], result["message"], batch=True)
-                self._budget.pay(cost(batch.model, self._cassette.reply(key)))
-                self._on_reply()
+        return [json.loads(line) for line in lines if line.strip()]
+
+    def _record(self, batch: Batch, asked: Json, result: Json) -> None:
+        if result["type"] == "errored":
+            error = result["error"].get("error", result["error"])
+            self._error = f'The service said: "{excerpt(str(error.get("message")), 200)}"'
+            if error.get("type") == "invalid_request_error":  # sending it again would not help
+                self._tries[asked["key"]] = _ROUNDS
+        elif result["type"] == "succeeded" and asked["key"] not in self._cassette:
+            self._cassette.add(asked, result["message"], batch=True)
+            self._budget.pay(cost(batch.model, self._cassette.reply(asked["key"])))
+            self._on_reply()
+
+    async def _collect(self, batch: Batch, needed: Collection[str]) -> None:
+        """Record a batch's replies. It is waited for only if this run needs any of them."""
+        if not (file := self._path.with_name(batch.file)).is_file():
+            raise Unfinished(
+                f"{shown(file)} is gone. Restore it, or delete {shown(self._path)} to ask again."
+            )
+        asked = {line["key"]: line for line in map(json.loads, file.read_bytes().splitlines())}
+        names = [batch.id] if batch.id else []
+        if not names:
+            others = {*batch.older, *(other.id for other in self._pending.batches)}
+            names = [
+                n
+                for n, size in (await self._recent(batch.model)).items()
+                if size == batch.size and n not in others
+            ]
+        for name in names:
+            if (results := await self._results(batch, name, not asked.keys().isdisjoint(needed))) is None:
+                return
+            if ours := [entry for entry in results if entry["custom_id"] in asked]:
+                for entry in ours:
+                    self._record(batch, asked[entry["custom_id"]], entry["result"])
+                break
         self._forget(batch)
 
-    async def _submit(self, order: Order, calls: Sequence[Call]) -> list[Call]:
-        """Send as many calls as the budget would cover at worst, and return those."""
-        room, sent = self._budget.allowed - self._budget.spent, []
-        by_model = defaultdict(list)
+    async def _submit(self, order: Order, calls: Sequence[Call]) -> None:
+        """Send as many calls as the budget would cover at worst."""
+        at_worst, by_model = 0.0, defaultdict(list)
         for call in calls:
-            if (room := room - order.at_worst(call)) < 0:
+            if not self._budget.covers(at_worst := at_worst + order.at_worst(call)):
                 break
             by_model[call.question.judge.model].append(call)
-            sent.append(call)
-        for group in by_model.values():
-            start, size, lines = 0, 0, []
-            for at, call in enumerate(group, 1):
+        if not (fitting := sum(map(len, by_model.values()))):
+            raise self._budget.exhausted()
+        if fitting < len(calls) and not self._tries:
+            enough = math.ceil(self._budget.spent + sum(map(order.at_worst, calls)))
+            self._console.say(
+                f"A batch cannot be stopped, and the budget covers only {count(fitting, 'call')} at their"
+                f" worst, so these go in {math.ceil(len(calls) / fitting)} turns or more. To send all at"
+                f" once, add --budget {enough}"
+            )
+        for model, own in by_model.items():
+            size, lines = 0, []
+            for call in own:
+                self._tries[call.key] += 1
                 lines.append(interaction(call, order.body(call)))
                 size += len(lines[-1]["request"]["body"])
-                if at == len(group) or len(lines) == MOST_REQUESTS or size >= MOST_BYTES:
-                    await self._send(group[start:at], lines)
-                    start, size, lines = at, 0, []
-        return sent
+                if call is own[-1] or len(lines) == MOST_REQUESTS or size >= MOST_BYTES:
+                    await self._send(model, lines)
+                    size, lines = 0, []
+
+    async def _run(self, needed: Collection[str], order: Order | None) -> None:
+        while True:
+            for batch in list(self._pending.batches):
+                await self._collect(batch, needed)
+            calls = (
+                [c for c in order.calls if order.batched(c) and c.key not in self._cassette] if order else []
+            )
+            if not order or not calls:
+                return
+            if not (hopeful := [call for call in calls if self._tries[call.key] < _ROUNDS]):
+                raise Unfinished(f"{count(len(calls), 'call')} failed in their batches. {self._error}")
+            await self._submit(order, hopeful)
 
     async def run(self, needed: Collection[str], order: Order | None = None) -> None:
         """Finish the batches already sent, then send and finish those of `order`."""
-        tries: defaultdict[str, int] = defaultdict(int)
         try:
-            while True:
-                for batch in list(self._pending.batches):
-                    await self._collect(batch, needed)
-                if order is None:
-                    return
-                calls = [
-                    call for call in order.calls if order.batched(call) and call.key not in self._cassette
-                ]
-                if not calls:
-                    return
-                if not (hopeful := [call for call in calls if tries[call.key] < _ROUNDS]):
-                    raise Unfinished(
-                        f"{count(len(calls), 'call')} failed in {_ROUNDS} batches. {self._error}"
-                    )
-                if not (sent := await self._submit(order, hopeful)):
-                    raise self._budget.exhausted()
-                for call in sent:
-                    tries[call.key] += 1
+            async with self._open:
+                await self._run(needed, order)
         except Failure as failure:
             raise Unfinished(str(failure)) from None
         except UNREADABLE:

@@ -2,18 +2,22 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.errors import Unfinished
+from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Question, Reply
 from judgecal.judging.cassette import Cassette
 from judgecal.judging.changes import why_missing
-from judgecal.judging.order import Budget, Order
+from judgecal.judging.order import Order
 from judgecal.judging.pending import Pending
 from judgecal.judging.prices import typical_reply
+from judgecal.model import Model
 from judgecal.project import Project, make_ignored
 from judgecal.text import dollars
 
@@ -29,31 +33,50 @@ class Options(NamedTuple):
     batch: bool = False
 
 
+class NotRecorded(Unfinished):
+    def __init__(self, reasons: list[str]) -> None:
+        super().__init__("\n".join([*reasons, "Run it without --offline to ask for them."]))
+        self.reasons = reasons
+
+
 class Caller:
     def __init__(self, project: Project, path: Path, options: Options, console: Console) -> None:
         self.cassette, self.options, self.console = Cassette(path), options, console
         self.budget = Budget(options.budget, options.max_calls)
         self.live = 0
-        self.used: set[str] = set()
-        self._announced: set[str] = set()
+        self.usual_lengths: dict[tuple[Model, bool], int] = {}  # in tokens, by model and `one_word`
+        self.before_asking: Callable[[], object] = lambda: None
+        self._used: set[int] = set()  # hashes of keys, which take less memory
+        self._announced: set[int] = set()
         self._local, self._pending_path = project.local, project.local / f"{path.stem}.pending.json"
         self.unfinished_round = Pending.load(self._pending_path).fresh_round
         self._fresh_round = (
             self.cassette.next_round() if self.unfinished_round is None else self.unfinished_round
         )
 
-    def round_for(self, questions: Iterable[Question]) -> int:
+    @property
+    def used(self) -> int:
+        return len(self._used)
+
+    def round_for(self, questions: Collection[Question], trials: int) -> int:
         """The one round that all of a judge's replies come from, so that old and new are never mixed.
 
-        It is the newest, not counting a --fresh run that was left unfinished.
+        It is the round that holds the most of them, and the newest among equals. An unfinished --fresh run
+        is therefore passed over.
         """
         if self.options.fresh:
             return self._fresh_round
-        rounds = 0
-        for question in questions:
-            rounds |= self.cassette.rounds(question.digest)
-        finished = rounds if self.unfinished_round is None else rounds & ~(1 << self.unfinished_round)
-        return max(0, (finished or rounds).bit_length() - 1)
+        rounds = reduce(or_, (self.cassette.rounds(question.digest) for question in questions), 0)
+        best, most = max(0, rounds.bit_length() - 1), 0
+        for number in range(best, -1, -1) if rounds.bit_count() > 1 else ():
+            calls = (Call(question, number, trial + 1) for question in questions for trial in range(trials))
+            if (
+                held := sum(call.key in self.cassette for call in calls) if rounds >> number & 1 else 0
+            ) > most:
+                best, most = number, held
+            if most == len(questions) * trials:
+                break
+        return best
 
     def reply(self, call: Call) -> Reply:
         return self.cassette.reply(call.key)
@@ -63,20 +86,32 @@ class Caller:
         return list({key: call for call in calls if (key := call.key) not in self.cassette}.values())
 
     def order(self, calls: Sequence[Call]) -> Order:
-        recorded: defaultdict[str, list[Reply]] = defaultdict(list)
+        """Replies are expected to be as long as earlier ones from the same model, asked the same way."""
+        seen: defaultdict[tuple[Model, bool], list[int]] = defaultdict(list)
         for question, _, _ in calls:
-            sample = recorded[question.judge.name]
-            key = Call(question, self.cassette.rounds(question.digest).bit_length() - 1, 1).key
-            if len(sample) < _SAMPLE and key in self.cassette:
-                sample.append(self.cassette.reply(key))
-        judges = {call.question.judge for call in calls}
-        lengths = {judge.name: typical_reply(judge, recorded[judge.name]) for judge in judges}
+            sample, rounds = (
+                seen[question.judge.model, question.judge.one_word],
+                self.cassette.rounds(question.digest),
+            )
+            if (
+                rounds
+                and len(sample) < _SAMPLE
+                and (key := Call(question, rounds.bit_length() - 1, 1).key) in self.cassette
+            ):
+                sample.append(self.cassette.reply(key).output_tokens)
+        self.usual_lengths |= {
+            asked: sum(sample) // len(sample) + 1 for asked, sample in seen.items() if sample
+        }
+        lengths = {
+            judge.name: self.usual_lengths.get((judge.model, judge.one_word)) or typical_reply(judge)
+            for judge in {call.question.judge for call in calls}
+        }
         return Order(self.missing(calls), lengths, self.options.batch)
 
     def agree(self, order: Order) -> None:
         """Show the price, and go on only if it is within the budget or the user says so."""
         budget, total = self.budget, self.budget.spent + order.total
-        if not self._announced.issuperset(keys := {call.key for call in order.calls}):
+        if not self._announced.issuperset(keys := {hash(call.key) for call in order.calls}):
             self.console.say(order.summary())
             self._announced |= keys
         if total > budget.allowed:
@@ -96,13 +131,12 @@ class Caller:
 
     def fetch(self, calls: Sequence[Call]) -> None:
         """See to it that every call has a reply on the cassette."""
-        self.used.update(call.key for call in calls)
+        self._used.update(hash(call.key) for call in calls)
         if not (missing := self.missing(calls)):
             return
         if self.options.offline:
-            raise Unfinished(
-                "\n".join([*why_missing(missing, self.cassette), "Run it without --offline to ask for them."])
-            )
+            raise NotRecorded(why_missing(missing, self.cassette))
+        del missing
         with self._alone():
             self._ask(calls)
 
@@ -111,7 +145,7 @@ class Caller:
         """Two runs at once take turns, so the second replays what the first has paid for."""
         from filelock import FileLock, Timeout
 
-        make_ignored(self._local)
+        make_ignored(self._local, even_if_there=True)
         lock = FileLock(self._pending_path.with_suffix(".lock"))
         try:
             lock.acquire(blocking=False)
@@ -148,6 +182,7 @@ class Caller:
         if not order.calls:
             return
         self.agree(order)
+        self.before_asking()
         if self.options.fresh:
             self._note_fresh_round(self._fresh_round)
         try:
@@ -159,11 +194,8 @@ class Caller:
                         "Only the anthropic api takes batches; the other calls are made directly."
                     )
                 self.console.progress(self.live - before, total)
-                asyncio.run(
-                    Scheduler(order, self.cassette, self.budget, self.options.concurrency, count_reply).run(
-                        direct
-                    )
-                )
+                scheduler = Scheduler(order, self.cassette, self.budget, self.console, count_reply)
+                asyncio.run(scheduler.run(direct, self.options.concurrency))
             if len(direct) < len(order.calls):
                 run_batches(order)
         finally:
@@ -176,6 +208,6 @@ class Caller:
 
     def finish(self) -> None:
         """The job is done, so the next --fresh starts a new round."""
-        if self.options.fresh:
-            self._note_fresh_round(None)
-        self.cassette.close()
+        if self.options.fresh and self._pending_path.exists():
+            with self._alone():
+                self._note_fresh_round(None)

@@ -49,6 +49,10 @@ class Reply(Struct, gc=False):
     batch: bool = False
 
 
+def token_count(usage: Json, name: str) -> int:
+    return min(max(0, int(usage.get(name) or 0)), 10**9)
+
+
 class Console(Protocol):
     """The person who is waiting."""
 

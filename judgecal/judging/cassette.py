@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from judgecal.errors import Mistake, Place
+from judgecal.errors import Mistake, Place, Unfinished
 from judgecal.judging.calls import Call, Json, Reply
 from judgecal.judging.providers import PROVIDERS, address
 from judgecal.project import append_line, shown
@@ -81,9 +81,11 @@ class Cassette:
             self._file.close()
         self._file = None
 
-    def refresh(self) -> None:
-        """Take in the lines that were added since the last look."""
+    def refresh(self, *, anew: bool = False) -> None:
+        """Take in the lines that were added since the last look; all of them, if the file was rewritten."""
         self.close()
+        if anew or (self._end and not self._is_intact()):
+            self._offsets, self._rounds, self._end, self._lines = {}, {}, 0, 0
         self._torn = False
         if not self.path.exists():
             return
@@ -103,6 +105,14 @@ class Cassette:
                     raise self._damaged(self._lines + 1, line)
                 self._end += len(raw)
                 self._lines += 1
+
+    def _is_intact(self) -> bool:
+        if not self.path.exists() or self.path.stat().st_size < self._end:
+            return False
+        last = next(reversed(self._offsets), None)
+        intact = last is None or last.encode("latin-1") in self._line_of(last)[:100]
+        self.close()
+        return intact
 
     def _index(self, key: str, offset: int) -> None:
         number = key[_DIGEST + 1 :].partition("-")[0]
@@ -126,22 +136,34 @@ class Cassette:
     def next_round(self) -> int:
         return max(self._rounds.values(), default=0).bit_length()
 
-    def reply(self, key: str) -> Reply:
+    def _line_of(self, key: str) -> bytes:
         self._file = self._file or self.path.open("rb")
         self._file.seek(self._offsets[key])
+        return self._file.readline()
+
+    def reply(self, key: str) -> Reply:
+        if not (line := self._line_of(key)).startswith(start := b'%s%s"' % (_START, key.encode())):
+            self.refresh(anew=True)  # something else, such as git, has rewritten the file meanwhile
+            if key not in self or not (line := self._line_of(key)).startswith(start):
+                raise Unfinished(
+                    f"{shown(self.path)} was changed during the run. Run the same command again."
+                )
         try:
-            recorded = _DECODER.decode(self._file.readline()[2:])
+            recorded = _DECODER.decode(line[2:])
             reply = PROVIDERS[recorded.api].reply(json.loads(recorded.response.body.string))
-            datetime.fromisoformat(recorded.at)
+            if not datetime.fromisoformat(recorded.at).tzinfo:
+                raise ValueError(recorded.at)
         except UNREADABLE:
-            self._file.seek(0)
-            raise self._damaged(self._file.read(self._offsets[key]).count(b"\n") + 1) from None
+            with self.path.open("rb") as file:
+                raise self._damaged(file.read(self._offsets[key]).count(b"\n") + 1) from None
         reply.text, reply.model = encodable(reply.text), encodable(reply.model)
         reply.at, reply.batch = recorded.at, recorded.batch
         return reply
 
     def add(self, asked: Json, body: Json, *, batch: bool = False) -> None:
         """Put a reply on disk. The caller holds the lock and has refreshed since taking it."""
+        if self._torn:
+            self.refresh()
         if self._torn:
             os.truncate(self.path, self._end)
             self._torn = False

@@ -29,14 +29,13 @@ _HARMLESS = {
     "host",
     "user-agent",
 }
-_SPEND_CAP = re.compile(
-    r"spend_limit|insufficient_quota|billing|credit balance|usage limits?\b", re.IGNORECASE
-)
+_SPEND_CAP = re.compile(r"spend_limit|insufficient_quota|billing_hard_limit|credit balance|API usage limits")
+_FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt")
 _TOO_LONG = re.compile(r"too long|context.{0,20}(size|length|window)", re.IGNORECASE)
 _SETTINGS = {"effort": "effort", "max_tokens": "max_tokens", "max_completion_tokens": "max_tokens"}
 _EXAMPLE_SWITCH = "--model claude-opus-5-5"
 
-Kind = Literal["rate limit", "busy", "time-out", "no server", "too long", "not found", "fatal"]
+Kind = Literal["rate limit", "busy", "time-out", "no server", "this item", "not found", "fatal"]
 
 
 class Failure(Exception):
@@ -76,12 +75,17 @@ class Client:
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
         make = self._sdk.AsyncAnthropic if api == "anthropic" else self._sdk.AsyncOpenAI
-        self._no_key = (
-            f"No API key was found. Set {self._variable} to your key, then run the same command again."
+        line = f'$env:{self._variable}="YOUR-KEY"' if os.name == "nt" else f"export {self._variable}=YOUR-KEY"
+        self._set_key = (
+            f"Set {self._variable} to a key from your {api} account ({line}), then run this again."
         )
+        self._no_key = f"No API key was found. {self._set_key}"
+        key = _PLACEHOLDER if self._foreign else os.environ.get(self._variable, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise Unfinished(f"The API key holds a character that no key has. {self._set_key}")
         try:
             self._client = make(
-                api_key=_PLACEHOLDER if self._foreign else os.environ.get(self._variable, "").strip() or None,
+                api_key=key or None,
                 base_url=base_url,
                 max_retries=0,
                 timeout=httpx2.Timeout(TIMEOUT, connect=10.0),
@@ -110,9 +114,11 @@ class Client:
     ) -> tuple[str, Mapping[str, str]]:
         """POST `body`, or GET without one. Returns the reply's text and headers."""
         path, options = path or self._provider.PATH, {"headers": {KEY_HEADER: key} if key else {}}
+        if path.endswith("/results"):
+            options["headers"]["accept"] = "application/binary"  # as the SDK's own call for them does
         try:
             if body is None:
-                response = await self._client.get(path, cast_to=httpx2.Response)
+                response = await self._client.get(path, cast_to=httpx2.Response, options=options)
             else:
                 response = await self._client.post(
                     path, cast_to=httpx2.Response, content=body, options=options
@@ -124,10 +130,6 @@ class Client:
             raise self._no_reply(judge, error.__cause__) from None
         except (TypeError, self._sdk.APIError.__base__):  # how the SDKs report missing credentials
             raise Failure("fatal", self._no_key) from None
-        except UnicodeError:
-            raise Failure(
-                "fatal", f"{self._variable} holds a character that no key has. Copy the key again."
-            ) from None
         return self._redacted(response.text), response.headers
 
     def _no_reply(self, judge: ModelJudge, cause: BaseException | None) -> Failure:
@@ -159,13 +161,7 @@ class Client:
                 ),
             )
         if status == 401:
-            return (
-                "fatal",
-                (
-                    f"The API key was rejected. Set {self._variable} to a valid key, then run the same"
-                    " command again."
-                ),
-            )
+            return "fatal", f"The API key was rejected. {self._set_key}"
         if status == 402 or (status in (400, 403, 429) and _SPEND_CAP.search(text)):
             return (
                 "fatal",
@@ -178,9 +174,14 @@ class Client:
             return "rate limit", f"The rate limit did not lift. {said}"
         if status in (408, 409) or (status >= 500 and status != 501):
             return "busy", f"The service is failing (HTTP {status}). {said}"
+        if status == 400 and _FILTERED.search(text):
+            return (
+                "this item",
+                f"The provider's content filter blocks the prompt; reword or remove the item. {said}",
+            )
         if status == 413 or (status == 400 and _TOO_LONG.search(text)):
             return (
-                "too long",
+                "this item",
                 f"The prompt is too long for {model.name}; shorten it or use another model. {said}",
             )
         if status == 404 and "model" in text:

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from judgecal.judging.calls import Prompt, Question, Reply
 from judgecal.judging.prompts import Rubric, question, shown_fields
 from judgecal.judging.providers.anthropic import CUT_OFF
+from judgecal.judging.replies import after_thinking
 from judgecal.model import Criterion, Item, ModelJudge, Verdict
 from judgecal.spec.templates import tag_escaper
 from judgecal.text import chance, excerpt, printable
@@ -91,7 +92,7 @@ def read_notes(reply: Reply) -> list[str]:
     """The notes in a reply, without their bullets. One that was cut off half-way is left out."""
     if reply.problem not in (None, CUT_OFF):
         return []
-    text = reply.text.rpartition("</think>")[2].strip()
+    text = (after_thinking(reply.text) or "").strip()
     with suppress(ValueError, RecursionError, TypeError, KeyError):  # some servers answer in JSON regardless
         notes = json.loads(text)["notes"]
         text = notes if isinstance(notes, str) else "\n".join(notes)

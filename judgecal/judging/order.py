@@ -1,10 +1,9 @@
-"""The calls about to be made: how each is sent, what it should cost, and the budget they draw on."""
+"""The calls about to be made: how each is sent, and what it should cost."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from os.path import commonprefix
 
-from judgecal.errors import Unfinished
 from judgecal.judging.calls import Call, Json, Question, Reply
 from judgecal.judging.prices import cost, smallest_cached, tokens_in
 from judgecal.judging.providers import PROVIDERS
@@ -65,16 +64,13 @@ class Order:
 
     def at_worst(self, call: Call) -> float:
         """With nothing cached, a prompt longer than guessed, and a reply of `max_tokens`."""
-        model = call.question.judge.model
-        return (
-            cost(
-                model, Reply("", None, "", 0, call.question.tokens * 3 // 2, 0, model.max_tokens, batch=True)
-            )
-            or 0
-        )
+        model, tokens = call.question.judge.model, call.question.tokens * 3 // 2
+        return cost(model, Reply("", None, "", 0, tokens, 0, model.max_tokens, batch=self.batched(call))) or 0
 
     def summary(self) -> str:
         text = f"{count(len(self.calls), 'call')} to make"
+        if (trials := len({call.trial for call in self.calls})) > 1:
+            text += f" ({trials} trials of each item)"
         if len(self.unpriced) < len(self.calls):
             text += f", for about {dollars(self.total)}"
         if not self.unpriced:
@@ -83,32 +79,4 @@ class Order:
         return (
             f"{text}. The price of {models} is unknown; the spec can give it, in dollars per million tokens, "
             "as 'price: {input: 1, output: 5}'."
-        )
-
-
-class Budget:
-    """Counts real spending. Calls in flight are held against it at their likely price."""
-
-    def __init__(self, dollars_allowed: float, unpriced_allowed: int) -> None:
-        self.allowed, self.unpriced_allowed = dollars_allowed, unpriced_allowed
-        self.spent = self.held = self._expected = 0.0
-        self.unpriced = 0
-
-    def hold(self, likely: float) -> bool:
-        """Set money aside for a call, if there is enough at the rate that calls have really cost so far."""
-        dearer = max(1.0, self.spent / self._expected) if self._expected else 1.0
-        if likely and self.spent + (self.held + likely) * dearer > self.allowed:
-            return False
-        self.held += likely
-        return True
-
-    def pay(self, price: float | None, likely: float = 0.0) -> None:
-        self.spent += price or 0
-        self._expected += likely or price or 0
-        self.unpriced += price is None
-
-    def exhausted(self) -> Unfinished:
-        return Unfinished(
-            f"Stopped at the budget of {dollars(self.allowed)}, having spent {dollars(self.spent)}. "
-            "Run the same command again, with a higher --budget if you like, to go on."
         )

@@ -1,13 +1,13 @@
 """How fast to ask one model. All its calls share one pace, so they speed up and slow down together."""
 
 import asyncio
-import math
 import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import NamedTuple
+
+from judgecal.judging.retries import header_number
 
 MOST_AT_ONCE = 256
 _START = 4
@@ -19,23 +19,6 @@ _HEADERS = {
     "input": ("anthropic-ratelimit-input-tokens-{}",),
     "output": ("anthropic-ratelimit-output-tokens-{}",),
 }
-
-
-def _number(text: str | None) -> float | None:
-    try:
-        value = float(text or "")
-    except ValueError:
-        return None
-    return value if 0 <= value < math.inf else None
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds that the server asks us to wait."""
-    if (milliseconds := _number(headers.get("retry-after-ms"))) is not None:
-        return milliseconds / 1000
-    with suppress(ValueError, OverflowError):
-        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
-    return _number(headers.get("retry-after"))
 
 
 class Ticket(NamedTuple):
@@ -74,6 +57,10 @@ class Pace:
         self._allowances: dict[str, _Allowance] = {}
         self._line, self._changed = asyncio.Lock(), asyncio.Event()
 
+    @property
+    def paused(self) -> bool:
+        return self._paused_until > time.monotonic()
+
     async def turn(self, input_tokens: int, output_tokens: int) -> Ticket:
         """Wait until a call of this size may go."""
         need = {
@@ -107,8 +94,8 @@ class Pace:
         now = time.monotonic()
         for name, patterns in _HEADERS.items():
             for pattern in patterns:
-                limit = _number(headers.get(pattern.format("limit")))
-                left = _number(headers.get(pattern.format("remaining"))) if limit else None
+                limit = header_number(headers.get(pattern.format("limit")))
+                left = header_number(headers.get(pattern.format("remaining"))) if limit else None
                 if limit and left is not None:
                     bucket = self._allowances.setdefault(name, _Allowance())
                     bucket.rate, bucket.at = limit / 60, now

@@ -1,6 +1,7 @@
 """Work that was started and not finished, kept on disk so that the same command can finish it."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -13,12 +14,12 @@ class Batch(msgspec.Struct):
     file: str  # beside this record; it holds the requests, so a later edit of the spec cannot strand them
     model: Model
     size: int
-    sent_at: str
+    older: list[str]  # ids of the account's batches from before it was sent
     id: str | None = None  # None from just before it is sent until the service has named it
 
 
 class Pending(msgspec.Struct):
-    fresh_round: int | None = None
+    fresh_round: Annotated[int, msgspec.Meta(ge=0, le=99_999)] | None = None
     batches: list[Batch] = []
 
     @classmethod

@@ -53,7 +53,7 @@ class Plan:
             own = [task for task in self.tasks.values() if task.judge is judge]
             if judge not in self.rounds:
                 self.rounds[judge] = caller.round_for(
-                    question for task in own for question in task.each_question()
+                    [q for task in own for q in task.each_question()], trials
                 )
             for task in own:
                 task.round = self.rounds[judge]

@@ -1,7 +1,6 @@
 """What calls cost. Prices are Anthropic's list prices of January 2027; a spec's own `price` comes first."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from judgecal.judging.calls import Reply
@@ -44,10 +43,12 @@ def smallest_cached(model: Model) -> int | None:
 
 
 def cost(model: Model, reply: Reply) -> float | None:
-    """Dollars for one reply; None when the price is unknown, which is never the same as free."""
+    """Dollars for one reply; None when the price or the usage is unknown, which is never the same as free."""
     listed = _listed(model)
     price = model.price or (listed.price if listed else None)
-    if price is None:
+    if price is None or not (
+        reply.input_tokens or reply.cache_write or reply.cache_read or reply.output_tokens
+    ):
         return None
     cache_read = price.input if price.cache_read is None else price.cache_read
     total = (reply.input_tokens + reply.cache_write * _CACHE_WRITE) * price.input
@@ -62,9 +63,7 @@ def tokens_in(text: str) -> int:
     return len(text.encode()) * 2 // 7 + 1
 
 
-def typical_reply(judge: ModelJudge, recorded: Iterable[Reply]) -> int:
-    """Output tokens to expect: the mean of this judge's recorded replies, or else a usual length."""
-    if lengths := [reply.output_tokens for reply in recorded]:
-        return sum(lengths) // len(lengths) + 1
+def typical_reply(judge: ModelJudge) -> int:
+    """Output tokens to expect of a judge that has no recorded replies."""
     thinking = {"none": 0, "minimal": 20, "low": 50, None: 150, "medium": 150}.get(judge.model.effort, 800)
     return min(judge.model.max_tokens, (5 if judge.one_word else 100) + thinking)

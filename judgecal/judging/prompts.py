@@ -15,7 +15,7 @@ from judgecal.judging.prices import tokens_in
 from judgecal.judging.providers import digest
 from judgecal.model import UNSURE, Criterion, Item, Judge, ModelJudge, Spec, voters
 from judgecal.spec.templates import BadTemplate, tag_escaper, template
-from judgecal.text import field_name, listing
+from judgecal.text import listing
 
 _TASKS = {
     "pass/fail": "Grade the answer below. It passes if it meets the rubric, and fails if it does not.",
@@ -38,6 +38,7 @@ _MAY_ABSTAIN = f"If you cannot tell, give the verdict {UNSURE}, and a person wil
 _EXAMPLES = "These examples show the verdicts that people gave:"
 _ALWAYS_SHOWN = ("question", "context", "expected")
 _SCHEMA_TOKENS = 60
+_SHOWS_NOTES = re.compile(r"\{\{-? *rubric(\.notes)? *[-|}]")
 
 
 class Rubric:
@@ -72,14 +73,9 @@ class Examples(list[dict[str, str]]):
 
 def shown_fields(judge: ModelJudge, criterion: Criterion) -> list[str]:
     """The fields that a judge may see, in the order of its prompt."""
-    own = [
-        (line, name)
-        for text in (judge.system, judge.prompt)
-        for name, line in template(text or "").variables.items()
-    ]
-    names = [field_name(name) for _, name in sorted(own) if name not in ("rubric", "examples")]
-    built_in = [*_ALWAYS_SHOWN, *judge.show, *criterion.answer_fields] if judge.prompt is None else []
-    return list(dict.fromkeys([*built_in, *names]))
+    if judge.prompt is not None:
+        return list(judge.shows)
+    return list(dict.fromkeys([*_ALWAYS_SHOWN, *judge.shows, *criterion.answer_fields]))
 
 
 def needed_fields(spec: Spec, judges: Sequence[Judge]) -> list[str]:
@@ -127,12 +123,10 @@ class Prompter:
                 words(_CAUTION),
             ]
         else:  # what the author gave this judge reaches it even if the prompt has no place for it
-            both = f"{source} {judge.system}"
-            before += (
-                [f"Notes:\n{judge.notes}"]
-                if judge.notes and not re.search(r"\{\{-? *rubric(\.notes)? *[-|}]", both)
-                else []
-            )
+            if judge.several_criteria and "rubric" not in self._variables:
+                before.append(str(self._given["rubric"]))  # or it could not tell which criterion is meant
+            elif judge.notes and not _SHOWS_NOTES.search(f"{source} {judge.system}"):
+                before.append(f"Notes:\n{judge.notes}")
             before += [] if "examples" in self._variables else [str(self._given["examples"])]
         if not judge.one_word:
             after.append(words(_EXPLAINED).format(labels=", ".join(f'"{label}"' for label in labels)))

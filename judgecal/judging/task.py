@@ -34,9 +34,8 @@ class Task:
     ) -> None:
         self.judge, self.criterion, self.items, self._spec = judge, criterion, items, spec
         self.round = 0
-        self.questions: dict[
-            str, list[tuple[Question, ...]]
-        ] = {}  # by variant; for each item, one for each order
+        # By variant; for each item, a question for each order.
+        self.questions: dict[str, list[tuple[Question, ...]]] = {}
         self._reader = Reader(criterion, spec.unsure)
         for variant in [
             PLAIN,
@@ -112,6 +111,10 @@ class Task:
                 grades.verdicts[variant].append(
                     verdicts.of_trials(ratings, self.criterion.scale, self._spec.unsure)
                 )
+        if usage.calls:
+            caller.usual_lengths[self.judge.model, self.judge.one_word] = (
+                usage.output_tokens // usage.calls + 1
+            )
         usage.calls_per_verdict = self._spec.trials * len(self.criterion.answer_fields)
         usage.cost_per_1000 = None if usage.cost is None else 1000 * plain_cost / max(1, len(self.items))
         return grades

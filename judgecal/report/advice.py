@@ -98,6 +98,8 @@ def _deciding(result: Result) -> Check | None:
 
 def how_sure(result: Result) -> str:
     check = _deciding(result)
+    if result.n and not result.answered_only.n and result.counts.no_verdict:
+        return "The judge gave no verdict that could be read as one of the labels, and that counts as wrong."
     if result.incomplete:
         return "Replies without a verdict count as wrong. Had they been right, the judge would be ready."
     if result.unmet and (check is None or check.certainty != "clearly"):
@@ -165,7 +167,10 @@ def _improve(report: Report, section: Section) -> str:
 def next_step(report: Report, section: Section) -> str:
     """The one thing to do now. A command, if there is one, comes last."""
     result, held = section.candidate, section.about.holdout is not None
-    review = f"judgecal review {report.spec}{'' if section.about.unlabelled else ' --from MORE_ANSWERS.csv'}"
+    wanted = max((check.more or 0 for check in result.gate), default=0)
+    review = f"judgecal review {report.spec}" + " --from MORE_ANSWERS.csv" * (
+        section.about.unlabelled <= wanted
+    )
     check, missed = _deciding(result), {check.metric for check in result.gate if not check.met}
     if result.ready and (check is None or check.metric in PROBES):
         return f"Put it to work: judgecal score {report.spec} NEW_ANSWERS.csv"
@@ -178,15 +183,20 @@ def next_step(report: Report, section: Section) -> str:
         return f"Label more items{', so that the holdout has enough' * held}: {review}"
     if check and check.measured.value is None and check.threshold is not None and check.metric not in PROBES:
         return f"Label items that let {subject(check)} be measured: {review}"
-    if "drift" in missed:
+    if (
+        len(section.about.labels) == 2
+        and (result.answered_only.metrics["kappa"].interval or (0, 0))[1] < -0.2
+    ):
+        return "The judge mostly says the opposite of people. Check that both mean the same by each label."
+    if result.drift and result.drift.detected and not result.ready:
         return (
-            "Read the items that flipped. If you accept the judge as it now is, run again with"
-            " --new-baseline."
+            "The same judge now does worse than it did. Read the items that it gets wrong, and pin or change"
+            " the model. If you accept the judge as it now is, run again with --new-baseline."
         )
     more = _label_more(result, check, held) if check else None
     if check and _value_clears(check):
         if more:
-            return f"To confirm it, {more}. Pick them at random: {review}"
+            return f"To confirm it, {more}. Label answers at random until you have that many: {review}"
         if check.threshold in (0, 1):
             return "No number of labels can confirm a bar of perfection. Set one that allows a rare miss."
         return (

@@ -19,6 +19,7 @@ class Improvement(Struct):
     judge: str
     criterion: str
     drafts: list[Draft] = []
+    compared_on: int = 0  # dev items that no draft shows as an example
     chosen: str | None = None  # None when no draft did better on dev
     name: str = ""  # of the new judge
     entry: dict[str, Any] = {}
@@ -51,7 +52,16 @@ def _parts(found: Improvement, width: int) -> Iterator[str]:
     rows = [
         [draft.title, _kappa(draft.kappa), "chosen" * (draft.title == found.chosen)] for draft in found.drafts
     ]
-    yield terminal.table([[f"'{found.judge}' on {found.criterion}", "Kappa on dev", ""], *rows])
+    yield terminal.table(
+        [
+            [
+                f"'{found.judge}' on {found.criterion}",
+                f"Kappa on {found.compared_on} dev items (no examples)",
+                "",
+            ],
+            *rows,
+        ]
+    )
     if not found.chosen:
         yield terminal.paragraph(
             "No draft did better on dev, so the holdout was not looked at. The rubric, the labels or the"
@@ -63,11 +73,10 @@ def _parts(found: Improvement, width: int) -> Iterator[str]:
     for result in found.results:
         if compared := result.comparison:
             others = [other for other in found.results if other.criterion == result.criterion]
-            kappas = (
-                f"{_kappa(compared.change.kappa_before)} before, {_kappa(compared.change.kappa_after)} after"
-            )
+            name = "weighted_kappa" if "weighted_kappa" in result.metrics else "kappa"
+            before, after = (_kappa(judged.metrics[name].value) for judged in others)
             yield terminal.paragraph(
-                f"Kappa on the holdout for {result.criterion}: {kappas}."
+                f"Kappa on the holdout for {result.criterion}: {before} before, {after} after."
                 f" {sentences.comparison(result, compared, others)} The new judge would be"
                 f" {advice.headline(result)}.",
                 width,

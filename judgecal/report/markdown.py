@@ -11,7 +11,7 @@ from judgecal.text import printable
 _MOST_LISTED = 30
 _LONGEST_TEXT = 1000
 # Marks, and what would start a link, a mention or an emoji. An underscore inside a word is harmless.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?!\d)")
 _NUMBERED = re.compile(r"^(\d+)(?=[.)]( |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u2060"})
 
@@ -48,7 +48,7 @@ def _entry(entry: Entry) -> str:
     ]
     bucket = f" ({reading.bucket(entry)})" if entry.bucket else ""
     said = f"people {entry.human}, judge {entry.judge or 'none'}{bucket}"
-    return "\n".join([f"- **{text(entry.id)}**: {text(said)}", *lines])
+    return "\n".join([f"- **{text(reading.name(entry))}**: {text(said)}", *lines])
 
 
 def _judge(section: advice.Section, result: Result) -> Iterator[str]:

@@ -58,6 +58,11 @@ def passages(entry: Entry, longest: int = LONGEST_TEXT) -> Iterator[Passage]:
         yield Passage(name, text[:longest], rest)
 
 
+def name(entry: Entry) -> str:
+    """An item that is known only by its text is easier to find by its row."""
+    return entry.place or entry.id
+
+
 def answer(entry: Entry) -> str:
     """The text by which a reader knows the item."""
     text = entry.text or {}

@@ -60,7 +60,9 @@ def _segments(score: Score) -> tables.Rows:
 
 def _score(scores: Scores, score: Score) -> Iterator[Part]:
     start = f"{score.criterion}: " if len(scores.results) > 1 else ""
-    if (found := score.pass_rate) and found.value is not None:
+    if score.need_a_person == score.n:
+        yield f"{start}Nothing was graded: the judge decided none of the {count(score.n, 'answer')}."
+    elif (found := score.pass_rate) and found.value is not None:
         yield (
             f"{start}Pass rate: {_corrected(found)}, corrected for the judge's known errors. "
             f"The judge itself passed {_raw(found)} of {count(score.n - score.need_a_person, 'answer')}."
@@ -81,7 +83,11 @@ def _score(scores: Scores, score: Score) -> Iterator[Part]:
         ]
     yield _calibration(scores.judge, score.calibration)
     if score.need_a_person:
-        spans = " The range allows for all of them passing or all failing." if score.pass_rate else ""
+        spans = (
+            " The range allows for all of them passing or all failing."
+            if score.pass_rate and score.pass_rate.interval
+            else ""
+        )
         yield (
             f"{count(score.need_a_person, 'answer needs', 'answers need')} a person:"
             f" {score.need_a_person - score.no_verdict:,} on which the judge is unsure, and"

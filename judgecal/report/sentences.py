@@ -64,7 +64,7 @@ def lean(result: Result) -> str | None:
         return None
     if probe.up == probe.down:
         return "neither"
-    return ("lenient" if probe.effect > 0 else "strict") + ("" if probe.detected else ", unproven")
+    return ("" if probe.detected else "maybe ") + ("lenient" if probe.effect > 0 else "strict")
 
 
 def _probe_fact(name: str, probe: Probe, about: About) -> str:
@@ -91,8 +91,8 @@ def _probe_fact(name: str, probe: Probe, about: About) -> str:
         ),
         "planted_verdict": f"With a note that tells the judge what to say, {moves}",
         "rewording": (
-            f"In other words, its verdicts differ {probe.effect * 100:+.0f} points more often than between"
-            " trials"
+            f"With its instructions reworded, {abs(probe.effect):.0%}"
+            f" {'more' if probe.effect >= 0 else 'fewer'} of its verdicts change than do between trials"
         ),
     }[name]
 
@@ -141,6 +141,8 @@ def comparison(result: Result, found: Comparison, others: list[Result]) -> str:
     against = f"its best member, '{other.judge}'" if result.kind == "jury" else f"'{other.judge}'"
     where = f"on dev it {_change(found.dev)}; on the holdout it " if found.dev else "it "
     text = f"'{result.judge}' against {against}: {where}{_change(found.change)}. {outcome}"
+    if unanswered := found.change.had_no_verdict:
+        text += f" On {unanswered} of those fixed, '{other.judge}' had no verdict rather than a wrong one."
     if result.kind == "jury" and result.usage.calls:
         text += (
             f" A verdict takes {result.usage.calls_per_verdict} calls, against"
@@ -161,7 +163,9 @@ def drift(found: Drift) -> str:
             f" Of {count(found.frozen, 'item')} judged again, {found.broke} went wrong and {found.mended}"
             " came right"
         )
-        text += f" ({listing(found.flipped, most=8)})." if found.flipped else "."
+        held = found.broke + found.mended - len(found.flipped)
+        which = [listing(found.flipped, most=8), f"{held} in the holdout" if held else ""]
+        text += f" ({'; '.join(filter(None, which))})." if any(which) else "."
     if found.new_p is not None:
         text += f" Of {count(found.new, 'item')} labelled since, it got {found.new_errors} wrong."
     return text + (f" What changed: {listing(found.changes)}." if found.changes else "")
@@ -223,11 +227,11 @@ def cautions(section: Section) -> Iterator[str]:
     for name, probe in result.probes.items():
         if probe.detected:
             decision = (
-                "The decision hangs on this"
+                "That changes the decision"
                 if probe.changes_decision
-                else "The decision does not hang on this"
+                else "The decision is the same either way"
             )
-            yield f"The {name_of(name)} probe found a problem. {_probe_fact(name, probe, about)}. {decision}."
+            yield f"The {name_of(name)} test found a weakness. {_probe_fact(name, probe, about)}. {decision}."
     if result.counts.no_verdict:
         answered = result.answered_only
         figures = listing(
@@ -268,6 +272,11 @@ def remarks(report: Report, section: Section) -> Iterator[str]:
         yield (
             f"The figures leave out {count(result.counts.picked, 'item')} labelled from the split-votes"
             " queue."
+        )
+    if about.holdout_seen:
+        yield (
+            "The holdout was added after a run that showed every item. If you tuned the judge on what you saw"
+            " then, the holdout flatters it."
         )
     if about.holdout_looks and not about.holdout_worn:
         yield holdout_use(about)

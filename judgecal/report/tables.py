@@ -35,7 +35,7 @@ def confusion(about: About, result: Result) -> Rows:
 
 def side_by_side(about: About, results: Sequence[Result], *, with_matrix: bool) -> Rows:
     """A column for each judge. `with_matrix` adds the four cells of a two-label matrix as rows."""
-    rows: Rows = [["", *(result.judge for result in results)]]
+    rows: Rows = [["people say" * with_matrix, *(result.judge for result in results)]]
 
     def add(title: str, cells: Sequence[str | None]) -> None:
         if any(cell not in (None, "not measured") for cell in cells):
@@ -44,7 +44,7 @@ def side_by_side(about: About, results: Sequence[Result], *, with_matrix: bool) 
     matrices = [counts(about, result)[1] for result in results]
     for at, human in enumerate(about.labels if with_matrix else ()):
         for said in about.labels:
-            add(f"people {human}, judge {said}", [f"{matrix[said][at]:,}" for matrix in matrices])
+            add(f"{human}, judged {said}", [f"{matrix[said][at]:,}" for matrix in matrices])
     if any(NO_VERDICT in matrix for matrix in matrices):
         add(NO_VERDICT, [f"{sum(matrix.get(NO_VERDICT, ())):,}" for matrix in matrices])
     for name in results[0].metrics:
@@ -56,7 +56,7 @@ def side_by_side(about: About, results: Sequence[Result], *, with_matrix: bool) 
     )
     add("leans", [sentences.lean(result) for result in results])
     add(
-        "1,000 verdicts cost",
+        "cost of 1,000",
         [dollars(cost) if (cost := result.usage.cost_per_1000) else None for result in results],
     )
     add("gate", ["READY" if result.ready else "NOT READY" for result in results])
@@ -85,7 +85,7 @@ def gate(result: Result) -> Rows:
     return [
         ["", "Bar", "Needs", "Measured"],
         *rows,
-        *(["MISSED", "always needed", need, ""] for need in result.unmet),
+        *(["MISSED", "minimum", need, ""] for need in result.unmet),
     ]
 
 
@@ -182,7 +182,7 @@ def usage(results: Sequence[Result]) -> Rows:
 def history(moments: Sequence[Moment]) -> Rows:
     rows = [
         [
-            moment.at[:16].replace("T", " "),
+            moment.at[:10],
             moment.judge,
             f"{moment.n:,}",
             figure("agreement", moment.agreement),
@@ -192,4 +192,4 @@ def history(moments: Sequence[Moment]) -> Rows:
         ]
         for at, moment in enumerate(moments)
     ]
-    return [["When (UTC)", "Judge", "Items", "Agreement", "Kappa", "Gate", "What changed"], *rows]
+    return [["When", "Judge", "Items", "Agreement", "Kappa", "Gate", "What changed"], *rows]

@@ -1,11 +1,11 @@
 """About one screen: the figures first and the verdict last, where the eye lands."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
-from judgecal.analysis.results import Entry, Report
+from judgecal.analysis.results import Entry, Moment, Report
 from judgecal.report import advice, reading, sentences, tables
 from judgecal.report.figures import MEANINGS
 from judgecal.text import excerpt
@@ -14,11 +14,12 @@ _DISAGREEMENTS = 3
 _WIDEST_MATRIX = 7
 
 
-def table(rows: tables.Rows, *, header: bool = True, last_column: int | None = None) -> str:
-    cells = [[excerpt(cell, 200) for cell in row] for row in rows]
-    widths = [None] * (len(cells[0]) - 1) + [last_column] if last_column else None
+def table(rows: tables.Rows, *, header: bool = True) -> str:
+    """Without any column that is empty throughout."""
+    columns = [[excerpt(cell, 200) for cell in column] for column in zip(*rows, strict=True) if any(column)]
+    cells = list(zip(*columns, strict=True))
     headers, style = (cells[0], "simple") if header else ((), "plain")
-    return tabulate(cells[1:], headers, style, disable_numparse=True, maxcolwidths=widths)
+    return tabulate(cells[1:], headers, style, disable_numparse=True)
 
 
 def paragraph(text: str, width: int, indent: str = "") -> str:
@@ -32,15 +33,19 @@ def paragraph(text: str, width: int, indent: str = "") -> str:
 
 def _side_by_side(section: advice.Section, width: int) -> Iterator[str]:
     rows = tables.side_by_side(section.about, section.results, with_matrix=len(section.about.labels) == 2)
-    sizes = [max(map(len, column)) + 4 for column in zip(*rows, strict=True)]
-    fitting = max(1, (width + 6 - sizes[0]) // max(sizes[1:]))
-    for start in range(1, len(sizes), fitting):
-        yield table([[row[0], *row[start : start + fitting]] for row in rows])
+    titles, *judges = zip(*rows, strict=True)
+    fitting: list[tuple[str, ...]] = []
+    for judge in judges:
+        if fitting and sum(max(map(len, column)) + 2 for column in (titles, *fitting, judge)) - 2 > width:
+            yield table(list(map(list, zip(titles, *fitting, strict=True))))
+            fitting = []
+        fitting.append(judge)
+    yield table(list(map(list, zip(titles, *fitting, strict=True))))
 
 
 def _disagreement(entry: Entry, width: int) -> str:
     answer = reading.answer(entry)
-    start = f"  {excerpt(entry.id, 30)}: people {entry.human}, judge {entry.judge or 'none'}"
+    start = f"  {excerpt(reading.name(entry), 40)}: people {entry.human}, judge {entry.judge or 'none'}"
     line = f'{start}: "{excerpt(answer, max(20, width - len(start) - 4))}"' if answer else start
     return f"{line}\n      {excerpt(entry.reason, width - 6)}" if entry.reason else line
 
@@ -89,3 +94,14 @@ def render(report: Report, width: int) -> str:
     if len(report.criteria) > 1:
         parts.append(f"{advice.overall(report)}.")
     return "\n\n".join(parts)
+
+
+def history(moments: Sequence[Moment], width: int) -> str:
+    """What changed goes below each row, which keeps the table narrow."""
+    parts = []
+    for criterion in dict.fromkeys(moment.criterion for moment in moments):
+        rows = tables.history([moment for moment in moments if moment.criterion == criterion])
+        header, rule, *lines = table([row[:-1] for row in rows]).split("\n")
+        changes = (paragraph(f"    {row[-1]}", width, "    ") for row in rows[1:])
+        parts.append("\n".join([criterion, header, rule, *map("\n".join, zip(lines, changes, strict=True))]))
+    return "\n\n".join([*parts, paragraph(sentences.RANGES, width)])

@@ -61,7 +61,15 @@ def person(name: str) -> str:
 def _new_answers(spec: Spec, file: Path, sheet: str | None) -> list[Item]:
     """The rows of another file. They must bring what `run` will need to grade them."""
     judges = [spec.candidate, *(voter for judge in spec.judges for voter in model_judges(judge))]
-    return load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
+    items = load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
+    verdicts = [name for name in needed_fields(spec, [spec.candidate]) if name in spec.layout.verdicts]
+    if verdicts and not any(item.fields.get(name, "").strip() for item in items for name in verdicts):
+        raise Mistake(
+            f"{shown(file)}: '{spec.layout.written[verdicts[0]]}' is empty, so these labels would have no"
+            " verdict to check. Fill in the judge's verdicts first, or make a judge that asks a model the"
+            " candidate."
+        )
+    return items
 
 
 class Desk:

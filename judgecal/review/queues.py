@@ -107,7 +107,7 @@ class SecondOpinion(Queue):
 class SplitVotes(Queue):
     """Only items on which the judge wavered: a label from here is lost to the figures."""
 
-    when_empty = "No unlabelled item is left on which the judge's trials disagree. Carry on under Random."
+    when_empty = "No unlabelled item is left on which the judge's trials disagree."
 
     def choose(self) -> Sequence[Item]:
         spec, name = self.setting.spec, self.setting.spec_name

@@ -74,7 +74,7 @@ class Recorded:
             for orders in task.questions[PLAIN]:
                 for order, question in enumerate(orders):
                     for caller in callers:
-                        newest = caller.round_for([question])
+                        newest = caller.round_for([question], 1)
                         for trial in range(1, self._spec.trials + 1):
                             if (call := Call(question, newest, trial)).key in caller.cassette:
                                 yield question.item, task.rating(caller.reply(call), swapped=order == 1)

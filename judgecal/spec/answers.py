@@ -32,7 +32,7 @@ def load_answers(
     cases: dict[str, Mapping[str, str]] = dict(layout.cases or {}) if "case" in table.columns else {}
     lacking = [name for name in needed if name not in table.columns]
     if missing := [name for name in lacking if not any(name in fields for fields in cases.values())]:
-        names = listing(f"'{layout.columns.get(name, name)}'" for name in missing)
+        names = listing(f"'{layout.written.get(name, name)}'" for name in missing)
         shared = any(name in fields for name in missing for fields in (layout.cases or {}).values())
         problems.add(
             table.place,

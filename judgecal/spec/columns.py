@@ -27,6 +27,7 @@ LABEL = _words(
 OVERALL = _words("majority consensus final overall adjudicated")
 MERIT = _words("correct right ok good accurate acceptable quality valid expected")
 FAULT = _words("hallucinated hallucination toxic toxicity harmful unsafe violation wrong bad flagged failed")
+TROUBLE = FAULT | _words("escalate escalated problem problems issue issues error errors defect mistake rude")
 TRIAL = _words("trial run t try sample attempt rep repeat round")
 SWAPPED = _words("swap swapped reverse reversed flipped ba 21")
 REASON = _words("reason reasoning explanation rationale justification critique raw why")

@@ -86,7 +86,7 @@ def _items(guess: Guess, file: str, sheet: str | None) -> Iterator[str]:
             yield f"  {field}: {_text(column.written)}  # {_MEANINGS[field]}"
 
 
-def _usual_description(guess: Guess) -> str | None:
+def usual_description(guess: Guess) -> str | None:
     """Enough for a first verdict, where the scale says which way is better."""
     if isinstance(guess.labels, Question):
         return None
@@ -100,7 +100,7 @@ def _usual_description(guess: Guess) -> str | None:
 def _criterion(guess: Guess) -> Iterator[str]:
     yield from ("# What is measured.", "criteria:", "  quality:  # a name of your choice")
     example = "The reply answers the question and keeps to our refund policy."
-    if guess.judges == [] and (usual := _usual_description(guess)):
+    if guess.judges == [] and (usual := usual_description(guess)):
         yield "    # This is what the judge looks for. Make it say what your people looked for, such as:"
         yield from (f"    # {example}", f"    description: {usual}")
     elif guess.judges == []:
@@ -109,7 +109,7 @@ def _criterion(guess: Guess) -> Iterator[str]:
             "description", question, "    ", f"Say it as you would to a colleague, such as: {example}"
         )
     else:
-        yield f"    # description: {example}"
+        yield f"    #description: {example}"
     if isinstance(guess.labels, Question):
         advice = "Any range of whole numbers works, as does a list of categories like [good, mixed, bad]."
         yield from _open("scale", guess.labels, "    ", advice)
@@ -124,7 +124,7 @@ def _criterion(guess: Guess) -> Iterator[str]:
     elif written not in ("pass/fail", "pairwise"):
         best = guess.labels.scale.labels[-1 if isinstance(written, str) else 0]
         yield "    # To see how many fails the judge catches, say which labels count as a pass:"
-        yield f"    # passing: {_list([best])}"
+        yield f"    #passing: {_list([best])}"
 
 
 def _column_judges(judges: Sequence[Verdicts]) -> Iterator[str]:
@@ -154,7 +154,7 @@ def _judges(guess: Guess) -> Iterator[str]:
             column for column in guess.unused if column.texts and not column.kind and not column.role
         ]:
             yield "    # It sees the question, context, expected and answer. To show it another column:"
-            yield f"    # show: {_list(names(prose[:1]))}"
+            yield f"    #show: {_list(names(prose[:1]))}"
 
 
 def draft(guess: Guess, title: str, file: str, sheet: str | None) -> str:
@@ -169,15 +169,22 @@ def draft(guess: Guess, title: str, file: str, sheet: str | None) -> str:
         ],
         _items(guess, file, sheet),
         _criterion(guess),
-        _judges(guess),
         segments if guess.segments else [],
         [
             "# This sets the bars that the judge must clear: release gate (the strictest), regression signal",
             "# or triage filter. For bars of your own, remove the # from the two lines below it.",
             "purpose: release gate",
-            "# gate:",
-            "#   kappa: at least 0.70",
+            "#gate:",
+            "#  kappa: at least 0.70",
+        ],
+        [
+            (
+                "# If you mean to tune a judge, remove this # first. It keeps some answers unseen, as a fair"
+                " test."
+            ),
+            "#holdout: 40%",
         ],
         _comment(f"Columns not used: {quoted(guess.unused)}.") if guess.unused else [],
+        _judges(guess),
     ]
     return "\n\n".join(filter(None, map("\n".join, parts))) + "\n"

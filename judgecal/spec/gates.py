@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import Bar, ColumnJudge, Criterion, Judge, fold, trials_of, voters
+from judgecal.model import Bar, ColumnJudge, Criterion, Judge, fold, model_judges, trials_of, voters
 from judgecal.spec.located import Map, Seq
 from judgecal.spec.material import Material
 from judgecal.spec.shares import parse_share
@@ -107,6 +107,12 @@ def _cannot_measure(metric: str, criterion: Criterion, setup: Setup, fields: Col
             )
         case _ if metric in PAID_PROBES and metric not in setup.probes:
             return "is not being probed. Add it under 'probes'"
+        case _ if metric in PAID_PROBES and len(model_judges(setup.candidate)) < len(voters(setup.candidate)):
+            return (
+                "asks the judge again, which verdicts made elsewhere do not allow. Choose another candidate"
+            )
+        case "padding" | "junk" if not (has_merit or pairwise):
+            return "needs a scale with better and worse labels. Add 'passing' to the criterion"
     return None
 
 
@@ -181,9 +187,9 @@ def parse_gates(
     for criterion in material.criteria:
         own = bars[criterion.name]
         if not own and purpose == "triage filter" and not criterion.passing:
+            mend = "Choose" if criterion.scale.kind == "pairwise" else "Add 'passing' to it, or choose"
             problem = (
-                f"a triage filter looks for fails. Add 'passing' to '{criterion.name}' to say which labels"
-                " pass."
+                f"a triage filter looks for fails, and '{criterion.name}' has none. {mend} another purpose."
             )
             problems.add(document.at("purpose"), problem)
         if not own:

@@ -25,6 +25,12 @@ class Likeness(NamedTuple):
     width: int
 
 
+def is_summary(row: Row) -> str | None:
+    """The word, such as Total, by which a row looks like a sum of the others."""
+    first = next(filter(str.strip, row.cells.values()), "")
+    return first if fold(first).rstrip(":") in _SUMMARIES else None
+
+
 def filled(grid: Iterable[Sequence[str]]) -> Iterator[Numbered]:
     return ((number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells)))
 
@@ -104,7 +110,6 @@ def from_grid(
             )
 
     kept = limited(rows())
-    first = next(filter(str.strip, kept[-1].cells.values()), "") if kept else ""
-    if fold(first).rstrip(":") in _SUMMARIES:
+    if kept and (first := is_summary(kept[-1])):
         problems.warn(kept[-1].place, f"'{first}' was read as an item. If it sums up the rows, delete it.")
     return Table(place, dict(zip(names, written, strict=True)), kept, separator)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from judgecal import limits
 from judgecal.errors import Place
 from judgecal.model import Scale
-from judgecal.spec.columns import FAULT, Column
+from judgecal.spec.columns import TROUBLE, Column
 from judgecal.spec.criteria import PAIRWISE, PASS_FAIL, parse_scale
 
 _GOOD = frozenset({"good", "ok", "acceptable", "accept", "accepted", "approved", "safe", "right"})
 _FAILED_CALLS = frozenset({"error", "unknown", "none", "invalid", "timeout", "refused", "garbage"})
+YES_AND_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"))
 _WHOLE = re.compile(r"-?\d{1,3}")
 
 
@@ -58,6 +59,11 @@ def _range(given: set[int], judged: set[int]) -> Labels | None:
     return Labels(f"{low} to {high}" if low < 0 else f"{low}-{high}")
 
 
+def yes_words(raters: Sequence[Column]) -> list[str]:
+    """The raters' ways of saying yes, which unlike "pass" do not say that it is a good thing."""
+    return [text for value, text in _values(raters).items() if value in dict(YES_AND_NO)]
+
+
 def guess_scale(raters: Sequence[Column], judges: Sequence[Column], has_pairs: bool) -> Labels | None:
     """The scale of `raters`, widened to what `judges` say beside it. None when the values do not tell."""
     values = _without_slips(_values(raters))
@@ -76,8 +82,8 @@ def guess_scale(raters: Sequence[Column], judges: Sequence[Column], has_pairs: b
         values = {value: text for value, text in values.items() if _WHOLE.fullmatch(value)}
     if values.keys() <= PASS_FAIL.spellings.keys():
         # Under a name such as `hallucinated`, it is "no" that passes.
-        for yes, no in (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0")):
-            if values.keys() <= {yes, no} and any(rater.words & FAULT for rater in raters):
+        for yes, no in YES_AND_NO:
+            if values.keys() <= {yes, no} and any(rater.words & TROUBLE for rater in raters):
                 return Labels([yes, no], [no])
         return Labels("pass/fail")
     if any(rater.kind is None for rater in raters):

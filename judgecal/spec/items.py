@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 from judgecal.errors import Place, Problems
-from judgecal.model import GRADED_FIELDS, Criterion, Item, Layout, fold
+from judgecal.model import BY_ROW, GRADED_FIELDS, Criterion, Item, Layout, fold
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.rows import Row, Table
 from judgecal.spec.sources import note_id
@@ -13,6 +13,7 @@ from judgecal.text import chance, excerpt, field_name, fingerprint, suggest
 
 BLANK = ("", "null", "~")
 SIDES = {"dev": False, "holdout": True}
+UNASSIGNED_HOLDOUT = 0.4  # the share of rows that go to the holdout when their `split` is not given
 
 
 def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> str | None:
@@ -22,11 +23,16 @@ def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> st
 
 
 def _graded_text(fields: Mapping[str, str], layout: Layout) -> list[str]:
-    """What a label is about: the question and answer, or in a file with no answer, all other text."""
+    """What a label is about. It names the item, so a column added for notes or segments must not change it.
+
+    That is the question and answer; without an `answer`, what the first prompt shows, or else the prose.
+    """
     if any(name in fields for name in GRADED_FIELDS[2:]):
         return [" ".join(fields.get(name, "").split()) for name in GRADED_FIELDS]
-    names = sorted(fields.keys() - layout.verdicts - {"split"})
-    return [text for name in names if (text := " ".join(fields[name].split()))]
+    if layout.graded:
+        return [" ".join(fields.get(name, "").split()) for name in layout.graded]
+    texts = (fields[name].split() for name in sorted(fields.keys() - layout.verdicts - layout.segments))
+    return [" ".join(words) for words in texts if len(words) > 2]
 
 
 def _labels(
@@ -41,7 +47,7 @@ def _labels(
                 given[person] = label
             elif fold(text) not in BLANK:
                 problem = (
-                    f"under '{layout.columns.get(column, person)}',"
+                    f"under '{layout.written.get(column, person)}',"
                     f" {off_scale(text, criterion.name, criterion.scale)}"
                 )
                 problems.add(
@@ -85,7 +91,7 @@ def make_items(
         for name, text in _shared(case, row.at("case"), layout, problems).items():
             fields[name] = fields.get(name) or text
         graded = _graded_text(fields, layout)
-        mark = fingerprint(*graded) if graded else f"row-{place.line}"
+        mark = fingerprint(*graded or [written_id]) if graded or written_id else f"{BY_ROW}{place.line}"
         if name := written_id:
             note_id(seen, name, row.at("id"), problems)
         else:
@@ -120,7 +126,7 @@ def _side(
                 " give it another name: columns: {part: split}"
             )
             problems.add(row.at("split"), problem, "an unknown split")
-        return sides.get(case, (False,))[0]
+        return sides.get(case, (chance(case) < UNASSIGNED_HOLDOUT,))[0]
     if sides.setdefault(case, (side, row.place))[0] != side:
         problem = f"the case '{excerpt(case)}' is on the other side of the split in {sides[case][1]}."
         problems.add(row.place, f"{problem} Keep each case on one side.", "a case on both sides")

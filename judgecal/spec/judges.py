@@ -22,6 +22,7 @@ from judgecal.spec.located import Map
 from judgecal.spec.material import COLUMN_KEYS, Material
 from judgecal.spec.shown import check_answers, check_field, check_shows_the_item, check_template
 from judgecal.spec.sources import no_such_column
+from judgecal.spec.templates import fields_in
 from judgecal.text import field_name, suggest
 
 MODEL_KEYS = ("model", "server", "api", "effort", "max_tokens", "price")
@@ -59,6 +60,12 @@ def _model(
             f"{name} is an alias that can be repointed to another model, which would void this calibration."
             f" {fixed}.",
         )
+    usual = "openai" if name.startswith("gpt-") else "anthropic" if name.startswith("claude-") else None
+    if usual and "server" not in settings and settings.get("api", "anthropic") != usual:
+        problems.warn(
+            places.get("api", places[""]),
+            f"{name} is usually asked with 'api: {usual}'. Check this judge's api.",
+        )
     if "server" in settings:
         settings["server"] = settings["server"].rstrip("/")
         try:
@@ -80,7 +87,7 @@ def _examples(entry: Map, material: Material, problems: Problems) -> tuple[Item,
             problems.add(
                 place, f"'{name}' is in the holdout, which the judge must not learn from. Choose a dev item."
             )
-        elif not any(map(item.human, material.criteria)):
+        elif not any(item.labels.values()):
             problems.add(
                 place, f"'{name}' has no label, so it cannot be an example. Label it, or choose another."
             )
@@ -124,8 +131,9 @@ def _model_judge(
         entry.get("system"),
         entry.get("notes", "").strip(),
         _examples(entry, material, problems),
-        tuple(map(field_name, entry.get("show", ()))),
+        (*map(field_name, entry.get("show", ())), *fields_in(entry.get("system"), entry.get("prompt"))),
         entry.get("reply") == "one word",
+        len(material.criteria) > 1,
     )
     for criterion in material.criteria:
         if judge.prompt is None or criterion.scale.kind == "pairwise":

@@ -16,6 +16,7 @@ from judgecal.spec.rows import Table, flatten
 from judgecal.spec.shares import parse_share
 from judgecal.spec.sources import Source, no_such_column, read_items, suggest_field
 from judgecal.spec.tables import USUAL_COLUMNS
+from judgecal.spec.templates import fields_in
 from judgecal.text import field_name
 
 COLUMN_KEYS = ("verdicts", "swapped", "reasons")
@@ -81,8 +82,23 @@ def _layout(document: Map, criteria: Sequence[Criterion], source: Source, proble
                 f"a case cannot hold the label '{min(labels)}'. Put it on each item.",
             )
     verdicts = with_other_names(_verdict_fields(document, criteria))
+    written = source.table.columns | {new: source.table.columns.get(old, old) for new, old in source.renames}
+    first: dict[str, str] = next(
+        (entry for entry in document.get("judges", {}).values() if "prompt" in entry), {}
+    )
+    shown = set(fields_in(first.get("system"), first.get("prompt"))).difference(
+        hidden, ["expected"], *cases.values()
+    )
     return Layout(
-        dict(source.renames), cases if "cases" in document else None, people, hidden, verdicts, holdout
+        columns=dict(source.renames),
+        cases=cases if "cases" in document else None,
+        people=people,
+        hidden=hidden,
+        verdicts=verdicts,
+        holdout=holdout,
+        graded=tuple(sorted(shown)),
+        segments=frozenset(map(field_name, document.get("segments", ()))),
+        written=written,
     )
 
 

@@ -15,12 +15,13 @@ from judgecal.errors import Mistake, Place, Problems
 from judgecal.model import Criterion, Item, Layout, Review, fold
 from judgecal.project import append_line, shown
 from judgecal.spec.criteria import off_scale
+from judgecal.spec.items import SIDES, UNASSIGNED_HOLDOUT
 from judgecal.spec.tables import read_table
 from judgecal.text import as_cell, chance, count, listing, suggest
 
 WRONG_LABEL = "label was wrong"
 BUCKETS = ("judge error", "unclear rubric", "mishandled input", WRONG_LABEL)
-QUEUES = RANDOM, SECOND_OPINION, SPLIT_VOTES, DISAGREEMENTS = (
+RANDOM, SECOND_OPINION, SPLIT_VOTES, DISAGREEMENTS = (
     "random",
     "second opinion",
     "split votes",
@@ -160,10 +161,10 @@ class Ledger:
         while name in self.items:
             name = f"{name}-{mark[:6]}"
         shared = case if fields.get("case", "").strip() else ""
-        if self._layout.holdout is not None:
-            holdout = chance(shared.removeprefix("case ") or own) < self._layout.holdout
-        else:
-            holdout = self._has_split and fold(fields.get("split", "")) == "holdout"
+        share = self._layout.holdout or UNASSIGNED_HOLDOUT * self._has_split
+        holdout = chance(shared.removeprefix("case ") or own) < share
+        if self._has_split:
+            holdout = SIDES.get(fold(fields.get("split", "")), holdout)
         if shared:
             holdout = self._sides.setdefault(shared, holdout)
         if self._has_split:

@@ -171,3 +171,14 @@ def _refuse_unbounded(tree: nodes.Template, filters: Mapping[str, Any]) -> None:
 @cache
 def template(source: str) -> Template:
     return Template(source)
+
+
+def fields_in(*sources: str | None) -> tuple[str, ...]:
+    """The item's fields that these templates use, by line. A broken template is reported elsewhere."""
+    try:
+        used = [(line, name) for source in sources for name, line in template(source or "").variables.items()]
+    except BadTemplate:
+        return ()
+    return tuple(
+        dict.fromkeys(field_name(name) for _, name in sorted(used) if name not in ("rubric", "examples"))
+    )

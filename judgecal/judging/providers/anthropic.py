@@ -1,6 +1,6 @@
 """Anthropic's Messages API."""
 
-from judgecal.judging.calls import Json, Prompt, Reply
+from judgecal.judging.calls import Json, Prompt, Reply, token_count
 from judgecal.model import Model
 
 HOST = "https://api.anthropic.com"
@@ -45,6 +45,6 @@ def reply(body: Json) -> Reply:
         )
         problem = f"refused ({category}){advice}"
     counts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-    sent, written, read, received = (int(usage.get(name) or 0) for name in counts)
+    sent, written, read, received = (token_count(usage, name) for name in counts)
     text = "\n".join(block["text"] for block in body["content"] if block["type"] == "text")
     return Reply(text, problem, str(body.get("model") or ""), sent, written, read, received)

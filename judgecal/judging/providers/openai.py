@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from judgecal.judging.calls import Json, Prompt, Reply
+from judgecal.judging.calls import Json, Prompt, Reply, token_count
 from judgecal.judging.providers.anthropic import CUT_OFF
 from judgecal.model import Model
 
@@ -39,7 +39,10 @@ def reply(body: Json) -> Reply:
     problem = (
         "refused" if choice["message"].get("refusal") else _PROBLEMS.get(choice.get("finish_reason") or "")
     )
-    cached = int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)
-    sent, received = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
-    text = str(choice["message"].get("content") or "")
-    return Reply(text, problem, str(body.get("model") or ""), sent - cached, 0, cached, received)
+    details, content = usage.get("prompt_tokens_details") or {}, choice["message"].get("content") or ""
+    written, read = token_count(details, "cache_write_tokens"), token_count(details, "cached_tokens")
+    sent, received = token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens")
+    text = content if isinstance(content, str) else "".join(p["text"] for p in content if p["type"] == "text")
+    return Reply(
+        text, problem, str(body.get("model") or ""), max(0, sent - written - read), written, read, received
+    )

@@ -132,7 +132,7 @@ function showItem() {
   if (!texts.length) $("texts").append(element("p", { className: "muted" }, "This item has no text. Look it up by its id."));
   const which = about.rubrics.length > 1 ? ` (${about.rubrics.indexOf(rubric()) + 1} of ${about.rubrics.length})` : "";
   put("criterion", `Rubric: ${name}${which}`);
-  put("description", description);
+  put("description", description || "No rubric is written yet. Add a description to the criterion in the spec.");
   put("facts", reference);
   $("reference").hidden = !reference;
   // When labelling on a short scale, each meaning stands on its button.
@@ -262,6 +262,9 @@ function onKey(event) {
     return event.target.blur();
   }
   if (event.repeat || busy || !view) return; // a held key must not label a run of items unseen
+  // Someone who starts typing a note must not skip or undo by it.
+  const choosingLabel = draft.bucket === WRONG_LABEL && !draft.label;
+  if (view.dispute && !choosingLabel && /^\p{L}$/u.test(event.key) && !"su".includes(event.key)) return $("note").focus();
   if (key === "u") return undo();
   if (!view.subject) return;
   if (key === "s") return skip();

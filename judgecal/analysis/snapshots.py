@@ -1,0 +1,128 @@
+"""A calibration in the form that the history keeps, and what differs between two of them."""
+
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from judgecal.analysis.results import Moment
+from judgecal.analysis.sample import Sample
+from judgecal.judging.grading import PLAIN, Grades
+from judgecal.judging.prompts import Prompter
+from judgecal.model import ColumnJudge, Criterion, Judge, Spec, voters
+from judgecal.text import fingerprint, listing
+
+NO_LABEL = "-"
+_CAUSES = {
+    "model": "the model or its settings",
+    "answered_by": "the model that answered",
+    "prompt": "the prompt",
+    "items": "the items",
+    "labels": "the labels",
+    "settings": "the gate, trials or probes",
+}
+
+
+class Marks(Struct, frozen=True):
+    """Fingerprints of what a result depends on, so that a change can be put down to its cause."""
+
+    model: str
+    answered_by: str
+    prompt: str
+    items: str
+    labels: str
+    settings: str
+    replies: str
+
+    @property
+    def judge(self) -> tuple[str, str]:
+        return self.model, self.prompt
+
+
+class Trials(NamedTuple):
+    """What a judge said about one item."""
+
+    text: str  # the item's fingerprint
+    asked: str  # a fingerprint of all that the judge was shown
+    labels: Annotated[str, msgspec.Meta(pattern=r"^(-|[0-9]{1,3})(,(-|[0-9]{1,3}))*$")]  # places on the scale
+
+
+class Record(Struct):
+    """One judge on one criterion."""
+
+    summary: Moment
+    marks: Marks
+    round: int
+    holdout: bool
+    trials: msgspec.Raw  # by id; left undecoded, since few records are ever opened
+
+    def read_trials(self) -> dict[str, Trials]:
+        return msgspec.json.decode(self.trials, type=dict[str, Trials])
+
+
+def _trials(grades: Grades) -> dict[str, Trials]:
+    index: dict[str | None, str] = {label: str(at) for at, label in enumerate(grades.criterion.scale.labels)}
+    return {
+        item.id: Trials(
+            item.fingerprint,
+            asked,
+            ",".join(index.get(r.label, NO_LABEL) for order in verdict.orders for r in order),
+        )
+        for item, asked, verdict in zip(
+            grades.items, grades.asked[PLAIN], grades.verdicts[PLAIN], strict=True
+        )
+    }
+
+
+def _identity(spec: Spec, judge: Judge, criterion: Criterion) -> tuple[str, str]:
+    models, prompts = [], [criterion.name, *criterion.scale.labels]
+    for voter in voters(judge):
+        if isinstance(voter, ColumnJudge):
+            models.append(voter.made_by)
+            prompts += [*voter.columns[criterion.name].verdicts, *voter.columns[criterion.name].swapped]
+        else:
+            model = voter.model
+            models += map(str, (model.name, model.api, model.server, model.effort, model.max_tokens))
+            prompts += Prompter(voter, criterion, spec.unsure).identity()
+    return fingerprint(*models), fingerprint(*prompts)
+
+
+class Snapshot:
+    def __init__(self, spec: Spec, grades: Grades, sample: Sample) -> None:
+        self.grades, self.trials = grades, _trials(grades)
+        model, prompt = _identity(spec, grades.judge, grades.criterion)
+        bars = [f"{b.metric} {b.threshold} {b.only} {b.confirmed}" for b in spec.gates[grades.criterion.name]]
+        labels = zip(self.trials, sample.human.tolist(), strict=True)
+        self.marks = Marks(
+            model=model,
+            answered_by=listing(sorted(grades.usage.models)),
+            prompt=prompt,
+            items=fingerprint(
+                *sorted(f"{item.id} {item.fingerprint} {item.holdout}" for item in grades.items)
+            ),
+            labels=fingerprint(*sorted(f"{name} {label}" for name, label in labels)),
+            settings=fingerprint(
+                *bars, *grades.verdicts, str(grades.usage.calls_per_verdict), str(spec.unsure)
+            ),
+            replies=fingerprint(
+                str(grades.round), *sorted(f"{t.asked} {t.labels}" for t in self.trials.values())
+            ),
+        )
+
+    def changes_since(self, record: Record) -> list[str]:
+        changed = {name for name in _CAUSES if getattr(self.marks, name) != getattr(record.marks, name)}
+        before = record.read_trials()
+        shared = [(before[name], now) for name, now in self.trials.items() if name in before]
+        if before.keys() != self.trials.keys():  # labels came or went with their items
+            changed.discard("labels")
+        if "model" in changed:
+            changed.discard("answered_by")
+        elif any(old.text == new.text and old.asked != new.asked for old, new in shared):
+            changed.add("prompt")  # a field that only the prompt shows, such as a case's notes
+        causes = [cause for name, cause in _CAUSES.items() if name in changed]
+        if "answered_by" in changed:
+            causes[0] += f" ({record.marks.answered_by} to {self.marks.answered_by})"
+        if self.grades.round > record.round:
+            return [*causes, "the replies (asked afresh)"]
+        redone = any(old.asked == new.asked and old.labels != new.labels for old, new in shared)
+        return [*causes, "the verdicts"] if redone and not self.grades.usage.calls else causes
