@@ -7,7 +7,7 @@ on:
   workflow_dispatch:
 
 env:
-  SPEC: specs/billing.yaml
+  SPEC: specs/labels.yaml  # change this to your spec; GitHub cannot reach a model on your own computer
 
 jobs:
   calibrate:
