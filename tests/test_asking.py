@@ -342,3 +342,9 @@ def test_a_slip_on_the_command_line_gets_a_way_on(arguments, said):
     write_spec(ITEMS)
     outcome = judgecal(*arguments)
     assert (outcome.code, said in outcome.text) == (2, True)
+
+
+def test_a_server_on_this_computer_is_not_reached_through_a_proxy(api, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", closed_port())
+    write_spec(ITEMS)
+    assert run().code == 0

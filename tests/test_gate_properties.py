@@ -38,11 +38,7 @@ class Scene:
         self.shape = rng.choice((1, 1, 2, 3)), 2 if kind == "pairwise" else 1, trials
         noise, strays = (
             rng.choice((0.02, 0.1, 0.2)),
-            [
-                *labels,
-                *[UNSURE] * unsure,
-                *[None] * rng.randint(0, 1),
-            ],
+            [*labels, *[UNSURE] * unsure, *[None] * rng.randint(0, 1)],
         )
         self.variants, self.said = variants, {}
         for variant, at in product(variants, range(n)):

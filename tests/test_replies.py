@@ -150,11 +150,7 @@ def test_a_category_is_matched_whole():
     scale = ["correct", "incorrect", "partly correct"]
     assert [
         read(text, scale).label for text in ("Incorrect.", "Label: partly correct", "mostly correct")
-    ] == [
-        "incorrect",
-        "partly correct",
-        None,
-    ]
+    ] == ["incorrect", "partly correct", None]
 
 
 def test_the_judge_may_be_unsure_only_where_the_spec_allows():

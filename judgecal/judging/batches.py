@@ -13,7 +13,8 @@ from judgecal.errors import Place, Unfinished
 from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Json
 from judgecal.judging.cassette import UNREADABLE, Cassette, compact, interaction
-from judgecal.judging.client import Client, Failure
+from judgecal.judging.client import Client
+from judgecal.judging.failures import Failure
 from judgecal.judging.order import Order
 from judgecal.judging.pending import Batch, Pending
 from judgecal.judging.prices import cost

@@ -8,16 +8,7 @@ from judgecal.judging.caller import Caller
 from judgecal.judging.calls import Call, Question
 from judgecal.judging.grading import Grades, from_columns, from_jury
 from judgecal.judging.task import Task
-from judgecal.model import (
-    ColumnJudge,
-    Criterion,
-    Item,
-    Judge,
-    Jury,
-    ModelJudge,
-    Spec,
-    voters,
-)
+from judgecal.model import ColumnJudge, Criterion, Item, Judge, Jury, ModelJudge, Spec, voters
 
 
 class Plan:

@@ -9,7 +9,8 @@ from judgecal.errors import Unfinished
 from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Json
 from judgecal.judging.cassette import UNREADABLE, Cassette, interaction
-from judgecal.judging.client import Client, Failure
+from judgecal.judging.client import Client
+from judgecal.judging.failures import Failure
 from judgecal.judging.order import Order
 from judgecal.judging.pace import Pace, Ticket
 from judgecal.judging.prices import cost

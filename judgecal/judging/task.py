@@ -10,13 +10,7 @@ from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prices import cost
 from judgecal.judging.prompts import Prompter
 from judgecal.judging.replies import Reader
-from judgecal.model import (
-    Criterion,
-    Item,
-    ModelJudge,
-    Rating,
-    Spec,
-)
+from judgecal.model import Criterion, Item, ModelJudge, Rating, Spec
 from judgecal.spec.templates import BadTemplate
 
 _OTHER_SIDE = {"a": "b", "b": "a"}

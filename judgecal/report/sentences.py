@@ -2,17 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgecal.analysis.results import (
-    About,
-    Calls,
-    Change,
-    Comparison,
-    Drift,
-    Humans,
-    Probe,
-    Report,
-    Result,
-)
+from judgecal.analysis.results import About, Calls, Change, Comparison, Drift, Humans, Probe, Report, Result
 from judgecal.report.advice import Section
 from judgecal.report.figures import figure, name_of, number, percent, span
 from judgecal.text import count, dollars, listing

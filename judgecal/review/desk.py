@@ -20,15 +20,7 @@ from judgecal.review.recorded import Recorded
 from judgecal.spec.answers import load_answers
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.load import Overrides, load_spec
-from judgecal.spec.reviews import (
-    BUCKETS,
-    DISAGREEMENTS,
-    RANDOM,
-    WRONG_LABEL,
-    Action,
-    Entry,
-    Ledger,
-)
+from judgecal.spec.reviews import BUCKETS, DISAGREEMENTS, RANDOM, WRONG_LABEL, Action, Entry, Ledger
 from judgecal.text import encodable, excerpt, printable, suggest
 
 LONGEST_NAME = 60

@@ -1,7 +1,7 @@
 """Tables from CSV and TSV."""
 
 import csv
-import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -14,6 +14,11 @@ from judgecal.spec.rows import Table
 from judgecal.text import from_cell
 
 _SAMPLE = 1_000_000  # characters in which to find the separator
+
+
+def _lines(text: str) -> Iterator[str]:
+    """StringIO would hold a copy four times the size."""
+    return (line[0] for line in re.finditer(r".+\n?|\n", text))
 
 
 def _is_bare_tsv(text: str) -> bool:
@@ -39,7 +44,7 @@ def _cells(text: str, separator: str, file: str, problems: Problems) -> Iterator
     guarded = "'" in text  # an export marks text that looks like a formula with an apostrophe
     bare = separator == "\t" and _is_bare_tsv(text)
     reader = csv.reader(
-        io.StringIO(text),
+        _lines(text),
         delimiter=separator,
         skipinitialspace=True,
         strict=True,
@@ -68,7 +73,7 @@ def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
     csv.field_size_limit(limits.TABLE_BYTES)
 
     def likeness(separator: str) -> Likeness:
-        sample = csv.reader(io.StringIO(text[:_SAMPLE]), delimiter=separator, skipinitialspace=True)
+        sample = csv.reader(_lines(text[:_SAMPLE]), delimiter=separator, skipinitialspace=True)
         return header_likeness(filled(sample), wanted)
 
     separator = max("\t,;|" if path.suffix.casefold() == ".tsv" else ",;\t|", key=likeness)

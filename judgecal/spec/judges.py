@@ -6,17 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from judgecal.errors import Place, Problems
-from judgecal.model import (
-    ColumnJudge,
-    Columns,
-    Criterion,
-    Item,
-    Judge,
-    Jury,
-    Model,
-    ModelJudge,
-    Price,
-)
+from judgecal.model import ColumnJudge, Columns, Criterion, Item, Judge, Jury, Model, ModelJudge, Price
 from judgecal.spec.items import column_for
 from judgecal.spec.located import Map
 from judgecal.spec.material import COLUMN_KEYS, Material

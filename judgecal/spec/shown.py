@@ -4,10 +4,7 @@ import re
 from collections.abc import Sequence
 
 from judgecal.errors import Place, Problems
-from judgecal.model import (
-    Criterion,
-    ModelJudge,
-)
+from judgecal.model import Criterion, ModelJudge
 from judgecal.spec.located import Map
 from judgecal.spec.material import Material
 from judgecal.spec.templates import BadTemplate, template
