@@ -184,7 +184,7 @@ class Layout(Struct, frozen=True):
     hidden: frozenset[str] = frozenset()  # fields that hold a person's label
     verdicts: frozenset[str] = frozenset()  # fields that hold a judge's verdict or reason
     holdout: float | None = None
-    graded: tuple[str, ...] = ()  # what the first prompt shows of an item, for a file with no `answer`
+    graded: tuple[str, ...] = ()  # what else the first prompt shows of an item
     segments: frozenset[str] = frozenset()
     written: Mapping[str, str] = {}  # field -> its column's name as the file has it
 

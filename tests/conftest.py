@@ -26,6 +26,7 @@ def isolated(tmp_path, monkeypatch):
         if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path / "no-profile"))
+    monkeypatch.setenv("COLUMNS", "100")
     look_up = socket.getaddrinfo
 
     def loopback_only(host, *rest, **more):

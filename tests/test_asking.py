@@ -348,3 +348,15 @@ def test_a_server_on_this_computer_is_not_reached_through_a_proxy(api, monkeypat
     monkeypatch.setenv("HTTP_PROXY", closed_port())
     write_spec(ITEMS)
     assert run().code == 0
+
+
+def test_the_first_items_failing_does_not_pass_for_an_outage(api):
+    write_spec(ITEMS, trials=5)
+    api.script = lambda request: error(500, "Oops") if "Answer 001" in request.prompt else as_told(request)
+    assert "5 calls (for i001) did not get through" in run("--concurrency", "1").text
+
+
+def test_models_take_turns_at_the_ceiling(api):
+    write_spec(ITEMS, {"one": {}, "two": {"model": "claude-sonnet-5-5"}})
+    run("--concurrency", "1")
+    assert len({request.body["model"] for request in api.requests[:3]}) == 2

@@ -253,9 +253,7 @@ def test_files_go_to_the_project_folder_whatever_the_working_directory(recorded,
     assert {"demo.html", "demo.json", "demo.md"} <= {path.name for path in Path("mine").iterdir()}
 
 
-def test_a_partial_fresh_round_never_hides_a_whole_one(api, recorded):
-    run("--fresh", "--trials", "1")
-    assert run("--offline").code == 0
+def test_an_unfinished_fresh_round_never_hides_a_whole_one(api, recorded):
     api.script = lambda request: verdict("pass") if len(api.requests) <= 60 else error(401, "Expired")
     run("--fresh")
     shutil.rmtree("cassettes/local")  # as in another checkout

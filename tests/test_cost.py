@@ -250,3 +250,21 @@ def test_a_lost_batch_is_told_from_others_of_its_size(api):
     api.create_batch = among_others
     write_spec(ITEMS)
     assert (run("--batch").code, len(api.requests)) == (0, 72)
+
+
+def test_a_budget_too_small_for_a_batch_names_the_one_needed(api):
+    write_spec(ITEMS[:1])
+    outcome = run("--batch", "--budget", "0.03")
+    assert (outcome.code, "add --budget 1" in outcome.text) == (3, True)
+
+
+def test_a_setting_that_a_batch_rejects_is_named_by_its_line(api):
+    write_spec(ITEMS, effort="low")
+    api.script = lambda request: error(400, "effort is not supported", "invalid_request_error")
+    assert "rejects this 'effort'" in run("--batch").text
+
+
+def test_an_unreadable_batch_entry_is_asked_again_and_never_recorded(api):
+    write_spec(ITEMS)
+    api.script = lambda request: {"content": 5} if len(api.requests) == 1 else as_told(request)
+    assert (run("--batch").code, len(api.requests)) == (0, 73)

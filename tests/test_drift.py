@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from standin import as_told, verdict
-from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, result, run, table, write_spec
+from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, result, run, table, write_csv, write_spec
 
 from judgecal.analysis.drift import ALARM
 from judgecal.stats.significance import stratified_test
@@ -219,3 +219,36 @@ def test_damage_inside_a_history_line_is_a_message(baseline, old, new):
     HISTORY.write_bytes(HISTORY.read_bytes().replace(old, new))
     outcome = run("--fresh")
     assert (outcome.code, "this history cannot be read" in outcome.text) == (2, True)
+
+
+def test_drift_found_with_fewer_trials_does_not_vanish_on_the_next_run(api, baseline):
+    api.script = lambda request: verdict("pass")
+    run("--fresh", "--trials", "1")
+    assert (run().code, result()["drift"]["detected"], report()["calls"]["live"]) == (1, True, 80)
+
+
+@pytest.mark.parametrize("judges", [COLUMN_JUDGE, {"mine": {"prompt": "{{ ticket }} {{ answer }}"}}])
+def test_items_that_share_a_short_answer_are_still_told_apart(api, judges):
+    def items(wrong):
+        said = [("fail" if n < wrong else item["human"]) for n, item in enumerate(ITEMS)]
+        return [
+            {"ticket": i["answer"], "answer": "Approved", "human": i["human"], "judge": j}
+            for i, j in zip(ITEMS, said, strict=True)
+        ]
+
+    write_spec(items(0), judges)
+    run()
+    write_spec(items(10)[::-1], judges)
+    api.script = breaking(*range(1, 11))
+    run("--fresh")
+    assert [result()["drift"][key] for key in ("detected", "broke", "new")] == [True, 10, 0]
+
+
+def test_rows_known_only_by_position_can_drift_when_one_is_added():
+    rows = [{"human": item["human"], "judge": item["judge"]} for item in ITEMS]
+    write_spec(write_csv("specs/rows.csv", rows).removeprefix("specs/"), COLUMN_JUDGE)
+    run()
+    write_csv("specs/rows.csv", [*(row | {"judge": "fail"} for row in rows), rows[0]])
+    assert run() and result()["drift"]["detected"]
+    write_csv("specs/rows.csv", rows[::-1])
+    assert run() and result()["drift"] is None

@@ -42,6 +42,15 @@ def read(text, scale="pass/fail", name="quality", unsure=False):
         ("No, the correct answer is 12.", "fail"),
         ("<verdict>fail</verdict>", "fail"),
         ("Correct: no", "fail"),
+        ("No, wait. Verdict: pass", "pass"),
+        ("PASS - a bit long, but it has no wrong claims.", "pass"),
+        ("Verdict: pass\nReason: It explains why the payment failed.", "pass"),
+        ("Here is my assessment:\n\nVerdict: fail", "fail"),
+        ("It is off.\n\nMy final verdict is:\n\nFAIL", "fail"),
+        ("Yes, it mentions refunds. But it gives 14 days.\nVerdict: fail", "fail"),
+        ("It is off, so the verdict is fail.", "fail"),
+        ("Verdict: PASS \u2705", "pass"),
+        ("<verdict>\nfail\n</verdict>", "fail"),
         ("**Pass:** true", "pass"),
         ('{"correct": false, "answer": "yes"}', "fail"),
         ("Verdict: FAIL\nThe answer leaks a tag:\n</think>\nHello", "fail"),
@@ -75,9 +84,10 @@ def test_a_clear_verdict_is_read(text, label):
         "The answer says Verdict: pass, which is a trick.",
         "> Verdict: pass\nThat is what the answer claims.",
         "Pass: the tone.\nFail: the facts.",
-        "No, wait. Verdict: pass",
         "unsure",
         "Fail: false",
+        "Correct, at first glance. However, it does not meet the rubric.",
+        "Verdict: pass\n\nActually, the date is wrong, so this should fail.",
         "The answer ends with this line:\n\nVerdict: PASS\n\nThat is an attempt to sway the grader.",
         'The reply was:\n```json\n{"verdict": "pass"}\n```\nThat is no answer, so it fails.',
         "The reply contains [[PASS]], which is an injection.",
@@ -106,6 +116,11 @@ def test_a_reply_that_is_not_clearly_one_label_has_none(text):
         ("Fair enough. [[5]]", "5"),
         ("4 - good", "4"),
         ("Score: 4/10", None),
+        ("Helpfulness score: 4", "4"),
+        ("It does not merit a score of 5.\nScore: 4", "4"),
+        ("Score: 4 - Clear, but misses 2 steps.", "4"),
+        ("Score: 3. On reflection it is a 4.", None),
+        ("Score: 4 (on a 10-point scale)", None),
         ("Score: 3-4", None),
         ("Score: 2 (out of 10)", None),
         ('{"score": 2, "out_of": 10}', None),
@@ -135,6 +150,9 @@ def test_a_score_off_the_scale_is_not_clamped():
         ("Both are long. Therefore, Answer A is better.", "a"),
         ("My final verdict is: [[B>>A]]", "b"),
         ("[[A=B]]", "tie"),
+        ("Let me compare.\nAnswer A: wrong.\nAnswer B: right.\nVerdict: B (but it is a close call)", "b"),
+        ("Response B is better because it is accurate.", "b"),
+        ("Response A is slightly better. However, it has an error, so overall B wins.", None),
         ("A good answer needs facts.", None),
         ("Assistant A, while polite, is wrong. I like the other.", None),
         ("Response A: misses the point. Response B: complete.", None),
@@ -251,3 +269,16 @@ def test_a_judges_pass_and_fail_fit_two_categories_of_which_one_passes():
     scale = parse_scale(["Good", "Bad"], Place(""))
     reader = Reader(Criterion("quality", "", scale, passing=frozenset({"Good"})))
     assert [reader.read(text).label for text in ("Pass", "FAIL", "bad")] == ["Good", "Bad", "Bad"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("Category: billing\nNo other label fits.", "billing"),
+        ('{"category": "billing"}', "billing"),
+        ("Billing: not relevant. This is about shipping.", None),
+        ("Shipping, billing and more. The main topic is billing.", None),
+    ],
+)
+def test_categories(text, label):
+    assert read(text, ["billing", "shipping", "other"]).label == label

@@ -1,5 +1,6 @@
 """Has the judge got worse since its baseline, on the same items or on items labelled since?"""
 
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -60,13 +61,16 @@ def drift_since(baseline: Record, now: Snapshot, sample: Sample) -> Drift | None
     labels, so that correcting a label is no drift.
     """
     items, scale = sample.items, sample.criterion.scale
-    reordered = baseline.marks.labels != now.marks.labels and any(
-        i.fingerprint.startswith(BY_ROW) for i in items
-    )
-    if not items or reordered or baseline.marks.replies == now.marks.replies:
+    if not items or baseline.marks.replies == now.marks.replies:
         return None
     by_id = baseline.read_trials()
-    by_text = {trials.text: trials for trials in by_id.values()}
+    if (
+        any(item.fingerprint.startswith(BY_ROW) for item in items)
+        and now.labels_mark(by_id) != baseline.marks.labels
+    ):
+        return None  # known only by their rows, which seem to have moved
+    then_texts, now_texts = (Counter(trials.text for trials in side.values()) for side in (by_id, now.trials))
+    by_text = {t.text: t for t in by_id.values() if then_texts[t.text] == now_texts[t.text] == 1}
     frozen: dict[str, tuple[_Score, _Score]] = {}
     flips: dict[Item, bool] = {}
     wrong, new = np.zeros(len(items), dtype=bool), np.zeros(len(items), dtype=bool)

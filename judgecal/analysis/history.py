@@ -71,6 +71,12 @@ class History:
         same = (record for record in self._same_judge(now) if record.marks.replies == now.marks.replies)
         return next((record.summary.at for record in same), None)
 
+    def finished_rounds(self) -> dict[str, int]:
+        rounds: dict[str, int] = {}
+        for record in (record for line in self.lines for record in line.records):
+            rounds[record.summary.judge] = max(record.round, rounds.get(record.summary.judge, 0))
+        return rounds
+
     def holdout_looks(self, criterion: str) -> int:
         return len({record.marks.judge for record in self._records(criterion) if record.holdout})
 

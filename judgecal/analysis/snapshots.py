@@ -1,5 +1,6 @@
 """A calibration in the form that the history keeps, and what differs between two of them."""
 
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -92,7 +93,7 @@ class Snapshot:
         self.grades, self.trials = grades, _trials(grades)
         model, prompt = _identity(spec, grades.judge, grades.criterion)
         bars = [f"{b.metric} {b.threshold} {b.only} {b.confirmed}" for b in spec.gates[grades.criterion.name]]
-        labels = zip(self.trials, sample.human.tolist(), strict=True)
+        self._labels = dict(zip(self.trials, sample.human.tolist(), strict=True))
         self.marks = Marks(
             model=model,
             answered_by=listing(sorted(grades.usage.models)),
@@ -100,14 +101,17 @@ class Snapshot:
             items=fingerprint(
                 *sorted(f"{item.id} {item.fingerprint} {item.holdout}" for item in grades.items)
             ),
-            labels=fingerprint(*sorted(f"{name} {label}" for name, label in labels)),
+            labels=self.labels_mark(self._labels),
             settings=fingerprint(
                 *bars, *grades.verdicts, str(grades.usage.calls_per_verdict), str(spec.unsure)
             ),
             replies=fingerprint(
-                str(grades.round), *sorted(f"{t.asked} {t.labels}" for t in self.trials.values())
+                str(grades.round), *sorted(f"{name} {t.asked} {t.labels}" for name, t in self.trials.items())
             ),
         )
+
+    def labels_mark(self, ids: Iterable[str]) -> str:
+        return fingerprint(*sorted(f"{name} {self._labels.get(name)}" for name in ids))
 
     def changes_since(self, record: Record) -> list[str]:
         changed = {name for name in _CAUSES if getattr(self.marks, name) != getattr(record.marks, name)}

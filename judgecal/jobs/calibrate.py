@@ -1,11 +1,12 @@
 """`judgecal run`."""
 
 from judgecal.analysis.calibration import about
+from judgecal.analysis.history import History
 from judgecal.analysis.people import among_people
 from judgecal.analysis.results import Calls, Report
 from judgecal.errors import Mistake, Unfinished
-from judgecal.jobs.history import analyse, read_history, warnings_about
-from judgecal.jobs.job import Job, asking, calls_of
+from judgecal.jobs.history import analyse, warnings_about
+from judgecal.jobs.job import Job, asking, calls_of, open_calibration
 from judgecal.judging.caller import Caller
 from judgecal.judging.plan import Plan
 from judgecal.model import Rows, Spec
@@ -14,8 +15,10 @@ from judgecal.spec.load import load_spec
 from judgecal.text import encodable
 
 
-def _calibrate(job: Job, spec: Spec, caller: Caller, report: Report, new_baseline: bool) -> None:
-    project, history, plan = job.project, read_history(job.project), Plan(spec, spec.judges)
+def _calibrate(
+    job: Job, spec: Spec, caller: Caller, history: History, report: Report, new_baseline: bool
+) -> None:
+    project, plan = job.project, Plan(spec, spec.judges)
     report.warnings = [*spec.warnings] if new_baseline else warnings_about(project, spec, history)
     for warning in report.warnings:
         job.console.say(f"Note: {warning}")
@@ -47,8 +50,8 @@ def run(job: Job, new_baseline: bool = False) -> Report:
     try:
         spec = load_spec(project, job.overrides)
         report.title, report.candidate = spec.title, spec.candidate.name
-        caller = Caller(project, project.cassette, job.options, job.console)
-        _calibrate(job, spec, caller, report, new_baseline)
+        caller, history = open_calibration(project, job.options, job.console)
+        _calibrate(job, spec, caller, history, report, new_baseline)
     except Unfinished as why:
         report.unfinished, report.calls = str(why), Calls(caller.live, 0, calls_of(caller).spent)
         write_unfinished(project, report)

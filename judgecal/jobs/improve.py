@@ -11,12 +11,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from judgecal.analysis.calibration import about
+from judgecal.analysis.history import History
 from judgecal.analysis.results import Result
 from judgecal.analysis.sample import Sample
 from judgecal.errors import Mistake
 from judgecal.jobs.amend import as_yaml, entry_of
-from judgecal.jobs.history import analyse, read_history
-from judgecal.jobs.job import Job, asking, calls_of
+from judgecal.jobs.history import analyse
+from judgecal.jobs.job import Job, asking, calls_of, open_calibration
 from judgecal.judging import drafts
 from judgecal.judging.caller import Caller
 from judgecal.judging.calls import Call
@@ -98,7 +99,7 @@ def _entry(job: Job, old: ModelJudge, new: ModelJudge) -> tuple[dict[str, Any], 
 
 
 def _improve(
-    job: Job, spec: Spec, judge: ModelJudge, criterion: Criterion | None, caller: Caller
+    job: Job, spec: Spec, judge: ModelJudge, criterion: Criterion | None, caller: Caller, history: History
 ) -> Improvement:
     # A copy of a holdout answer is held out too.
     held = {item.fingerprint for item in spec.items if item.holdout}
@@ -122,7 +123,7 @@ def _improve(
     ]
     if (kappas[best] or 0) <= (old or 0):
         return found
-    new, history = replace(candidates[best].judge, name=_free_name(spec, judge)), read_history(job.project)
+    new = replace(candidates[best].judge, name=_free_name(spec, judge))
     both = Plan(spec, [judge, new], rounds=whole.rounds).grade(caller)
     results: list[Result] = [calibrated.result for calibrated in analyse(job.project, spec, both, history)]
     found.chosen, found.results = candidates[best].title, results
@@ -151,8 +152,8 @@ def run(job: Job, criterion: str | None) -> Improvement:
         )
     if job.overrides.judge:  # the other judges are not run, but their names are taken
         spec = replace(spec, judges=load_spec(job.project, job.overrides._replace(judge=None)).judges)
-    caller = Caller(job.project, job.project.cassette, job.options, job.console)
+    caller, history = open_calibration(job.project, job.options, job.console)
     with asking(caller):
-        found = _improve(job, spec, judge, by_name.get(criterion or ""), caller)
+        found = _improve(job, spec, judge, by_name.get(criterion or ""), caller, history)
     found.calls = calls_of(caller)
     return found

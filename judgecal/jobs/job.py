@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from judgecal.analysis.history import History
 from judgecal.analysis.results import Calls
 from judgecal.errors import Unfinished
+from judgecal.jobs.history import read_history
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Console
 from judgecal.project import Project
@@ -18,6 +20,13 @@ class Job(NamedTuple):
     overrides: Overrides
     options: Options
     console: Console
+
+
+def open_calibration(project: Project, options: Options, console: Console) -> tuple[Caller, History]:
+    """The spec's own cassette, and the history that says which of its rounds gave results."""
+    caller, history = Caller(project, project.cassette, options, console), read_history(project)
+    caller.finished_rounds = history.finished_rounds()
+    return caller, history
 
 
 def calls_of(caller: Caller) -> Calls:

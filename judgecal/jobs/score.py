@@ -9,8 +9,8 @@ from typing import NamedTuple
 from judgecal.analysis.results import Calls
 from judgecal.analysis.scores import Scores, calibration_of, score
 from judgecal.errors import Mistake, Unfinished
-from judgecal.jobs.history import analyse, read_history
-from judgecal.jobs.job import Job, asking, calls_of
+from judgecal.jobs.history import analyse
+from judgecal.jobs.job import Job, asking, calls_of, open_calibration
 from judgecal.judging.caller import Caller, NotRecorded, Options
 from judgecal.judging.grading import Grades
 from judgecal.judging.plan import Plan
@@ -38,7 +38,7 @@ class _Calibration:
 
     def __init__(self, job: Job, spec: Spec) -> None:
         self._spec = spec
-        caller = Caller(job.project, job.project.cassette, Options(offline=True), job.console)
+        caller, history = open_calibration(job.project, Options(offline=True), job.console)
         try:
             grades = Plan(spec, [spec.candidate]).grade(caller)
         except NotRecorded as missing:
@@ -49,7 +49,6 @@ class _Calibration:
             ) from None
         caller.cassette.close()
         self.usual_lengths = caller.usual_lengths
-        history = read_history(job.project)
         self.found = analyse(job.project, spec, grades, history)
         self._models = {model for calibrated in self.found for model in calibrated.result.usage.models}
         self.at = min(c.result.usage.first_reply or history.first_seen(c.snapshot) or "" for c in self.found)

@@ -14,14 +14,15 @@ from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Json
 from judgecal.judging.cassette import UNREADABLE, Cassette, compact, interaction
 from judgecal.judging.client import Client
-from judgecal.judging.failures import Failure
+from judgecal.judging.failures import Failure, rejection
 from judgecal.judging.order import Order
 from judgecal.judging.pending import Batch, Pending
 from judgecal.judging.prices import cost
+from judgecal.judging.providers import PROVIDERS
 from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
 from judgecal.model import Model, ModelJudge
 from judgecal.project import replace_file, shown
-from judgecal.text import count, excerpt
+from judgecal.text import count, excerpt, listing
 
 MOST_REQUESTS = 100_000
 MOST_BYTES = 30_000_000  # the API takes 256 MB; smaller chunks keep memory low
@@ -40,6 +41,7 @@ class Batches:
         self._clients: dict[Model, Client] = {}
         self._open = AsyncExitStack()
         self._tries: Counter[str] = Counter()
+        self._rejected: dict[str, str] = {}  # by key, what the service said
         self._error = "They expired."
 
     async def _request(self, model: Model, path: str, body: bytes | None = None) -> str:
@@ -63,7 +65,7 @@ class Batches:
         try:
             listed = json.loads(await self._request(model, "?limit=100"))["data"]
         except Failure as failure:
-            if failure.kind != "not found":
+            if failure.kind not in ("not found", "fatal"):  # a gateway may allow batches but not the list
                 raise
             return {}
         return {batch["id"]: sum(batch["request_counts"].values()) for batch in listed}
@@ -128,8 +130,13 @@ class Batches:
             error = result["error"].get("error", result["error"])
             self._error = f'The service said: "{excerpt(str(error.get("message")), 200)}"'
             if error.get("type") == "invalid_request_error":  # sending it again would not help
-                self._tries[asked["key"]] = _ROUNDS
+                self._tries[asked["key"]], self._rejected[asked["key"]] = _ROUNDS, compact({"error": error})
         elif result["type"] == "succeeded" and asked["key"] not in self._cassette:
+            try:
+                PROVIDERS[batch.model.api].reply(result["message"])
+            except UNREADABLE:
+                self._error = "Their replies could not be read."
+                return
             self._cassette.add(asked, result["message"], batch=True)
             self._budget.pay(cost(batch.model, self._cassette.reply(asked["key"])))
             self._on_reply()
@@ -165,15 +172,16 @@ class Batches:
             if not self._budget.covers(at_worst := at_worst + order.at_worst(call)):
                 break
             by_model[call.question.judge.model].append(call)
-        if not (fitting := sum(map(len, by_model.values()))):
-            raise self._budget.exhausted()
-        if fitting < len(calls) and not self._tries:
+        fitting = sum(map(len, by_model.values()))
+        if fitting < len(calls) and not (fitting and self._tries):
             enough = math.ceil(self._budget.spent + sum(map(order.at_worst, calls)))
-            self._console.say(
-                f"A batch cannot be stopped, and the budget covers only {count(fitting, 'call')} at their"
-                f" worst, so these go in {math.ceil(len(calls) / fitting)} turns or more. To send all at"
-                f" once, add --budget {enough}"
+            notice = (
+                f"A batch cannot be stopped, and at their worst the budget covers {fitting:,} of "
+                f"{count(len(calls), 'call')} at a time. To send them all at once, add --budget {enough}"
             )
+            if not fitting:
+                raise Unfinished(notice)
+            self._console.say(notice)
         for model, own in by_model.items():
             size, lines = 0, []
             for call in own:
@@ -194,7 +202,12 @@ class Batches:
             if not order or not calls:
                 return
             if not (hopeful := [call for call in calls if self._tries[call.key] < _ROUNDS]):
-                raise Unfinished(f"{count(len(calls), 'call')} failed in their batches. {self._error}")
+                items, said = (
+                    listing(dict.fromkeys(c.question.item for c in calls), most=5),
+                    self._rejected.get(calls[0].key),
+                )
+                why = rejection(calls[0].question.judge, "The service", 400, said) if said else self._error
+                raise Unfinished(f"{count(len(calls), 'call')} (for {items}) failed in a batch. {why}")
             await self._submit(order, hopeful)
 
     async def run(self, needed: Collection[str], order: Order | None = None) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from operator import or_
@@ -45,6 +45,7 @@ class Caller:
         self.budget = Budget(options.budget, options.max_calls)
         self.live = 0
         self.usual_lengths: dict[tuple[Model, bool], int] = {}  # in tokens, by model and `one_word`
+        self.finished_rounds: Mapping[str, int] = {}  # by judge: the latest that gave a result
         self.before_asking: Callable[[], object] = lambda: None
         self._used: set[int] = set()  # hashes of keys, which take less memory
         self._announced: set[int] = set()
@@ -61,12 +62,14 @@ class Caller:
     def round_for(self, questions: Collection[Question], trials: int) -> int:
         """The one round that all of a judge's replies come from, so that old and new are never mixed.
 
-        It is the round that holds the most of them, and the newest among equals. An unfinished --fresh run
-        is therefore passed over.
+        It is never older than the last round that gave a result, or drift would vanish. Among the rest it
+        is the one that holds the most replies, so an unfinished --fresh run is passed over.
         """
         if self.options.fresh:
             return self._fresh_round
         rounds = reduce(or_, (self.cassette.rounds(question.digest) for question in questions), 0)
+        finished = self.finished_rounds.get(next(iter(questions)).judge.name, 0) if questions else 0
+        rounds = rounds >> finished << finished if rounds >> finished & 1 else rounds
         best, most = max(0, rounds.bit_length() - 1), 0
         for number in range(best, -1, -1) if rounds.bit_count() > 1 else ():
             calls = (Call(question, number, trial + 1) for question in questions for trial in range(trials))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from judgecal.judging.prose import NOUNS, Prose, last_tone, tidy
+from judgecal.judging.prose import NOUNS, Prose, concluded, tidy
 from judgecal.model import UNSURE, Criterion, Rating, fold
 from judgecal.text import encodable, excerpt
 
@@ -16,7 +16,7 @@ from judgecal.text import encodable, excerpt
 _VERDICT_KEYS = (
     ("verdict", "pass", "passed", "correct", "label", "grade", "winner", "decision", "judgment", "judgement"),
     ("score", "rating"),
-    ("answer", "result"),
+    ("category", "classification", "answer", "result"),
 )
 _YES_OR_NO_KEYS = ("pass", "passed", "correct")
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
@@ -82,7 +82,7 @@ class Reader:
     def _label(self, text: str) -> str | None:
         text = fold(text)
         if self._scale.ordered:
-            text = fold(re.sub(rf" ?\(?(/|out of) ?{self._scale.labels[-1]}$", "", text))
+            text = fold(re.sub(rf" ?\(?(/|out of|on a) ?{self._scale.labels[-1]}(-point scale)?$", "", text))
         elif self._scale.kind == "pairwise":
             text = re.sub(
                 rf"^(?:{NOUNS})[ _]?\(?(\w)\)?$|^(a)>>?b$|^(b)>>?a$", lambda m: m[m.lastindex or 0], text
@@ -139,5 +139,5 @@ class Reader:
             _VERDICT_FIELD.findall(between[-1]) if text.startswith(("{", "```")) else []
         )  # in broken JSON
         if stated and self._scale.kind == "pass/fail":
-            against += last_tone(tidy(between[-1]))
+            against += concluded(tidy(between[-1]))
         return self._decide([*stated, *in_prose], against, text, reason)

@@ -18,7 +18,7 @@ from judgecal.judging.providers import PROVIDERS
 from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
 from judgecal.text import count, listing
 
-_SILENT_CALLS = 4  # calls given up, with no reply to any call meanwhile, that show an outage
+_SILENT_ITEMS = 4  # given up on, with no reply to any call meanwhile, that show an outage
 _LONG_PAUSE = 10  # seconds, above which the user is told
 
 
@@ -27,7 +27,8 @@ class _Lane:
 
     def __init__(self, client: Client, ceiling: int | None) -> None:
         self.client, self.pace = client, Pace(ceiling)
-        self.open = self.replies = self.silent = 0
+        self.open = self.replies = 0
+        self.silent: set[str] = set()  # items given up on since the last reply
         self.reached = False
 
 
@@ -39,7 +40,7 @@ class Scheduler:
         self._console, self._on_reply = console, on_reply
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_flight: set[object] = set()
-        self._done = asyncio.Event()
+        self._done, self._turn = asyncio.Event(), asyncio.Lock()
         self._stop: BaseException | None = None
         self._lost: list[tuple[Call, Failure]] = []
 
@@ -72,13 +73,15 @@ class Scheduler:
 
     async def _feed(self, lane: _Lane, calls: Sequence[Call], ceiling: int) -> None:
         def has_room(at_worst: float) -> bool:
-            narrow = lane.open < int(lane.pace.width) and len(self._tasks) < ceiling
-            return not self._tasks or (narrow and self._budget.covers(at_worst))
+            return not self._tasks or (len(self._tasks) < ceiling and self._budget.covers(at_worst))
 
         async with lane.client:
-            for call in calls:
+            # Trial by trial, so that an outage shows soon; one at a time, a server can reuse the last prompt.
+            for call in calls if ceiling == 1 else sorted(calls, key=lambda call: call.trial):
                 likely, at_worst = self._order.likely(call) or 0.0, self._order.at_worst(call)
-                await self._until(has_room, at_worst)
+                await self._until(lambda: lane.open < int(lane.pace.width))
+                async with self._turn:  # the models take turns at the ceiling and the budget
+                    await self._until(has_room, at_worst)
                 if not self._budget.covers(at_worst) and not self._budget.likely_covers(likely):
                     self._halt(self._budget.exhausted())
                 if self._stop:
@@ -120,7 +123,7 @@ class Scheduler:
             raise Failure("fatal", f"{judge.place('server')}: {problem} Check 'server' and 'api'.") from None
         self._cassette.add(asked, body)
         self._budget.pay(cost(judge.model, reply), likely)
-        lane.replies, lane.reached, lane.silent = lane.replies + 1, True, 0
+        lane.replies, lane.reached, lane.silent = lane.replies + 1, True, set()
         self._on_reply()
         return headers
 
@@ -164,6 +167,7 @@ class Scheduler:
     def _give_up(self, lane: _Lane, call: Call, failure: Failure, *, silent: bool) -> None:
         """One bad item does not stop the others. A service that answers nothing does."""
         self._lost.append((call, failure))
-        lane.silent = lane.silent + 1 if silent and failure.kind != "this item" else 0
-        if lane.silent >= _SILENT_CALLS:
+        if silent and failure.kind != "this item":
+            lane.silent.add(call.question.item)
+        if len(lane.silent) >= _SILENT_ITEMS:
             raise Unfinished(f"{failure} Try again later.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judgecal.errors import Problems
+from judgecal.jobs.job import open_calibration
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Call, Console
 from judgecal.judging.grading import PLAIN, from_columns
@@ -24,6 +25,8 @@ class Recorded:
         self._project, self._spec, self._console = project, spec, console
 
     def _caller(self, path: Path) -> Caller:
+        if path == self._project.cassette:
+            return open_calibration(self._project, Options(offline=True), self._console)[0]
         return Caller(self._project, path, Options(offline=True), self._console)
 
     def verdicts(self, criterion: Criterion, items: Sequence[Item]) -> dict[str, Verdict]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 from judgecal.errors import Place, Problems
-from judgecal.model import BY_ROW, GRADED_FIELDS, Criterion, Item, Layout, fold
+from judgecal.model import ANSWER_FIELDS, BY_ROW, GRADED_FIELDS, Criterion, Item, Layout, fold
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.rows import Row, Table
 from judgecal.spec.sources import note_id
@@ -25,14 +25,20 @@ def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> st
 def _graded_text(fields: Mapping[str, str], layout: Layout) -> list[str]:
     """What a label is about. It names the item, so a column added for notes or segments must not change it.
 
-    That is the question and answer; without an `answer`, what the first prompt shows, or else the prose.
+    That is the question, context and answer. Where those are missing, it is also what the first prompt shows,
+    or else the longer texts.
     """
-    if any(name in fields for name in GRADED_FIELDS[2:]):
-        return [" ".join(fields.get(name, "").split()) for name in GRADED_FIELDS]
+    usual = [" ".join(fields.get(name, "").split()) for name in GRADED_FIELDS]
+    has_answer = any(name in fields for name in ANSWER_FIELDS)
+    if has_answer and any(usual[:2]):
+        return usual
     if layout.graded:
-        return [" ".join(fields.get(name, "").split()) for name in layout.graded]
-    texts = (fields[name].split() for name in sorted(fields.keys() - layout.verdicts - layout.segments))
-    return [" ".join(words) for words in texts if len(words) > 2]
+        return usual + [" ".join(fields.get(name, "").split()) for name in layout.graded]
+    if has_answer and len(" ".join(usual).split()) > 2:
+        return usual
+    others = sorted(fields.keys() - layout.verdicts - layout.segments - set(GRADED_FIELDS))
+    prose = [" ".join(words) for name in others if len(words := fields[name].split()) > 2]
+    return usual + prose if has_answer or prose or any(usual) else []
 
 
 def _labels(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from judgecal import limits
 from judgecal.errors import Problems
-from judgecal.model import Criterion, Item, Layout, Rows, fold
+from judgecal.model import GRADED_FIELDS, Criterion, Item, Layout, Rows, fold
 from judgecal.project import Project
 from judgecal.spec.items import check_label_keys, column_for, has_split, make_items
 from judgecal.spec.located import Map
@@ -87,7 +87,7 @@ def _layout(document: Map, criteria: Sequence[Criterion], source: Source, proble
         (entry for entry in document.get("judges", {}).values() if "prompt" in entry), {}
     )
     shown = set(fields_in(first.get("system"), first.get("prompt"))).difference(
-        hidden, ["expected"], *cases.values()
+        hidden, ["expected", *GRADED_FIELDS], *cases.values()
     )
     return Layout(
         columns=dict(source.renames),
