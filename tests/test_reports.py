@@ -59,8 +59,8 @@ Gate for 'only' (the default for a release gate):
 
 READY (provisional). The judge caught all 14 failing answers, but the true rate could be as low as
 78%.
-Next: To confirm it, label at least 21 more failing answers (23 more items in all). Label answers at
-random until you have that many:
+Next: To confirm it, label at least 21 more failing answers (23 more items in all). Label answers
+at random until you have that many:
   judgecal review specs/demo.yaml --from MORE_ANSWERS.csv
 
 72 replies replayed, no new calls. Answered by scripted.

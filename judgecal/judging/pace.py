@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from judgecal.judging.retries import header_number
 
-MOST_AT_ONCE = 256
+MOST_AT_ONCE = 512
 _START = 4
 _CALM_CALLS = 8  # replies from which the delay of an unloaded server is learnt
 _LONGEST_QUEUE = 60.0  # seconds of extra delay that are put up with, far from the time-out

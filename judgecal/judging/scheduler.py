@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
@@ -19,7 +20,21 @@ from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_aft
 from judgecal.text import count, listing
 
 _SILENT_ITEMS = 4  # given up on, with no reply to any call meanwhile, that show an outage
+_OPEN_FILES = 4096
 _LONG_PAUSE = 10  # seconds, above which the user is told
+
+
+def _most_connections() -> int:
+    """Each call holds a socket, and macOS allows a program only 256 open files unless it asks for more."""
+    if sys.platform == "win32":
+        return _OPEN_FILES
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if 0 <= soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed // 2  # the rest is for files, and for connections that are idle or closing
 
 
 class _Lane:
@@ -51,7 +66,8 @@ class Scheduler:
             by_model[model.api, model.server, model.name].append(call)
         # Every client is made first, so that a missing package or key is found before anything is spent.
         lanes = {_Lane(Client(own[0].question.judge), ceiling): own for own in by_model.values()}
-        await asyncio.gather(*(self._feed(lane, own, ceiling or len(calls)) for lane, own in lanes.items()))
+        most = min(ceiling or len(calls), _most_connections())
+        await asyncio.gather(*(self._feed(lane, own, most) for lane, own in lanes.items()))
         if self._stop:
             raise self._stop
         if self._lost:

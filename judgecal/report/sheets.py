@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from judgecal.judging.grading import PLAIN, Grades
-from judgecal.spec.rows import Table
+from judgecal.spec.answers import Written
 from judgecal.text import as_cell, field_name
 
 KINDS = ("csv", "xlsx")
@@ -18,17 +18,17 @@ class Sheet(NamedTuple):
     content: bytes
 
 
-def _rows(table: Table, grades: Sequence[Grades], ready: bool) -> Iterator[list[str]]:
+def _rows(table: Written, grades: Sequence[Grades], ready: bool) -> Iterator[list[str]]:
     ends = [f".{found.criterion.name}" for found in grades] if len(grades) > 1 else [""]
     added = [*(name + end for end in ends for name in ("verdict", "reason")), "needs a person"]
     added += [] if ready else ["warning"]
-    while any(field_name(name) in table.columns for name in added):
+    while any(field_name(name) in map(field_name, table.columns) for name in added):
         added = [f"judge {name}" for name in added]
-    yield [*table.columns.values(), *added]
-    for at, (_, cells) in enumerate(table.rows):
+    yield [*table.columns, *added]
+    for at, cells in enumerate(table.rows):
         verdicts = [found.verdicts[PLAIN][at] for found in grades]
         yield [
-            *(cells.get(name, "") for name in table.columns),
+            *cells,
             *(text for verdict in verdicts for text in (verdict.label or "", verdict.reason)),
             "no" if all(verdict.label for verdict in verdicts) else "yes",
             *([] if ready else ["NOT READY: do not rely on this judge"]),
@@ -58,9 +58,9 @@ def _as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
     return content.getvalue()
 
 
-def with_verdicts(table: Table, grades: Sequence[Grades], ready: bool, kind: str | None) -> Sheet:
+def with_verdicts(table: Written, grades: Sequence[Grades], ready: bool, kind: str | None) -> Sheet:
     """A workbook for a workbook, unless a cell is too long for one; else CSV."""
-    wants_workbook = kind == "xlsx" or (kind is None and table.sheet)
+    wants_workbook = kind == "xlsx" or (kind is None and table.is_workbook)
     if wants_workbook and all(
         max(map(len, row)) <= _LONGEST_EXCEL_CELL for row in _rows(table, grades, ready)
     ):

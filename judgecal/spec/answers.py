@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,24 +10,29 @@ from judgecal import limits
 from judgecal.errors import Problems
 from judgecal.model import Item, Spec, fold
 from judgecal.spec.items import make_items
-from judgecal.spec.rows import Row, Table
 from judgecal.spec.sources import rename
 from judgecal.spec.tables import USUAL_COLUMNS, check_has_rows, read_table
 from judgecal.text import listing
 
 
+class Written(NamedTuple):
+    """The file as the user wrote it."""
+
+    columns: list[str]
+    rows: list[tuple[str, ...]]
+    separator: str
+    is_workbook: bool
+
+
 def load_answers(
     spec: Spec, path: Path, sheet: str | None, needed: Sequence[str]
-) -> tuple[Table, list[Item]]:
-    """The file as the user wrote it, and an item for each of its rows."""
+) -> tuple[Written, list[Item]]:
+    """The file, and an item for each of its rows."""
     problems, layout = Problems(), spec.layout
-    written = read_table(path, problems, {*USUAL_COLUMNS, *needed, *layout.columns.values()}, sheet)
-    check_has_rows(written, problems)
-    table = written._replace(columns=dict(written.columns))
-    if any(
-        new in table.columns and old in table.columns and new != old for new, old in layout.columns.items()
-    ):
-        table = table._replace(rows=[Row(place, dict(cells)) for place, cells in table.rows])
+    table = read_table(path, problems, {*USUAL_COLUMNS, *needed, *layout.columns.values()}, sheet)
+    check_has_rows(table, problems)
+    rows = [tuple(cells.get(name, "") for name in table.columns) for _, cells in table.rows]
+    written = Written(list(table.columns.values()), rows, table.separator, table.sheet is not None)
     rename(table, layout.columns)
     table.columns.pop("split", None)
     cases: dict[str, Mapping[str, str]] = dict(layout.cases or {}) if "case" in table.columns else {}
@@ -37,7 +43,7 @@ def load_answers(
         problems.add(
             table.place,
             f"the judge needs {names}, which this file lacks. Its columns are"
-            f" {listing(written.columns.values())}. "
+            f" {listing(written.columns)}. "
             + ("Add a 'case' column that names the spec's cases." if shared else "Add or rename a column."),
         )
     for name in spec.segments:
