@@ -53,11 +53,13 @@ class Server:
 
 @pytest.fixture
 def seconds_for(monkeypatch):
-    def simulate(server, calls):
+    def simulate(server, calls, busy=0):
         clock = Clock()
         loop = asyncio.SelectorEventLoop(clock)
         loop.time = lambda: clock.now
-        monkeypatch.setattr(pace, "time", types.SimpleNamespace(monotonic=loop.time))
+        monkeypatch.setattr(
+            pace, "time", types.SimpleNamespace(monotonic=loop.time, thread_time=lambda: clock.now * busy)
+        )
         shared = pace.Pace(None)
 
         async def one():
@@ -136,3 +138,9 @@ def test_it_recovers_when_the_calls_themselves_get_longer(seconds_for):
 )
 def test_retry_after(headers, seconds):
     assert retry_after(headers) == seconds
+
+
+def test_it_does_not_widen_while_this_computer_is_the_limit(seconds_for):
+    server = Server(varied(0.1))
+    seconds_for(server, 1000, busy=1)
+    assert 16 < server.peak < 40

@@ -11,6 +11,7 @@ from judgecal.judging.retries import header_number
 
 MOST_AT_ONCE = 512
 _START = 4
+_FLAT_OUT_WIDTH = 32
 _CALM_CALLS = 8  # replies from which the delay of an unloaded server is learnt
 _LONGEST_QUEUE = 60.0  # seconds of extra delay that are put up with, far from the time-out
 _HEADERS = {
@@ -25,6 +26,7 @@ class Ticket(NamedTuple):
     """The state of things when a call went out."""
 
     at: float
+    worked: float  # seconds of this thread's own work
     flying: int
     used: dict[str, float]
 
@@ -86,7 +88,7 @@ class Pace:
                 if name in self._allowances:
                     self._allowances[name].level -= amount
             self._flying += 1
-            return Ticket(now, self._flying, dict(self._used))
+            return Ticket(now, time.thread_time(), self._flying, dict(self._used))
 
     def _landed(self, ticket: Ticket, headers: Mapping[str, str]) -> float:
         self._flying -= 1
@@ -111,11 +113,15 @@ class Pace:
             self._calm.append(delay)
         calm = sum(self._calm) / len(self._calm)
         self._delay += (delay - self._delay) * (min(0.3, 2 / self.width) if self._delay else 1.0)
-        if self._delay > min(3 * calm + 0.1, calm + _LONGEST_QUEUE):
+        # When this computer had no idle moment during the call, more calls at once would only queue here.
+        flat_out = self.width > _FLAT_OUT_WIDTH and time.thread_time() - ticket.worked > 0.95 * delay
+        if flat_out or self._delay > min(3 * calm + 0.1, calm + _LONGEST_QUEUE):
             self.width = max(min(self.width, _START), self.width - 1)
         elif self._delay < min(2 * calm + 0.05, calm + _LONGEST_QUEUE / 4):
-            step = 1 / self.width if not self._doubling else 1 if self._delay < 1.4 * calm + 0.05 else 0.25
-            self.width = min(self._ceiling, self.width + step, max(self.width, 2 * ticket.flying + _START))
+            # Once it is well past what a small server takes, it can afford to grow faster.
+            eager = 0.25 if self._delay > 1.4 * calm + 0.05 else 2 if ticket.flying > 3 * _START else 1
+            widened = self.width + (eager if self._doubling else 1 / self.width)
+            self.width = min(self._ceiling, widened, max(self.width, 3 * ticket.flying + _START))
 
     def failed(
         self, ticket: Ticket, headers: Mapping[str, str], *, pushed_back: bool, pause: float = 0.0
