@@ -81,7 +81,7 @@ def stand_in(*flags: str) -> Iterator[Counts]:
         port = free.getsockname()[1]
     command = [sys.executable, str(Path(__file__).with_name("standin.py")), str(port), *flags]
     os.environ.update(ANTHROPIC_BASE_URL=f"http://127.0.0.1:{port}", ANTHROPIC_API_KEY="none")
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdout and server.stdout.readline()
         try:
             yield lambda: json.load(urlopen(f"http://127.0.0.1:{port}/counts"))

@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -205,11 +206,12 @@ def test_two_runs_at_once_pay_once(api):
     assert len(api.requests) == 72
 
 
-@pytest.mark.parametrize("signal", ["SIGKILL", "SIGTERM", "SIGINT"])
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT"])
 @pytest.mark.skipif(sys.platform == "win32", reason="signals")
-def test_a_killed_run_loses_only_the_calls_in_flight(api, signal):
-    import signal as signals
-
+def test_a_killed_run_loses_only_the_calls_in_flight(api, name, request):
+    # A shell's background job ignores SIGINT, and so would the run, unless a handler is set here.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     write_spec(ITEMS)
     hanging, released = threading.Event(), threading.Event()
 
@@ -222,11 +224,11 @@ def test_a_killed_run_loses_only_the_calls_in_flight(api, signal):
     api.script = hang_at_the_end
     with start("--concurrency", "1") as process:
         hanging.wait(60)
-        process.send_signal(getattr(signals, signal))
+        process.send_signal(getattr(signal, name))
         output = process.communicate()[0]
     released.set()
     assert "Traceback" not in output
-    if signal == "SIGINT":
+    if name == "SIGINT":
         assert (process.returncode, "71 new replies are recorded" in output) == (3, True)
     assert (run().code, report()["calls"]["live"]) == (0, 1)
 
