@@ -11,9 +11,8 @@ from standin import message, verdict
 from support import COLUMN_JUDGE, SPEC, judgecal, report, result, run, table, write, write_csv, write_spec
 
 from judgecal.jobs.amend import add_judge, entry_of
-from judgecal.judging.calls import Reply
+from judgecal.judging.calls import CUT_OFF, Reply
 from judgecal.judging.drafts import read_notes
-from judgecal.judging.providers.anthropic import CUT_OFF
 
 TEXT = """\
 # My own comment.

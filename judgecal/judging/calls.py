@@ -8,6 +8,7 @@ from msgspec import Struct
 from judgecal.model import ModelJudge
 
 Json = dict[str, Any]
+CUT_OFF = "cut off before it ended; raise max_tokens"
 
 
 class Prompt(NamedTuple):

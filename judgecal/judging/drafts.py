@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal.judging.calls import Prompt, Question, Reply
+from judgecal.judging.calls import CUT_OFF, Prompt, Question, Reply
 from judgecal.judging.prompts import Rubric, question, shown_fields
-from judgecal.judging.providers.anthropic import CUT_OFF
 from judgecal.judging.replies import after_thinking
 from judgecal.model import Criterion, Item, ModelJudge, Verdict
 from judgecal.spec.templates import tag_escaper

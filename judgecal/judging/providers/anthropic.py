@@ -1,11 +1,10 @@
 """Anthropic's Messages API."""
 
-from judgecal.judging.calls import Json, Prompt, Reply, token_count
+from judgecal.judging.calls import CUT_OFF, Json, Prompt, Reply, token_count
 from judgecal.model import Model
 
 HOST = "https://api.anthropic.com"
 PATH = "/v1/messages"
-CUT_OFF = "cut off before it ended; raise max_tokens"
 
 _PROBLEMS = {
     "max_tokens": CUT_OFF,

@@ -2,8 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from judgecal.judging.calls import Json, Prompt, Reply, token_count
-from judgecal.judging.providers.anthropic import CUT_OFF
+from judgecal.judging.calls import CUT_OFF, Json, Prompt, Reply, token_count
 from judgecal.model import Model
 
 HOST = "https://api.openai.com/v1"
