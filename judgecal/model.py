@@ -249,6 +249,11 @@ class Verdict(Struct, frozen=True, gc=False):
     abstained: bool = False
 
     @property
+    def ratings(self) -> list[Rating]:
+        """Every trial, one order after the other."""
+        return [rating for order in self.orders for rating in order]
+
+    @property
     def unstable(self) -> bool:
         return not self.abstained and len(self.orders[0]) > 1 and (self.lost or self.wavered)
 

@@ -24,9 +24,7 @@ class Lists(NamedTuple):
 
 
 def entry(item: Item, human: str, verdict: Verdict) -> Entry:
-    return Entry(
-        item.id, human, verdict.label, verdict.reason, [r.label for order in verdict.orders for r in order]
-    )
+    return Entry(item.id, human, verdict.label, verdict.reason, [r.label for r in verdict.ratings])
 
 
 def text_of(item: Item, seen: Sequence[str], verdict_fields: frozenset[str]) -> dict[str, str]:

@@ -97,7 +97,7 @@ class History:
             ready=result.ready,
             n=result.n,
             agreement=result.metrics["agreement"],
-            kappa=result.metrics.get("weighted_kappa", result.metrics["kappa"]),
+            kappa=result.metrics[result.main_kappa],
             drift=result.drift.detected if result.drift else None,
             baseline=not self._same_judge(now),
             changes=now.changes_since(latest) if latest else [first],

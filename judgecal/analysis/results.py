@@ -214,6 +214,11 @@ class Result(Struct, kw_only=True):
     reworded: Wording | None
     ratings: list[Entry]
 
+    @property
+    def main_kappa(self) -> str:
+        """The name of the kappa that counts: the weighted one on a range."""
+        return "weighted_kappa" if "weighted_kappa" in self.metrics else "kappa"
+
 
 class Pair(Struct):
     """Two people, on the items that both labelled."""

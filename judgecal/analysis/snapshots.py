@@ -65,9 +65,7 @@ def _trials(grades: Grades) -> dict[str, Trials]:
     index: dict[str | None, str] = {label: str(at) for at, label in enumerate(grades.criterion.scale.labels)}
     return {
         item.id: Trials(
-            item.fingerprint,
-            asked,
-            ",".join(index.get(r.label, NO_LABEL) for order in verdict.orders for r in order),
+            item.fingerprint, asked, ",".join(index.get(r.label, NO_LABEL) for r in verdict.ratings)
         )
         for item, asked, verdict in zip(
             grades.items, grades.asked[PLAIN], grades.verdicts[PLAIN], strict=True

@@ -17,7 +17,7 @@ def _leader(votes: Sequence[str | None]) -> tuple[str | None, int]:
 
 
 def tradeoff(sample: Sample, verdicts: Sequence[Verdict]) -> list[Tradeoff]:
-    votes = [[r.label for order in verdicts[row].orders for r in order] for row in sample.rows.tolist()]
+    votes = [[r.label for r in verdicts[row].ratings] for row in sample.rows.tolist()]
     leaders, total = list(map(_leader, votes)), len(votes[0]) if votes else 0
     right = codes([label for label, _ in leaders], sample.criterion) == sample.human
     support = np.array([n for _, n in leaders])

@@ -138,12 +138,16 @@ def _label_more(result: Result, check: Check, in_holdout: bool) -> str | None:
     return text
 
 
+def _mend_missing(result: Result) -> str:
+    causes = Counter(entry.reason for entry in result.no_verdict).most_common(1)
+    return f"Mend the cause of the missing verdicts{f' ({causes[0][0]})' if causes else ''}, and run again."
+
+
 def _improve(report: Report, section: Section) -> str:
     result = section.candidate
     if not result.disagreements:
-        causes = Counter(entry.reason for entry in result.no_verdict).most_common(1)
-        if causes:
-            return f"Mend the cause of the missing verdicts ({causes[0][0]}), and run again."
+        if result.no_verdict:
+            return _mend_missing(result)
         if section.about.holdout is None:
             return "Make the rubric say more exactly what decides a verdict, and run again."
         return (
@@ -175,10 +179,7 @@ def next_step(report: Report, section: Section) -> str:
     if result.ready and (check is None or check.metric in PROBES):
         return f"Put it to work: judgecal score {report.spec} NEW_ANSWERS.csv"
     if result.incomplete:
-        causes = Counter(entry.reason for entry in result.no_verdict).most_common(1)
-        return (
-            f"Mend the cause of the missing verdicts{f' ({causes[0][0]})' if causes else ''}, and run again."
-        )
+        return _mend_missing(result)
     if any("item" in minimum for minimum in result.unmet) and result.certainty != "clearly":
         return f"Label more items{', so that the holdout has enough' * held}: {review}"
     if check and check.measured.value is None and check.threshold is not None and check.metric not in PROBES:

@@ -73,8 +73,7 @@ def _parts(found: Improvement, width: int) -> Iterator[str]:
     for result in found.results:
         if compared := result.comparison:
             others = [other for other in found.results if other.criterion == result.criterion]
-            name = "weighted_kappa" if "weighted_kappa" in result.metrics else "kappa"
-            before, after = (_kappa(judged.metrics[name].value) for judged in others)
+            before, after = (_kappa(judged.metrics[judged.main_kappa].value) for judged in others)
             yield terminal.paragraph(
                 f"Kappa on the holdout for {result.criterion}: {before} before, {after} after."
                 f" {sentences.comparison(result, compared, others)} The new judge would be"

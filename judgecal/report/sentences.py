@@ -204,7 +204,7 @@ def cautions(section: Section) -> Iterator[str]:
     """What could mislead someone who read only the verdict."""
     about, result, humans = section.about, section.candidate, section.humans
     if humans and humans.too_low:
-        name = "weighted_kappa" if about.scale == "range" else "kappa"
+        name = result.main_kappa
         yield (
             f"People do not agree well enough to judge a judge: their own {name_of(name)} is"
             f" {number(name, humans.metrics[name].value or 0)}, below {humans.bar:.2f}. Sharpen the rubric"

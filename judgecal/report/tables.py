@@ -49,7 +49,7 @@ def side_by_side(about: About, results: Sequence[Result], *, with_matrix: bool) 
         add(NO_VERDICT, [f"{sum(matrix.get(NO_VERDICT, ())):,}" for matrix in matrices])
     for name in results[0].metrics:
         add(name_of(name), [figure(name, result.metrics[name]) for result in results])
-    main = "weighted_kappa" if about.scale == "range" else "kappa"
+    main = results[0].main_kappa
     add(
         f"{name_of(main)} on dev",
         [figure(main, result.dev.metrics[main]) if result.dev else None for result in results],

@@ -61,7 +61,7 @@ class Recorded:
     ) -> Iterator[tuple[str, Rating]]:
         found = from_columns(self._spec, judge, criterion, items).verdicts[PLAIN]
         for item, verdict in zip(items, found, strict=True):
-            yield from ((item.id, rating) for order in verdict.orders for rating in order)
+            yield from ((item.id, rating) for rating in verdict.ratings)
 
     def _in_cassettes(
         self, judge: ModelJudge, criterion: Criterion, items: Sequence[Item]

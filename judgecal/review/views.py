@@ -63,7 +63,7 @@ def dispute(item: Item, criterion: Criterion, verdict: Verdict) -> View:
         "people": list(item.labels.get(criterion.name, {}).items()),
         "judge": verdict.label,
         "reason": verdict.reason,
-        "trials": [rating.label for order in verdict.orders for rating in order],
+        "trials": [rating.label for rating in verdict.ratings],
     }
 
 
