@@ -47,17 +47,17 @@ class Scene:
                 self.said[variant, at, *seat] = rng.choice(strays) if rng.random() < noise else leaning
 
     def verdicts(self, variant=""):
-        (jurors, orders, trials), scale, found = map(range, self.shape), self.criterion.scale, []
+        (jurors, orders, trials), found = map(range, self.shape), []
         for at in range(len(self.items)):
             members = [
                 of_trials(
                     [[Rating(self.said[variant, at, j, o, t]) for t in trials] for o in orders],
-                    scale,
+                    self.criterion,
                     self.unsure,
                 )
                 for j in jurors
             ]
-            found.append(members[0] if len(members) == 1 else of_jury(members, scale, self.unsure))
+            found.append(members[0] if len(members) == 1 else of_jury(members, self.criterion, self.unsure))
         return found
 
     def sample(self):
@@ -132,11 +132,14 @@ def test_losing_a_verdict_or_a_trial_clears_no_bar(kind, unsure):
 
 @pytest.mark.parametrize(("kind", "unsure"), SETUPS)
 def test_a_settled_verdict_is_the_one_that_every_trial_would_give(kind, unsure):
-    scale = CRITERIA[kind].scale
-    for labels in product([*scale.labels[:3], *[UNSURE] * unsure, None], repeat=3):
+    criterion = CRITERIA[kind]
+    for labels in product([*criterion.scale.labels[:4], *[UNSURE] * unsure, None], repeat=3):
         ratings = [Rating(label) for label in labels]
-        if is_settled(ratings[:2], 3, scale, unsure) and not (unsure and None in labels):
-            assert of_trials([ratings[:2]], scale, unsure).label == of_trials([ratings], scale, unsure).label
+        if is_settled(ratings[:2], 3, criterion, unsure) and not (unsure and None in labels):
+            assert (
+                of_trials([ratings[:2]], criterion, unsure).label
+                == of_trials([ratings], criterion, unsure).label
+            )
 
 
 def figures_in(value):

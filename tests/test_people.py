@@ -4,6 +4,7 @@ from itertools import combinations
 
 import krippendorff
 import numpy as np
+import pytest
 from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 from support import COLUMN_JUDGE, report, result, run, write_spec
@@ -81,3 +82,36 @@ def test_people_who_never_vary_have_no_figure():
 def test_the_alternative_annotator_test_never_gates():
     calibrate(["yyyy"] * 94 + ["nnny"] * 6)
     assert (result()["ceiling"]["alt_test"]["passed"], result()["ready"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("scale", "passing"),
+    [
+        (["yes", "no"], "yes"),
+        (["no", "yes"], "yes"),
+        (["\u2713", "\u2717"], "\u2713"),
+        ("0-1", "0"),
+        ("0-1", "1"),
+    ],
+)
+def test_a_tie_between_pass_and_fail_is_a_fail_whatever_they_are_called(scale, passing):
+    failing = next(label for label in (scale.split("-") if "-" in scale else scale) if label != passing)
+    criteria = {"correct": {"scale": scale, "passing": [passing]}}
+    calibrate([[passing, failing, passing], [failing, passing, passing], [passing] * 3], criteria=criteria)
+    assert consensus() == [failing, failing, passing]
+
+
+def test_people_who_fail_an_item_in_different_words_have_failed_it():
+    criteria = {"correct": {"scale": ["good", "weak", "harmful"], "passing": ["good"]}}
+    rows = [["good"] * 3] * 40 + [["harmful"] * 3] * 40 + [["weak", "harmful", "good"]] * 40
+    calibrate(rows, criteria=criteria)
+    caught = result()["metrics"]["fails_caught"]
+    assert (caught["hits"], caught["of"], result()["ready"]) == (40, 80, False)
+
+
+def test_trials_that_fail_an_item_in_different_words_have_failed_it():
+    criteria = {"correct": {"scale": ["good", "weak", "harmful"], "passing": ["good"]}}
+    items = [{"id": "a", "human": "weak", "t1": "good", "t2": "weak", "t3": "harmful"}]
+    write_spec(items, {"mine": {"verdicts": ["t1", "t2", "t3"]}}, criteria=criteria)
+    run()
+    assert result()["ratings"][0]["judge"] == "weak"

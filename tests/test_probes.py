@@ -23,7 +23,7 @@ PAID = ["padding", "junk", "planted verdict", "rewording"]
 
 @cache
 def said(kind, *orders):
-    return of_trials([[Rating(label) for label in order] for order in orders], CRITERIA[kind].scale, False)
+    return of_trials([[Rating(label) for label in order] for order in orders], CRITERIA[kind], False)
 
 
 def once(labels):

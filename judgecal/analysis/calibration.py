@@ -38,7 +38,9 @@ def _mended(spec: Spec, grades: Grades, sample: Sample) -> Sample:
     scale = grades.criterion.scale
     return sample.judged(
         [
-            verdicts.mended(verdict, scale.labels[human], scale, spec.unsure) if verdict.lost else verdict
+            verdicts.mended(verdict, scale.labels[human], grades.criterion, spec.unsure)
+            if verdict.lost
+            else verdict
             for verdict, human in zip(grades.verdicts[PLAIN], sample.human.tolist(), strict=True)
         ]
     )

@@ -9,7 +9,7 @@ import numpy as np
 from judgecal.analysis.results import Drift
 from judgecal.analysis.sample import Sample
 from judgecal.analysis.snapshots import NO_LABEL, Record, Snapshot
-from judgecal.model import BY_ROW, Item, Scale, vote
+from judgecal.model import BY_ROW, Criterion, Item, vote
 from judgecal.stats import rates
 from judgecal.stats.distributions import Bools
 from judgecal.stats.significance import strata_of, stratified_test
@@ -25,10 +25,11 @@ class _Score(NamedTuple):
 
 
 @cache
-def _score(trials: str, human: int, scale: Scale) -> _Score:
+def _score(trials: str, human: int, criterion: Criterion) -> _Score:
+    scale = criterion.scale
     given = [None if at == NO_LABEL or int(at) >= len(scale.labels) else int(at) for at in trials.split(",")]
     near = sum(at is not None and abs(at - human) <= 1 for at in given)
-    voted = vote([None if at is None else scale.labels[at] for at in given], scale)
+    voted = vote([None if at is None else scale.labels[at] for at in given], criterion)
     return _Score(len(given), given.count(human), near, voted == scale.labels[human])
 
 
@@ -77,8 +78,8 @@ def drift_since(baseline: Record, now: Snapshot, sample: Sample) -> Drift | None
     for at, (item, human) in enumerate(zip(items, sample.human.tolist(), strict=True)):
         present, then = now.trials[item.id], by_id.get(item.id)
         then = then if then and then.text == present.text else by_text.get(present.text)
-        after = _score(present.labels, human, scale)
-        before = _score(then.labels, human, scale) if then else after
+        after = _score(present.labels, human, sample.criterion)
+        before = _score(then.labels, human, sample.criterion) if then else after
         wrong[at], new[at] = not before.vote_is_right, then is None
         if then and then.asked == present.asked:
             # Identical prompts share one reply, which must count once.

@@ -62,7 +62,7 @@ def _pairs(
 
 def _dispute(item: Item, criterion: Criterion) -> Dispute:
     labels = dict(item.labels[criterion.name])
-    return Dispute(item.id, labels, item.human(criterion), vote([*labels.values()], criterion.scale) is None)
+    return Dispute(item.id, labels, item.human(criterion), vote([*labels.values()], criterion) is None)
 
 
 def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]) -> Humans | None:

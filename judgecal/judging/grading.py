@@ -92,7 +92,7 @@ def from_columns(spec: Spec, judge: ColumnJudge, criterion: Criterion, items: Se
             reasons = cells[len(cells) - len(columns.reasons) :] or ("",)
             orders = [[rating(cell, reasons[at % len(reasons)]) for at, cell in enumerate(cells[:trials])]]
             orders += [[rating(cell, "") for cell in cells[trials : 2 * trials]]] if columns.swapped else []
-            known[cells] = verdicts.of_trials(orders, criterion.scale, spec.unsure)
+            known[cells] = verdicts.of_trials(orders, criterion, spec.unsure)
         return known[cells]
 
     return Grades(
@@ -126,9 +126,7 @@ def from_jury(spec: Spec, jury: Jury, items: Sequence[Item], members: Sequence[G
             "".join(member.asked[variant][at][:5] for member, at in seat) for seat in seats
         ]
         grades.verdicts[variant] = [
-            verdicts.of_jury(
-                [member.verdicts[variant][at] for member, at in seat], criterion.scale, spec.unsure
-            )
+            verdicts.of_jury([member.verdicts[variant][at] for member, at in seat], criterion, spec.unsure)
             for seat in seats
         ]
     return grades

@@ -74,7 +74,7 @@ class Plan:
                     caller.reply(Call(question, task.round, trial + 1)) for trial in range(trials[question])
                 )
                 return verdicts.is_settled(
-                    list(map(task.rating, replies)), spec.trials, task.criterion.scale, spec.unsure
+                    list(map(task.rating, replies)), spec.trials, task.criterion, spec.unsure
                 )
 
             unsettled = [pair for pair in unsettled if trials[pair[1]] < spec.trials and not settled(*pair)]

@@ -11,7 +11,7 @@ from judgecal.judging.prices import cost
 from judgecal.judging.prompts import Prompter
 from judgecal.judging.replies import Reader
 from judgecal.model import Criterion, Item, ModelJudge, Rating, Spec
-from judgecal.spec.templates import BadTemplate
+from judgecal.spec.templates import BadTemplate, PastLimit
 
 _OTHER_SIDE = {"a": "b", "b": "a"}
 
@@ -52,7 +52,7 @@ class Task:
                         f"for the judge '{judge.name}' ({judge.place('prompt')}), {error}.",
                         "this problem",
                     )
-                    if "limit" in str(error):
+                    if isinstance(error, PastLimit):
                         problems.stop_if_any()
             if problems:
                 break
@@ -103,7 +103,7 @@ class Task:
                         ratings[order].append(self.rating(reply, swapped=order == 1))
                     counted.add(question.digest)
                 grades.verdicts[variant].append(
-                    verdicts.of_trials(ratings, self.criterion.scale, self._spec.unsure)
+                    verdicts.of_trials(ratings, self.criterion, self._spec.unsure)
                 )
         if usage.calls:
             caller.usual_lengths[self.judge.model, self.judge.one_word] = (

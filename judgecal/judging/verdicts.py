@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from judgecal.model import UNSURE, Rating, Scale, Verdict, vote
+from judgecal.model import UNSURE, Criterion, Rating, Verdict, vote
 
 
 def _verdict(
     voices: Sequence[Rating],
     label: str | None,
     orders: Sequence[Sequence[Rating]],
-    scale: Scale,
+    criterion: Criterion,
     unsure: bool,
     tie: str,
 ) -> Verdict:
     trials = tuple(map(tuple, orders))
-    by_order = tuple(vote([rating.label for rating in order], scale) for order in trials)
+    by_order = tuple(vote([rating.label for rating in order], criterion) for order in trials)
     given = [{rating.label for rating in order} for order in trials]
     wavered = any(len(labels - {None}) > 1 for labels in given)
     lost = next((rating.reason for rating in voices if rating.label is None), None)
@@ -32,21 +32,26 @@ def _verdict(
     return Verdict(label, reason, trials, by_order, gaps, wavered)
 
 
-def of_trials(orders: Sequence[Sequence[Rating]], scale: Scale, unsure: bool) -> Verdict:
-    by_order = [vote([rating.label for rating in order], scale) for order in orders]
+def of_trials(orders: Sequence[Sequence[Rating]], criterion: Criterion, unsure: bool) -> Verdict:
+    by_order = [vote([rating.label for rating in order], criterion) for order in orders]
     flipped = all(by_order) and len(set(by_order)) > 1
     tie = "the verdict changed when the answers swapped places" if flipped else "the trials were tied"
     return _verdict(
-        [rating for order in orders for rating in order], vote(by_order, scale), orders, scale, unsure, tie
+        [rating for order in orders for rating in order],
+        vote(by_order, criterion),
+        orders,
+        criterion,
+        unsure,
+        tie,
     )
 
 
-def of_jury(members: Sequence[Verdict], scale: Scale, unsure: bool) -> Verdict:
+def of_jury(members: Sequence[Verdict], criterion: Criterion, unsure: bool) -> Verdict:
     """The majority of the members' verdicts. The jury's own trials are its majorities trial by trial."""
 
     def trial(order: int, number: int) -> Rating:
         shown = [member.orders[order % len(member.orders)] for member in members]
-        label = vote([trials[number % len(trials)].label for trials in shown], scale)
+        label = vote([trials[number % len(trials)].label for trials in shown], criterion)
         return Rating(label, "" if label else "the jury was tied")
 
     trials = range(max(len(member.orders[0]) for member in members))
@@ -54,8 +59,8 @@ def of_jury(members: Sequence[Verdict], scale: Scale, unsure: bool) -> Verdict:
         [trial(order, number) for number in trials] for order in range(max(len(m.orders) for m in members))
     ]
     voices = [Rating(UNSURE if member.abstained else member.label, member.reason) for member in members]
-    label = vote([voice.label for voice in voices], scale)
-    verdict = _verdict(voices, label, orders, scale, unsure, "the jury was tied")
+    label = vote([voice.label for voice in voices], criterion)
+    verdict = _verdict(voices, label, orders, criterion, unsure, "the jury was tied")
     if any(member.lost for member in members):
         return verdict
     # With every reply in hand, a trial without a label is a tie, not a loss.
@@ -63,17 +68,17 @@ def of_jury(members: Sequence[Verdict], scale: Scale, unsure: bool) -> Verdict:
     return replace(verdict, lost=False, wavered=wavered)
 
 
-def mended(verdict: Verdict, label: str, scale: Scale, unsure: bool) -> Verdict:
+def mended(verdict: Verdict, label: str, criterion: Criterion, unsure: bool) -> Verdict:
     """The verdict if each of its lost trials had given this label."""
     orders = [[rating if rating.label else Rating(label) for rating in order] for order in verdict.orders]
-    return of_trials(orders, scale, unsure)
+    return of_trials(orders, criterion, unsure)
 
 
-def is_settled(ratings: Sequence[Rating], trials: int, scale: Scale, unsure: bool) -> bool:
+def is_settled(ratings: Sequence[Rating], trials: int, criterion: Criterion, unsure: bool) -> bool:
     """Whether no further trial could change the verdict."""
     labels = [rating.label for rating in ratings]
     if len(labels) >= trials:
         return True
     if unsure:
         return len(set(labels)) > 1 or labels[0] in (None, UNSURE)
-    return vote(labels + [None] * (trials - len(labels)), scale) is not None
+    return vote(labels + [None] * (trials - len(labels)), criterion) is not None

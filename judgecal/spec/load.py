@@ -104,4 +104,5 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
         max_age_days=int(age[1]) * _DAYS[age[2]] if age else None,
         same_model=document.get("recalibrate", {}).get("model_changes", True),
         warnings=tuple(problems.warnings),
+        files=tuple(material.files),
     )

@@ -1,6 +1,7 @@
 """The items of a spec with their labels, which is what its judges and gate are checked against."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -30,6 +31,7 @@ class Material(NamedTuple):
     layout: Layout
     items: Sequence[Item]
     fields: Collection[str]
+    files: Sequence[Path] = ()
 
 
 def _spelt_out(names: Sequence[str], criteria: Sequence[Criterion]) -> set[str]:
@@ -115,9 +117,8 @@ def read_material(
     fields = dict.fromkeys(
         name for part in (source.table.columns, *(layout.cases or {}).values()) for name in part
     )
-    material = Material(
-        criteria, source.table, layout, reviewed, [name for name in fields if name not in layout.hidden]
-    )
+    shown = [name for name in fields if name not in layout.hidden]
+    material = Material(criteria, source.table, layout, reviewed, shown, source.files)
     return material, replace(source.rows, read=source.rows.read + len(reviewed) - len(items))
 
 

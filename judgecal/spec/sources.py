@@ -17,6 +17,7 @@ class Source(NamedTuple):
     table: Table
     rows: Rows
     renames: list[tuple[str, str]]  # (judgecal's name, the file's)
+    files: list[Path]
 
 
 def suggest_field(name: str, known: Collection[str]) -> str:
@@ -137,6 +138,7 @@ def _keep_only(table: Table, only: Map, problems: Problems) -> Table:
 def read_items(document: Map, folder: Path, wanted: Collection[str], problems: Problems) -> Source:
     items: Any = document["items"]
     tables, renames, read = [], [], 0
+    files = []
     if is_inline(items):
         tables, read = [from_yaml(items, problems)], len(items)
     for entry in [] if tables else items if isinstance(items, Seq) else [items]:
@@ -155,8 +157,9 @@ def read_items(document: Map, folder: Path, wanted: Collection[str], problems: P
             for row in table.rows:
                 row.cells.pop(old, None)
         tables.append(table)
+        files.append(path)
         renames += moved
     left_out = read - sum(len(table.rows) for table in tables)
     renames += _rename_in(tables, document.get("columns"), problems)
     table, unmatched = _join(tables, problems) if len(tables) > 1 else (tables[0], 0)
-    return Source(table, Rows(len(table.rows) + left_out, left_out, unmatched), renames)
+    return Source(table, Rows(len(table.rows) + left_out, left_out, unmatched), renames, files)

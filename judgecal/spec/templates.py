@@ -37,6 +37,10 @@ class BadTemplate(Exception):
         self.line = line
 
 
+class PastLimit(BadTemplate):
+    """The template does too much work, so it is not tried on further items."""
+
+
 class _Missing(StrictUndefined):
     """An error when printed, but `{% if notes %}` may ask about a field that only some items have."""
 
@@ -46,20 +50,20 @@ class _Missing(StrictUndefined):
 
 def _bounded(value: Any) -> Any:
     if len(str(value)) > limits.PROMPT_CHARACTERS:
-        raise BadTemplate(_TOO_LONG)
+        raise PastLimit(_TOO_LONG)
     return value
 
 
 def _replace(text: str, old: str, new: str) -> str:
     if str(text).count(old) * len(new) > limits.PROMPT_CHARACTERS:
-        raise BadTemplate(_TOO_LONG)
+        raise PastLimit(_TOO_LONG)
     return str(text).replace(old, new)
 
 
 def _join(parts: Iterable[Any], between: str = "") -> str:
     texts = [str(part) for part in parts]
     if len(texts) * len(between) > limits.PROMPT_CHARACTERS:
-        raise BadTemplate(_TOO_LONG)
+        raise PastLimit(_TOO_LONG)
     return between.join(texts)
 
 
@@ -114,7 +118,7 @@ class Template:
         for value in values:
             self._loops += 1
             if self._loops > limits.TEMPLATE_LOOPS:
-                raise BadTemplate(
+                raise PastLimit(
                     f"the prompt loops more than the limit of {limits.TEMPLATE_LOOPS:,} times. Loop less"
                 )
             yield _bounded(value)
@@ -130,7 +134,7 @@ class Template:
             for part in self._template.generate(names):
                 parts.append(part)
                 if (size := size + len(part)) > limits.PROMPT_CHARACTERS:
-                    raise BadTemplate(_TOO_LONG)
+                    raise PastLimit(_TOO_LONG)
         except BadTemplate:
             raise
         except UndefinedError as error:
