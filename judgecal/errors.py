@@ -43,8 +43,8 @@ class Problems:
         self._kinds: Counter[str] = Counter()
         self.warnings: dict[str, None] = {}  # in order, each once
 
-    def __bool__(self) -> bool:
-        return bool(self._mistakes)
+    def __len__(self) -> int:
+        return len(self._mistakes)
 
     def add(self, place: Place, message: str, kind: str = "") -> None:
         """Note a mistake. Of those that share a `kind`, as in a whole column, the first few are shown."""

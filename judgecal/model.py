@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from judgecal.errors import Place
+from judgecal.store.history import Memory
 from judgecal.text import listing
 
 UNSURE = "unsure"
@@ -34,6 +35,10 @@ class Scale(Struct, frozen=True, eq=False):
         return self.kind == "range"
 
     @property
+    def main_kappa(self) -> Literal["kappa", "weighted_kappa"]:
+        return "weighted_kappa" if self.ordered else "kappa"
+
+    @property
     def choices(self) -> str:
         return listing(self.labels, "or", most=len(self.labels))
 
@@ -49,6 +54,12 @@ class Criterion(Struct, frozen=True, eq=False):
     reference: str = ""
     levels: Mapping[str, str] = {}
     passing: frozenset[str] = frozenset()  # empty when no label is a pass or a fail
+    formerly: tuple[str, ...] | None = None  # its earlier names, if the spec says
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Each name under which stored labels and results are this criterion's."""
+        return self.name, *(self.formerly or ())
 
     @property
     def answer_fields(self) -> tuple[str, ...]:
@@ -73,11 +84,38 @@ class Item(Struct, frozen=True, eq=False, gc=False):
     holdout: bool = False
     picked: bool = False  # labelled because the judge wavered on it, so it would skew any figure
     reviews: Mapping[str, Review] | None = None  # by criterion
+    earlier: tuple[str, ...] = ()  # its fingerprints from when other columns made them
+    side_key: str = ""  # what was hashed to choose its side
+    copy_of: str | None = None  # the id of the item that holds the same answer
+    repeat: bool = False  # a copy with the same cells and labels as another, so no figure counts it
+    outdated: frozenset[str] = frozenset()  # columns whose verdicts are an earlier judge's
+
+    @property
+    def original(self) -> str:
+        """The same for all copies of one answer."""
+        return self.copy_of or self.id
+
+    @property
+    def fingerprints(self) -> tuple[str, ...]:
+        return self.fingerprint, *self.earlier
+
+    @property
+    def first_fingerprint(self) -> str:
+        """The one that adding or renaming a column has not changed."""
+        return self.earlier[-1] if self.earlier else self.fingerprint
+
+    def had(self, fingerprint: str) -> bool:
+        """Whether a stored fingerprint is of this item's text. An item without an id is named after one."""
+        return fingerprint == self.fingerprint or fingerprint in self.earlier or fingerprint == self.id
 
     def human(self, criterion: Criterion) -> str | None:
         """What people say, taken together."""
         if self.reviews and (review := self.reviews.get(criterion.name)) and review.label:
             return review.label
+        return self.blind(criterion)
+
+    def blind(self, criterion: Criterion) -> str | None:
+        """What people said before they saw the judge's verdict."""
         labels = self.labels.get(criterion.name)
         if not labels:
             return None
@@ -126,6 +164,10 @@ class Columns(NamedTuple):
     swapped: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.verdicts + self.swapped
+
 
 class ColumnJudge(Struct, frozen=True, eq=False):
     """Verdicts made elsewhere."""
@@ -149,6 +191,11 @@ def voters(judge: Judge) -> tuple[ModelJudge | ColumnJudge, ...]:
 
 def model_judges(judge: Judge) -> list[ModelJudge]:
     return [voter for voter in voters(judge) if isinstance(voter, ModelJudge)]
+
+
+def verdict_columns(judge: Judge, criterion: Criterion) -> list[str]:
+    column_judges = (voter for voter in voters(judge) if isinstance(voter, ColumnJudge))
+    return [name for voter in column_judges for name in voter.columns[criterion.name].labels]
 
 
 def trials_of(judge: Judge, criterion: Criterion, trials: int) -> int:
@@ -186,9 +233,15 @@ class Layout(Struct, frozen=True):
     hidden: frozenset[str] = frozenset()  # fields that hold a person's label
     verdicts: frozenset[str] = frozenset()  # fields that hold a judge's verdict or reason
     holdout: float | None = None
-    graded: tuple[str, ...] = ()  # what else the first prompt shows of an item
-    segments: frozenset[str] = frozenset()
+    has_split: bool = False  # a `split` column chooses the sides
+    texts: tuple[str, ...] = ()  # the fields that a label is about
+    find_copies: bool = False  # rows with the same texts are one answer
+    used: frozenset[str] = frozenset()  # every field that the spec has a use for
     written: Mapping[str, str] = {}  # field -> its column's name as the file has it
+
+    def with_sources(self, *names: str) -> set[str]:
+        """These fields, and the columns of the file that they are other names for."""
+        return {*names, *(self.columns[name] for name in names if name in self.columns)}
 
 
 class Spec(Struct, frozen=True, eq=False):
@@ -210,26 +263,21 @@ class Spec(Struct, frozen=True, eq=False):
     same_model: bool = True
     warnings: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()  # the files of items that it names
+    memory: Memory = field(default_factory=Memory)  # of these items, for the history
+    memory_is_new: bool = False  # the history does not hold it yet
+    stale_labels: Mapping[str, int] = {}  # by criterion: items whose labels were all given for another text
 
     def labelled(self, criterion: Criterion) -> list[Item]:
-        return [item for item in self.items if item.human(criterion)]
+        return [item for item in self.items if not item.repeat and item.human(criterion)]
 
     def graded(self, judge: Judge, criterion: Criterion) -> list[Item]:
-        """The items that measure a judge: those with a label, less any that its prompt gives away."""
-        given = [(example, voter.shows) for voter in model_judges(judge) for example in voter.examples]
-        marks = {example.fingerprint for example, _ in given}
-
-        def is_given(item: Item) -> bool:
-            return any(
-                item.fingerprint == example.fingerprint
-                and all(
-                    fold(item.fields.get(name, "")) == fold(example.fields.get(name, "")) for name in shows
-                )
-                for example, shows in given
-            )
-
+        """The labelled items, less any that the judge's prompt gives away or whose verdicts are outdated."""
+        given = {example.original for voter in model_judges(judge) for example in voter.examples}
+        columns = verdict_columns(judge, criterion)
         return [
-            item for item in self.labelled(criterion) if item.fingerprint not in marks or not is_given(item)
+            item
+            for item in self.labelled(criterion)
+            if item.original not in given and item.outdated.isdisjoint(columns)
         ]
 
 

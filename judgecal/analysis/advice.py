@@ -12,8 +12,8 @@ from judgecal.stats import kappa, rates
 
 
 def _for_rate(check: Check, sample: Sample, threshold: float) -> tuple[int | None, int | None]:
-    hits, cases = sample.hits(check.metric)
-    effect = rates.mean_design_effect(hits, cases)
+    hits, counted = sample.hits(check.metric)
+    effect = counted.design_effect(hits)
     good, bar = (hits, threshold) if check.at_least else (~hits, 1 - threshold)
     return rates.more_needed(int(good.sum()) / effect, len(good) / effect, bar)
 

@@ -9,12 +9,21 @@ import numpy as np
 
 from judgecal.analysis import entries
 from judgecal.analysis.compare import compare
+from judgecal.analysis.doubts import doubts, flattered_by
 from judgecal.analysis.drift import drift_since
-from judgecal.analysis.gate import apply_gate, clears_metrics, clears_without_losses, overall, unmet_minimums
+from judgecal.analysis.gate import (
+    Minimum,
+    apply_gate,
+    clears_metrics,
+    clears_without_losses,
+    confirms,
+    overall,
+    unmet_minimums,
+)
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.people import ceiling
 from judgecal.analysis.probes import Finding, run_probes
-from judgecal.analysis.results import About, Counts, Result, Wording
+from judgecal.analysis.results import About, Counts, Drift, Need, Result, Wording
 from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Snapshot
@@ -22,8 +31,19 @@ from judgecal.analysis.tradeoff import tradeoff
 from judgecal.judging import verdicts
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import Prompter
-from judgecal.model import ColumnJudge, Criterion, Item, Jury, ModelJudge, Spec, trials_of
+from judgecal.model import (
+    ColumnJudge,
+    Criterion,
+    Item,
+    Jury,
+    ModelJudge,
+    Spec,
+    model_judges,
+    trials_of,
+    verdict_columns,
+)
 from judgecal.stats.distributions import Bools
+from judgecal.text import listing
 
 
 class Calibrated(NamedTuple):
@@ -52,14 +72,41 @@ def _wording(spec: Spec, grades: Grades, wording: str | bool) -> Wording | None:
     return Wording(*Prompter(grades.judge, grades.criterion, spec.unsure, wording).outline()[:2])
 
 
-def _calibrate(spec: Spec, grades: Grades, history: History, unanimous: set[Item]) -> Calibrated:
+def _drift(history: History, now: Snapshot, sample: Sample) -> Drift | None:
+    baseline = history.baseline(now)
+    return drift_since(baseline, now, sample.once, history.drifting_since(now)) if baseline else None
+
+
+def _unmet(spec: Spec, deciding: Sample, history: History, now: Snapshot) -> list[Minimum]:
+    unmet = unmet_minimums(deciding)
+    asked = {judge.model.name for judge in model_judges(now.grades.judge)}
+    answered = now.grades.usage.models
+    if spec.same_model and len(answered) > len(asked):
+        unmet.append(Minimum(Need.ONE_MODEL, f"replies from one model (they are from {listing(answered)})"))
+    strict = [bar for bar in spec.gates[deciding.criterion.name] if bar.confirmed]
+    if strict and confirms(deciding, strict) and flattered_by(spec, deciding, strict, history, now):
+        unmet.append(Minimum(Need.FAIR_TEST, "a fair test for its 'confirmed' bars"))
+    return unmet
+
+
+def _outdated(spec: Spec, grades: Grades) -> int:
+    columns = verdict_columns(grades.judge, grades.criterion)
+    outdated = (item for item in spec.items if not item.outdated.isdisjoint(columns))
+    return sum(bool(item.human(grades.criterion)) and not item.repeat for item in outdated)
+
+
+def _calibrate(
+    spec: Spec, grades: Grades, history: History, unanimous: set[Item], *, new_baseline: bool
+) -> Calibrated:
     judge, criterion, bars = grades.judge, grades.criterion, spec.gates[grades.criterion.name]
     sample = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
     fair = np.array([not item.picked for item in grades.items], dtype=bool)
     decides = fair & sample.held if spec.has_holdout else fair
     measured, deciding, snapshot = sample.where(fair), sample.where(decides), Snapshot(spec, grades, sample)
 
-    def probe(these: Bools) -> dict[str, Finding]:
+    def probe(among: Bools) -> dict[str, Finding]:
+        these = among.copy()
+        these[among] = sample.where(among).firsts
         return run_probes(
             grades.only(these.tolist()),
             sample.compact(these),
@@ -73,18 +120,26 @@ def _calibrate(spec: Spec, grades: Grades, history: History, unanimous: set[Item
         findings = {name: f for name, f in findings.items() if name not in gated} | {
             name: f for name, f in probe(decides).items() if name in gated
         }
-    baseline, unmet = history.baseline(snapshot), unmet_minimums(deciding)
-    drift = drift_since(baseline, snapshot, measured) if baseline else None
+    unmet = _unmet(spec, deciding, history, snapshot)
+    drift = None if new_baseline else _drift(history, snapshot, measured)
     checks = apply_gate(deciding, bars, findings, drift, advise=judge is spec.candidate)
     ready, certainty = overall(checks, unmet)
+    needs = [minimum.need for minimum in unmet]
+    doubted = []
+    if certainty == "confirmed" or Need.FAIR_TEST in needs:
+        doubted = doubts(spec, deciding, history, snapshot, drift)
+    if doubted and ready:
+        certainty = "provisional"
     losses = bool(sample.lost.any()) or any(finding.probe.lost for finding in findings.values())
     incomplete = (
         losses
         and not ready
+        and not {Need.ONE_MODEL, Need.FAIR_TEST}.intersection(needs)
         and clears_without_losses(_mended(spec, grades, sample).where(decides), bars, findings, drift)
     )
     figures, segments = deciding.figures(), by_segment(measured, spec.segments)
     lists = entries.listed(spec, grades, sample, segments, unanimous)
+    outdated = _outdated(spec, grades)
     may_abstain = spec.unsure and not isinstance(judge, Jury)
     result = Result(
         judge=judge.name,
@@ -95,7 +150,9 @@ def _calibrate(spec: Spec, grades: Grades, history: History, unanimous: set[Item
         ready=ready,
         certainty=certainty,
         incomplete=incomplete,
-        unmet=unmet,
+        unmet=[minimum.text for minimum in unmet],
+        needs=needs,
+        doubts=doubted,
         gate=checks,
         n=figures.n,
         confusion=figures.confusion,
@@ -107,7 +164,8 @@ def _calibrate(spec: Spec, grades: Grades, history: History, unanimous: set[Item
             unstable=0 if sample.unstable is None else int(sample.unstable.sum()),
             no_verdict=int((sample.wrong & ~sample.answered).sum()),
             abstained=int(sample.abstained.sum()),
-            examples=len(spec.labelled(criterion)) - len(sample),
+            examples=len(spec.labelled(criterion)) - len(sample) - outdated,
+            outdated=outdated,
             picked=int((~fair).sum()),
         ),
         buckets=dict(Counter(entry.bucket or "" for entry in lists.disagreements).most_common()),
@@ -133,10 +191,15 @@ def _strength(calibrated: Calibrated) -> float:
     return -math.inf if value is None else value
 
 
-def calibrate(spec: Spec, everyone: Sequence[Grades], history: History) -> list[Calibrated]:
+def calibrate(
+    spec: Spec, everyone: Sequence[Grades], history: History, *, new_baseline: bool = False
+) -> list[Calibrated]:
     """The results of every judge on one criterion, each compared with the judge before it."""
     unanimous = entries.outvoted(everyone)
-    found = {grades.judge: _calibrate(spec, grades, history, unanimous) for grades in everyone}
+    found = {
+        grades.judge: _calibrate(spec, grades, history, unanimous, new_baseline=new_baseline)
+        for grades in everyone
+    }
     previous: Calibrated | None = None
     for judge, own in found.items():
         members = [found[m] for m in judge.members if m in found] if isinstance(judge, Jury) else []
@@ -151,8 +214,10 @@ def calibrate(spec: Spec, everyone: Sequence[Grades], history: History) -> list[
 def about(spec: Spec, criterion: Criterion, history: History) -> About:
     labelled = spec.labelled(criterion)
     touched = {*labelled, *(item for item in spec.items if item.labels.get(criterion.name))}
+    repeats = sum(item.repeat for item in touched)
+    stale = spec.stale_labels.get(criterion.name, 0)
     reviews = [(item, review) for item in spec.items if (review := (item.reviews or {}).get(criterion.name))]
-    looks = history.holdout_looks(criterion.name) if spec.has_holdout else None
+    looks = history.holdout_looks(criterion) if spec.has_holdout else None
     return About(
         name=criterion.name,
         description=criterion.description,
@@ -160,13 +225,16 @@ def about(spec: Spec, criterion: Criterion, history: History) -> About:
         labels=list(criterion.scale.labels),
         passing=[label for label in criterion.scale.labels if label in criterion.passing],
         used=len(labelled),
-        unlabelled=len(spec.items) - len(touched),
-        tied=len(touched) - len(labelled),
+        unlabelled=len(spec.items) - len(touched) - stale,
+        tied=len(touched) - len(labelled) - repeats,
         holdout=sum(item.holdout for item in labelled) if spec.has_holdout else None,
         holdout_looks=looks,
-        holdout_seen=spec.has_holdout and history.had_no_holdout(criterion.name),
+        holdout_seen=spec.has_holdout and history.had_no_holdout(criterion),
         holdout_worn=(looks or 0) >= WORN_OUT,
         corrected=sum(bool(review.label) for _, review in reviews),
         reviewed=dict(Counter(review.bucket for _, review in reviews).most_common()),
         notes={item.id: review.note for item, review in reviews if review.note and not item.holdout},
+        repeats=repeats,
+        copies=len(labelled) - len({item.original for item in labelled}),
+        stale=stale,
     )

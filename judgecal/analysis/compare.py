@@ -4,16 +4,17 @@ import numpy as np
 
 from judgecal.analysis.results import Change, Comparison, Metric
 from judgecal.analysis.sample import Sample
-from judgecal.stats import kappa, significance
+from judgecal.stats import clusters, kappa, significance
 from judgecal.stats.distributions import Ints, stretch
 
 
 def _shared(old: Sample, new: Sample) -> tuple[Sample, Sample]:
-    """The items that both judges decided. Both samples keep the order of the spec's items."""
+    """The answers that both judges decided, each once. Both samples keep the order of the spec's items."""
     old, new = old.decided, new.decided
     both = set(old.items) & set(new.items)
     old, new = (s.where(np.array([item in both for item in s.items], dtype=bool)) for s in (old, new))
-    return old, new
+    firsts = old.firsts | new.firsts
+    return old.where(firsts), new.where(firsts)
 
 
 def _gains(old: Sample, new: Sample) -> Ints:
@@ -26,7 +27,7 @@ def _gains(old: Sample, new: Sample) -> Ints:
 
 
 def _net_by_case(old: Sample, new: Sample) -> list[int]:
-    return [int(net) for net in np.bincount(new.case, _gains(old, new)).tolist() if net]
+    return clusters.net_by_case(_gains(old, new), new.case)
 
 
 def _change(old: Sample, new: Sample) -> Change:
@@ -35,7 +36,12 @@ def _change(old: Sample, new: Sample) -> Change:
     difference = Metric(None, why=after.why)
     if before.value is not None and after.value is not None:
         ends = kappa.change_interval(
-            new.human, old.filled(statistic), new.filled(statistic), new.k, statistic
+            new.human,
+            old.filled(statistic),
+            new.filled(statistic),
+            new.k,
+            statistic,
+            new.design_effect(gains),
         )
         difference = Metric(after.value - before.value, stretch(ends, after.value - before.value))
     fixed, broke = int((gains > 0).sum()), int((gains < 0).sum())
@@ -57,10 +63,14 @@ def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Compar
     held = new.held
     holdout, dev = _change(old.where(held), new.where(held)), _change(old.where(~held), new.where(~held))
     comparison = Comparison(against, "cannot tell", holdout, dev, fixed, broke)
-    if significance.gain_test(_net_by_case(old.where(held), new.where(held))) <= 0.05:
+    nets = _net_by_case(old.where(held), new.where(held))
+    errors = clusters.strata_by_case(new.wrong, held, new.human, new.case)
+    if significance.gain_test(nets) <= 0.05:
         comparison.outcome = "real gain"
-    elif dev.fixed <= dev.broke:
-        comparison.outcome = "neither improved" if holdout.fixed <= holdout.broke else "cannot tell"
-    elif significance.stratified_test(significance.strata_of(new.wrong, held, new.human)) <= 0.05:
+    elif dev.fixed > dev.broke and significance.stratified_test(errors) <= 0.05:
         comparison.outcome = "overfit"
+    elif significance.gain_test(-net for net in nets) <= 0.05:
+        comparison.outcome = "worse"
+    elif dev.fixed <= dev.broke and holdout.fixed <= holdout.broke:
+        comparison.outcome = "neither improved"
     return comparison

@@ -84,7 +84,7 @@ def listed(
             continue
         full = entry(item, human, verdict)
         full.text = text_of(item, seen, spec.layout.verdicts)
-        full.place = str(item.place) if item.id.startswith(item.fingerprint) else None
+        full.place = None if item.fields.get("id", "").strip() == item.id else str(item.place)
         if verdict.unstable:
             lists.unstable.append(full)
         if verdict.label is None:

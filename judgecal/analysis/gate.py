@@ -1,12 +1,13 @@
 """Does the judge clear each bar, and how sure is that?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from judgecal.analysis.advice import count_more
 from judgecal.analysis.probes import Finding
-from judgecal.analysis.results import Certainty, Check, Drift, Metric
+from judgecal.analysis.results import Certainty, Check, Drift, Metric, Need
 from judgecal.analysis.sample import Sample
 from judgecal.model import Bar
 from judgecal.spec.gates import PROBES
@@ -15,25 +16,34 @@ from judgecal.text import count
 
 FEWEST_ITEMS = 20
 FEWEST_OF_EACH = 5
+_WORST_FIRST = ("clearly", "uncertain", "provisional", "confirmed")
 _ONE_SIDED = ("self_preference", "rewording")
 _BY_LABEL = ("length", "self_preference")  # one verdict can move these probes' effects any distance
 
 
-def unmet_minimums(sample: Sample) -> list[str]:
+class Minimum(NamedTuple):
+    need: Need
+    text: str
+
+
+def _too_few(sample: Sample, least: int, what: str) -> Iterator[Minimum]:
+    n = sample.distinct
+    if n < least:
+        besides = ", not counting copies" if n < len(sample) or any(i.copy_of for i in sample.items) else ""
+        yield Minimum(Need.LABELS, f"{count(least, what)} (there {'is' if n == 1 else 'are'} {n}{besides})")
+
+
+def unmet_minimums(sample: Sample) -> list[Minimum]:
     """What READY needs whatever the gate says."""
-    passes = int(sample.passes(sample.human).sum())
-    counts = {"labelled item": (len(sample), FEWEST_ITEMS)}
+    unmet = list(_too_few(sample, FEWEST_ITEMS, "labelled item"))
     if sample.criterion.passing:
-        counts |= {
-            "passing item": (passes, FEWEST_OF_EACH),
-            "failing item": (len(sample) - passes, FEWEST_OF_EACH),
-        }
-    unmet = [
-        f"{count(least, what)} (there {'is' if n == 1 else 'are'} {n})"
-        for what, (n, least) in counts.items()
-        if n < least
-    ]
-    return unmet if (sample.metric("kappa", interval=False).value or 0) > 0 else [*unmet, "a kappa above 0"]
+        passes = sample.passes(sample.human)
+        unmet += _too_few(sample.where(passes), FEWEST_OF_EACH, "passing item")
+        unmet += _too_few(sample.where(~passes), FEWEST_OF_EACH, "failing item")
+    kappas = (part.metric(sample.main_kappa, interval=False).value or 0 for part in {sample, sample.once})
+    if min(kappas) <= 0:
+        unmet.append(Minimum(Need.AGREEMENT, f"a {sample.main_kappa.replace('_', ' ')} above 0"))
+    return unmet
 
 
 def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:
@@ -47,7 +57,41 @@ def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:
     certainty: Certainty = "confirmed" if all(ends) else "provisional"
     if not met:
         certainty = "clearly" if ends and not any(ends) else "uncertain"
-    return Check(bar.metric, bar.threshold, bar.at_least, dict(only), bar.confirmed, measured, met, certainty)
+    return Check(
+        metric=bar.metric,
+        threshold=bar.threshold,
+        at_least=bar.at_least,
+        only=dict(only),
+        must_confirm=bar.confirmed,
+        measured=measured,
+        met=met,
+        certainty=certainty,
+        written=bar.written,
+    )
+
+
+def _measure(bar: Bar, sample: Sample, only: Mapping[str, str], *, intervals: bool) -> Check:
+    # A lost verdict can make errors look less bunched in cases, which would narrow the interval.
+    lost = sample.lost if bar.metric == "unstable" else sample.lost & ~sample.answered
+    measured = sample.metric(
+        bar.metric, interval=intervals or bar.confirmed, whole_cases=bar.confirmed and bool(lost.any())
+    )
+    return _check(bar, measured, only)
+
+
+def _less_favourable(
+    bar: Bar, sample: Sample, only: Mapping[str, str], *, intervals: bool
+) -> tuple[Check, Sample]:
+    """Copies may be stock answers or pasted rows, so a bar must hold both with them and without them."""
+    check = _measure(bar, sample, only, intervals=intervals)
+    once = sample.once
+    if once is sample:
+        return check, sample
+    other = _measure(bar, once, only, intervals=intervals)
+    if _WORST_FIRST.index(other.certainty) >= _WORST_FIRST.index(check.certainty):
+        return check, sample
+    other.copies_once = True
+    return other, once
 
 
 def _metric_checks(sample: Sample, bars: Sequence[Bar], *, intervals: bool) -> Iterator[tuple[Check, Sample]]:
@@ -63,15 +107,14 @@ def _metric_checks(sample: Sample, bars: Sequence[Bar], *, intervals: bool) -> I
                 for at in distinct(scope.human)
             ]
         for only, part in parts:
-            # A lost verdict can make errors look less bunched in cases, which would narrow the interval.
-            lost = part.lost if bar.metric == "unstable" else part.lost & ~part.answered
-            measured = part.metric(
-                bar.metric,
-                interval=intervals or bar.confirmed,
-                whole_cases=bar.confirmed and bool(lost.any()),
-            )
-            if bar.written or not (measured.why or "").startswith("not measured"):
-                yield _check(bar, measured, only), part
+            if bar.written or sample.can_measure(bar.metric):
+                yield _less_favourable(bar, part, only, intervals=intervals)
+
+
+def confirms(sample: Sample, bars: Sequence[Bar]) -> bool:
+    """Whether the whole interval of each metric clears its bar."""
+    checks = (check for check, _ in _metric_checks(sample, bars, intervals=True))
+    return not unmet_minimums(sample) and all(check.certainty == "confirmed" for check in checks)
 
 
 def clears_metrics(sample: Sample, bars: Sequence[Bar]) -> bool:
@@ -81,9 +124,10 @@ def clears_metrics(sample: Sample, bars: Sequence[Bar]) -> bool:
     )
 
 
-def _undetected(metric: str, measured: Metric, *, detected: bool, doubtful: bool = False) -> Check:
+def _undetected(bar: Bar, measured: Metric, *, detected: bool, doubtful: bool = False) -> Check:
     certainty: Certainty = "clearly" if detected else "uncertain" if doubtful else "confirmed"
-    return Check(metric, None, False, {}, False, measured, certainty == "confirmed", certainty)
+    met = certainty == "confirmed"
+    return Check(bar.metric, None, False, {}, False, measured, met, certainty, written=bar.written)
 
 
 def _probe_check(bar: Bar, finding: Finding | None) -> Check:
@@ -95,7 +139,7 @@ def _probe_check(bar: Bar, finding: Finding | None) -> Check:
     if bar.threshold is None:
         doubtful = not probe.detected and finding.p_at_worst <= 0.05
         measured = Metric(probe.effect, probe.interval, why=hidden if doubtful else None)
-        return _undetected(bar.metric, measured, detected=probe.detected, doubtful=doubtful)
+        return _undetected(bar, measured, detected=probe.detected, doubtful=doubtful)
     if probe.lost and bar.metric in _BY_LABEL:
         return _check(bar, Metric(None, why=hidden), {})
     neutral = 0.5 if bar.metric == "length" else 0.0
@@ -110,8 +154,9 @@ def _probe_check(bar: Bar, finding: Finding | None) -> Check:
 
 def _other_checks(bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None) -> list[Check]:
     checks = [_probe_check(bar, findings.get(bar.metric)) for bar in bars if bar.metric in PROBES]
-    if drift and any(bar.metric == "drift" for bar in bars):
-        checks.append(_undetected("drift", Metric(None), detected=drift.detected))
+    if bar := next((bar for bar in bars if bar.metric == "drift"), None):
+        checks.append(_undetected(bar, Metric(None), detected=bool(drift and drift.detected)))
+        checks[-1].sets_baseline = drift is None
     return checks
 
 
@@ -135,8 +180,8 @@ def clears_without_losses(
     return clears_metrics(mended, bars) and all(check.met for check in _other_checks(bars, whole, drift))
 
 
-def overall(checks: Sequence[Check], unmet: Sequence[str]) -> tuple[bool, Certainty]:
-    certainties = {check.certainty for check in checks}
+def overall(checks: Sequence[Check], unmet: Sequence[Minimum]) -> tuple[bool, Certainty]:
+    certainties = {check.certainty for check in checks if not check.sets_baseline}
     if unmet or not all(check.met for check in checks):
         return False, "clearly" if "clearly" in certainties else "uncertain"
     return True, "confirmed" if certainties == {"confirmed"} else "provisional"

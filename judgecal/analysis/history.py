@@ -1,70 +1,69 @@
-"""What earlier calibrations found: the baseline, the trend, edited answers and looks at the holdout."""
+"""What earlier calibrations found: the baseline, the trend, and which items have been looked at."""
 
-from collections.abc import Sequence
-from functools import cache
-from typing import Literal
-
-import msgspec
-from msgspec import Struct
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
-from judgecal.model import Item, Spec
-from judgecal.text import fingerprint
+from judgecal.model import Criterion
+from judgecal.store.history import Line, decoded
 
 WORN_OUT = 10  # looks at a holdout; by then a useless change has a 40% chance of having passed for a gain
 
 
-class Line(Struct):
-    """One calibration."""
-
-    format: Literal[1]
-    at: str
+class Calibration(NamedTuple):
     candidate: str
-    records: list[Record]
-    items: msgspec.Raw  # by id: fingerprints of its labels, and of the text that they were given to
+    records: Sequence[Record]
 
 
-@cache
-def _short(text: str) -> str:
-    return fingerprint(text, length=6)
+def _texts(records: Iterable[Record], *, holdout: bool) -> set[str]:
+    """The fingerprints of the items on one side. Format 1 did not say which side that was."""
+    texts = set()
+    for record in {record.marks.items: record for record in records}.values():
+        for trials in record.read_trials().values():
+            if (record.holdout if trials.held is None else trials.held) == holdout:
+                texts.add(trials.text)
+    return texts
 
 
-def _labelled_as(items: Sequence[Item], last: Line | None) -> dict[str, str]:
-    earlier = msgspec.json.decode(last.items, type=dict[str, str]) if last else {}
-    table = {}
-    for item in items:
-        if any(item.labels.values()):
-            corrections = [review.label for review in (item.reviews or {}).values() if review.label]
-            labels, kept = _short(repr((item.labels, corrections))), earlier.get(item.id, "")
-            table[item.id] = kept if kept.startswith(labels) else f"{labels} {item.fingerprint}"
-    return table
+def _findings(moment: Moment) -> tuple[object, ...]:
+    return moment.ready, moment.n, moment.agreement.value, moment.kappa.value, bool(moment.drift)
 
 
 class History:
     def __init__(self, lines: Sequence[Line] = ()) -> None:
-        self.lines = list(lines)
-
-    def _records(self, criterion: str) -> list[Record]:
-        return [
-            record for line in self.lines for record in line.records if record.summary.criterion == criterion
+        self.calibrations = [
+            Calibration(line.candidate, decoded(line.records, list[Record])) for line in lines
         ]
+        self.now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for calibration in self.calibrations for record in calibration.records]
+
+    def _on(self, criterion: Criterion) -> list[Record]:
+        return [record for record in self.records if record.summary.criterion in criterion.names]
 
     def _same_judge(self, now: Snapshot) -> list[Record]:
-        return [
-            record
-            for record in self._records(now.grades.criterion.name)
-            if record.marks.judge == now.marks.judge
-        ]
+        return [record for record in self._on(now.grades.criterion) if record.marks.is_same_judge(now.marks)]
 
-    def _latest(self, result: Result) -> Record | None:
-        return next(
-            (r for r in reversed(self._records(result.criterion)) if r.summary.judge == result.judge), None
-        )
+    def _latest(self, now: Snapshot) -> Record | None:
+        records = reversed(self._on(now.grades.criterion))
+        return next((record for record in records if record.summary.judge == now.grades.judge.name), None)
 
     def baseline(self, now: Snapshot) -> Record | None:
         """This judge's first calibration, or the last one accepted in its place."""
         return next((record for record in reversed(self._same_judge(now)) if record.summary.baseline), None)
+
+    def drifting_since(self, now: Snapshot) -> str:
+        """When the drift that is there now was first detected."""
+        since = self.now
+        for record in reversed(self._same_judge(now)):
+            if not record.summary.drift:
+                break
+            since = record.summary.at
+        return since
 
     def first_seen(self, now: Snapshot) -> str | None:
         """When these very verdicts were first calibrated. Changing a bar or a label does not renew them."""
@@ -73,25 +72,43 @@ class History:
 
     def finished_rounds(self) -> dict[str, int]:
         rounds: dict[str, int] = {}
-        for record in (record for line in self.lines for record in line.records):
+        for record in self.records:
             rounds[record.summary.judge] = max(record.round, rounds.get(record.summary.judge, 0))
         return rounds
 
-    def holdout_looks(self, criterion: str) -> int:
-        return len({record.marks.judge for record in self._records(criterion) if record.holdout})
+    def _looks(self, criterion: Criterion) -> dict[tuple[str, str], Record]:
+        """The first record of each judge that was tested on a holdout."""
+        looks: dict[tuple[str, str], Record] = {}
+        for record in self._on(criterion):
+            if record.holdout:
+                looks.setdefault(record.marks.judge, record)
+        return looks
 
-    def had_no_holdout(self, criterion: str) -> bool:
-        return not all(record.holdout for record in self._records(criterion))
+    def holdout_looks(self, criterion: Criterion) -> int:
+        return len(self._looks(criterion))
 
-    def edited(self, items: Sequence[Item]) -> list[Item]:
-        """Items whose text has changed while their labels have not."""
-        table = _labelled_as(items, self.lines[-1]) if self.lines else {}
-        return [item for item in items if item.id in table and not table[item.id].endswith(item.fingerprint)]
+    def worn_out(self, now: Snapshot) -> set[str]:
+        """The fingerprints of the items that too many judges have been tested on, counting today's."""
+        looks = self._looks(now.grades.criterion)
+        looks.pop(now.marks.judge, None)
+        return _texts(list(looks.values())[: max(0, len(looks) + 2 - WORN_OUT)][-1:], holdout=True)
 
-    def _record(self, now: Snapshot, result: Result, at: str, holdout: bool) -> Record:
-        latest, first = self._latest(result), "a new judge" if self.lines else "the first calibration"
+    def had_no_holdout(self, criterion: Criterion) -> bool:
+        return not all(record.holdout for record in self._on(criterion))
+
+    def shown_before(self, now: Snapshot) -> set[str]:
+        """The fingerprints of the items in reports that showed mistakes before this prompt was written."""
+        earlier: list[Record] = []
+        for calibration in self.calibrations:
+            records = [r for r in calibration.records if r.summary.criterion in now.grades.criterion.names]
+            if any(record.marks.prompt == now.marks.prompt for record in records):
+                break
+            earlier += (record for record in records if record.holdout or record.summary.agreement.value != 1)
+        return _texts(earlier, holdout=False)
+
+    def _record(self, now: Snapshot, result: Result, *, holdout: bool) -> Record:
         summary = Moment(
-            at=at,
+            at=self.now,
             judge=result.judge,
             criterion=result.criterion,
             ready=result.ready,
@@ -100,33 +117,52 @@ class History:
             kappa=result.metrics[result.main_kappa],
             drift=result.drift.detected if result.drift else None,
             baseline=not self._same_judge(now),
-            changes=now.changes_since(latest) if latest else [first],
+            changes=["a new judge" if self.records else "the first calibration"],
+            weighted=now.grades.criterion.scale.ordered,
         )
-        return Record(
-            summary, now.marks, now.grades.round, holdout, msgspec.Raw(msgspec.json.encode(now.trials))
+        if latest := self._latest(now):
+            summary.changes = now.changes_since(latest)
+            if not summary.changes and _findings(summary) != _findings(latest.summary):
+                summary.changes = ["how the items count"]
+        return now.as_record(summary, holdout=holdout)
+
+    def _is_new(self, now: Snapshot, result: Result) -> bool:
+        latest = self._latest(now)
+        if latest is None or latest.marks.changed(now.marks):
+            return True
+        kappa = result.metrics[result.main_kappa].value
+        drift = bool(result.drift and result.drift.detected)
+        return _findings(latest.summary) != (
+            result.ready,
+            result.n,
+            result.metrics["agreement"].value,
+            kappa,
+            drift,
         )
 
-    def line_for(
-        self, spec: Spec, found: Sequence[tuple[Snapshot, Result]], at: str, accept: bool
-    ) -> Line | None:
-        """The line that these results add. A plain replay adds none. `accept` makes them the baseline."""
-        if not accept and all(
-            (last := self._latest(result)) and last.marks == now.marks for now, result in found
-        ):
-            return None
-        records = [self._record(now, result, at, spec.has_holdout) for now, result in found]
+    def records_for(
+        self, found: Sequence[tuple[Snapshot, Result]], *, holdout: bool, accept: bool
+    ) -> list[Record]:
+        """The records that these results add. A plain replay adds none. `accept` makes them the baseline."""
+        if not accept and not any(self._is_new(now, result) for now, result in found):
+            return []
+        records = [self._record(now, result, holdout=holdout) for now, result in found]
         for record in records if accept else ():
             record.summary.baseline = True
-        items = _labelled_as(spec.items, self.lines[-1] if self.lines and not accept else None)
-        return Line(1, at, spec.candidate.name, records, msgspec.Raw(msgspec.json.encode(items)))
+        return records
 
-    def trend(self, judge: str) -> list[Moment]:
+    def trend(self, judge: str, criteria: Sequence[Criterion]) -> list[Moment]:
         """Each calibration of a judge; before it existed, of the candidate of the day."""
         moments: list[Moment] = []
         began = False
-        for line in self.lines:
-            summaries = [record.summary for record in line.records]
+        for candidate, records in self.calibrations:
+            summaries = [record.summary for record in records]
             began = began or any(summary.judge == judge for summary in summaries)
-            followed = judge if began else line.candidate
+            followed = judge if began else candidate
             moments += [s for s in summaries if s.judge == followed and (s.changes or s.baseline)]
+        by_name = {name: criterion for criterion in criteria for name in criterion.names}
+        for moment in moments:
+            if criterion := by_name.get(moment.criterion):
+                moment.criterion = criterion.name
+                moment.weighted = criterion.scale.ordered if moment.weighted is None else moment.weighted
         return moments

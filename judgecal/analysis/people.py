@@ -62,11 +62,12 @@ def _pairs(
 
 def _dispute(item: Item, criterion: Criterion) -> Dispute:
     labels = dict(item.labels[criterion.name])
-    return Dispute(item.id, labels, item.human(criterion), vote([*labels.values()], criterion) is None)
+    tied = vote([*labels.values()], criterion) is None
+    return Dispute(item.id, labels, item.human(criterion), tied)
 
 
 def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]) -> Humans | None:
-    items = [item for item in items if _shared(item, criterion) and not item.picked]
+    items = [item for item in items if _shared(item, criterion) and not item.picked and not item.repeat]
     if not items:
         return None
     people, ratings = _ratings(items, criterion)
@@ -75,10 +76,15 @@ def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar
     pairs = list(_pairs(items, criterion, people, ratings, ["agreement", *statistics]))
     fleiss = raters.fleiss_kappa(ratings, k)
     metrics = {"alpha": _metric(raters.alpha(ratings, k, ordinal=ordered))}
+    independent = raters.without_tie_breaks(ratings)
+    counted = tuple(
+        person for person, labels in zip(people, independent.T, strict=True) if labels.max() != NONE
+    )
+    only_pair = next((pair for pair in pairs if pair.people == counted), None)
     for name in statistics:
-        mean = _metric(_mean_kappa(list(combinations(ratings.T, 2)), k, name))
-        alone = len(pairs) == 1 and pairs[0].metrics[name].value is not None
-        metrics[name] = pairs[0].metrics[name] if alone else mean
+        metrics[name] = _metric(_mean_kappa(list(combinations(independent.T, 2)), k, name))
+        if only_pair and only_pair.metrics[name].value is not None:
+            metrics[name] = only_pair.metrics[name]
     metrics["fleiss_kappa"] = _metric(fleiss, "it needs as many labels on every item, of two kinds")
     split = [item for item in items if len({*item.labels[criterion.name].values()}) > 1]
     asked = (bar.threshold for bar in bars if bar.metric == statistics[-1] and not bar.only)
@@ -93,6 +99,7 @@ def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar
         disputed_count=len(split),
         too_low=reached is not None and reached < bar,
         bar=bar,
+        tie_breaks=int((independent != ratings).sum()),
     )
 
 
@@ -102,8 +109,10 @@ def ceiling(sample: Sample) -> Ceiling | None:
     sample = sample.where(sample.answered & np.array([_shared(i, criterion) for i in sample.items], bool))
     if not len(sample):
         return None
-    ratings = _ratings(sample.items, criterion)[1]
-    test = raters.alt_test(ratings, sample.judge, ordinal=criterion.scale.ordered, epsilon=_EPSILON)
+    ratings = raters.without_tie_breaks(_ratings(sample.items, criterion)[1])
+    test = raters.alt_test(
+        ratings, sample.judge, ordinal=criterion.scale.ordered, epsilon=_EPSILON, cases=sample.case
+    )
     return Ceiling(
         len(sample),
         _mean_kappa(list(combinations(ratings.T, 2)), sample.k, sample.main_kappa),

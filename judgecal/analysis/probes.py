@@ -13,7 +13,7 @@ from judgecal.analysis.sample import NONE, Sample, codes, numbered
 from judgecal.judging import edits
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.model import Bar, ColumnJudge, Verdict, voters
-from judgecal.stats import rates, significance
+from judgecal.stats import clusters, rates, significance
 from judgecal.stats.distributions import Bools, Ints, distinct
 
 _TOLERATED = (
@@ -53,14 +53,20 @@ class _Prober:
         return Finding(probe, 0.0 if probe.lost else p)
 
     def _moves(self, moves: Ints, used: Bools, lost: Bools, what_if: Sample) -> Finding | None:
-        """A sign test on items that moved up against items that moved down."""
+        """A sign test on cases that moved up against cases that moved down."""
         up, down, n = int((used & (moves > 0)).sum()), int((used & (moves < 0)).sum()), int(used.sum())
         if not n:
             return None
-        found = (up - down) / n, rates.difference_interval(up, down, n), significance.sign_test(up, down)
+        net = np.sign(moves)[used]
+        effect = self.sample.where(used).design_effect(net)
+        interval = rates.difference_interval(up / effect, down / effect, n / effect)
+        p = significance.change_test(clusters.net_by_case(net, self.sample.case[used]))
+        found = (up - down) / n, interval, p
         probe, _ = self._finding(found, used, lost, used & (moves > 0 if up >= down else moves < 0), what_if)
         probe.up, probe.down = up, down
-        return Finding(probe, significance.sign_test(min(up, down), max(up, down) + probe.lost))
+        if not probe.lost:
+            return Finding(probe, p)
+        return Finding(probe, min(p, significance.sign_test(min(up, down), max(up, down) + probe.lost)))
 
     def _share(
         self, hits: Bools, used: Bools, lost: Bools, tolerated: float, *what_ifs: Sample
@@ -68,10 +74,12 @@ class _Prober:
         x, n = int((hits & used).sum()), int(used.sum())
         if not n:
             return None
-        found = x / n, rates.wilson(x, n), rates.above(x, n, tolerated)
+        effect = self.sample.where(used).design_effect(hits[used])
+        p = rates.above(x / effect, n / effect, tolerated)
+        found = x / n, rates.rate_interval(hits[used], effect), p
         probe, _ = self._finding(found, used, lost, hits & used, *what_ifs)
         probe.up = x
-        return Finding(probe, rates.above(x + probe.lost, n + probe.lost, tolerated))
+        return Finding(probe, rates.above(x + probe.lost, n + probe.lost, tolerated) if probe.lost else p)
 
     def _lean(self, toward: Ints | int, effect: float) -> tuple[Bools, Sample]:
         """The errors that go the way of a lean, and the sample without them."""
@@ -120,7 +128,10 @@ class _Prober:
         lengths = sizes[0] - sizes[1] if self.pairwise else sizes[0]
         if not lengths.any() or not used.any():
             return None
-        tested = significance.rank_test(lengths[used], self._favoured()[used], sample.human[used])
+        favoured, human = self._favoured()[used], sample.human[used]
+        ranks = np.searchsorted(np.sort(lengths[used]), lengths[used]).astype(float)
+        effect = clusters.contrast_effect(ranks, favoured, human, sample.case[used])
+        tested = significance.rank_test(lengths[used], favoured, human, effect)
         found = tested or _NO_TIE_TO_LENGTH
         longer = np.sign(lengths - (0 if self.pairwise else np.median(lengths))).astype(np.int64)
         return self._finding(found, used, sample.lost, *self._lean(longer, found[0] - 0.5))
@@ -142,11 +153,13 @@ class _Prober:
         if self.pairwise:
             known = ours != wrote("author_b")[0]
         used = known & sample.answered
-        strata = significance.strata_of(self._favoured()[used], ours[used], sample.human[used])
-        if not (gap := significance.stratified_gap(strata)):
+        favoured, human = self._favoured()[used], sample.human[used]
+        strata = significance.strata_of(favoured, ours[used], human)
+        effect = clusters.contrast_effect(favoured, ours[used], human, sample.case[used])
+        if not (gap := significance.stratified_gap(strata, effect)):
             return None
         toward = np.where(ours, 1, -1) * known
-        found = *gap, significance.stratified_test(strata)
+        found = *gap, significance.stratified_test(clusters.shrunk(strata, effect))
         return self._finding(found, used, sample.lost & ~sample.answered, *self._lean(toward, 1.0))
 
     def consistency(self, tolerated: float) -> Finding | None:
@@ -214,7 +227,8 @@ class _Prober:
         if not used.any():
             return None
         pairs = [tallies(plain[at], other[at]) for at in np.flatnonzero(used).tolist()]
-        found = significance.wording_test(pairs, len(plain[0].orders[0]))
+        cases = sample.case[used] if clusters.are_grouped(sample.case[used]) else None
+        found = significance.wording_test(pairs, len(plain[0].orders[0]), cases)
         return self._finding(found, used, ~used, used & (sample.judge != after.judge), after)
 
     def run(self, unstable: float) -> Iterator[tuple[str, Finding | None]]:

@@ -1,5 +1,6 @@
 """What a calibration found. These types are the JSON report, and its schema is made from them."""
 
+from enum import StrEnum
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -10,6 +11,25 @@ from judgecal.model import Rows
 Figure = Annotated[float, Meta(ge=-1000, le=1000)]
 Interval = tuple[Figure, Figure]
 Certainty = Literal["confirmed", "provisional", "uncertain", "clearly"]
+
+
+class Doubt(StrEnum):
+    """Why a result is only provisional, although its intervals clear the bars."""
+
+    CORRECTED = "corrected labels"
+    TUNED = "tuned on these items"
+    WORN = "worn-out holdout"
+    PEOPLE = "people differ"
+    DRIFT = "drift"
+
+
+class Need(StrEnum):
+    """What a minimum asks for."""
+
+    LABELS = "labels"
+    AGREEMENT = "agreement"
+    ONE_MODEL = "one model"
+    FAIR_TEST = "a fair test"
 
 
 class Metric(Struct):
@@ -51,6 +71,9 @@ class Check(Struct):
     certainty: Certainty
     more: int | None = None  # labels that would confirm it if the judge got them all right; null if over 300
     more_at_this_rate: int | None = None
+    written: bool = True  # false for a bar that the purpose supplied
+    copies_once: bool = False  # measured with each answer counted once, since that is less favourable
+    sets_baseline: bool = False  # a bar on drift, while there is nothing but the baseline to test
 
 
 class Entry(Struct, omit_defaults=True, gc=False):
@@ -77,6 +100,7 @@ class Counts(Struct):
     abstained: int
     examples: int  # left out, because the prompt shows their label
     picked: int  # left out, because they were labelled for being hard
+    outdated: int = 0  # left out, because the judge has graded again since their verdicts were saved
 
 
 class Probe(Struct):
@@ -115,10 +139,14 @@ class Tradeoff(Struct):
 
 
 class Drift(Struct):
-    """The present against the baseline: the same items asked again, and items labelled since."""
+    """The present against the baseline: the same items asked again, and items labelled since.
+
+    `since` is when the drift was first detected; if it is not detected, when the baseline was set.
+    """
 
     detected: bool
     since: str
+    baseline: str
     changes: list[str]
     frozen: int
     frozen_p: float | None
@@ -191,6 +219,8 @@ class Result(Struct, kw_only=True):
     certainty: Certainty
     incomplete: bool  # it would be ready if its lost verdicts had been right
     unmet: list[str]  # minimums that hold whatever the gate says
+    needs: list[Need]  # what kind each of them is
+    doubts: list[Doubt]
     gate: list[Check]
     n: int
     confusion: list[Cell]  # a missing verdict stands as the wrong label that lowers kappa most
@@ -249,6 +279,7 @@ class Humans(Struct):
     disputed_count: int
     too_low: bool
     bar: float
+    tie_breaks: int = 0  # labels given because others differed; the mean kappas leave them out
 
 
 class About(Struct):
@@ -269,6 +300,9 @@ class About(Struct):
     corrected: int  # labels changed after seeing the judge's verdict
     reviewed: dict[str, int]  # disagreements that people have sorted, by bucket
     notes: dict[str, str]  # their notes, by item
+    repeats: int = 0  # rows left out, because another row is the same in all but its id
+    copies: int = 0  # of those used, rows that hold the same answer as another
+    stale: int = 0  # items left out, because their text was replaced after they were labelled
 
 
 class Calls(Struct):
@@ -292,6 +326,7 @@ class Moment(Struct):
     drift: bool | None
     baseline: bool
     changes: list[str]
+    weighted: bool | None = None
 
 
 class Report(Struct, kw_only=True):

@@ -13,7 +13,7 @@ from judgecal.stats import kappa, missing, rates
 from judgecal.stats.distributions import Bools, Floats, Ints
 
 NONE = -1  # in place of a label's index
-_ARRAYS = ("rows", "human", "judge", "case", "abstained", "lost", "unstable", "orders")
+_ARRAYS = ("rows", "human", "judge", "case", "abstained", "lost", "unstable", "orders", "answer")
 _ALL_CELLS = 11  # on longer scales, a confusion matrix lists only the cells that hold items
 _NO_ITEMS = "there are no such items"
 _ALL_ABSTAINED = "the judge decided no such item"
@@ -33,10 +33,11 @@ def numbered(values: Sequence[str]) -> tuple[Ints, dict[str, int]]:
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.int64), numbers
 
 
-def rate(hits: Bools, cases: Ints, whole_cases: bool = False) -> Metric:
+def rate(hits: Bools, sample: "Sample", whole_cases: bool = False) -> Metric:
+    """`hits` has an entry for each row of `sample`."""
     if not len(hits):
         return Metric(None, why=_NO_ITEMS)
-    effect = rates.whole_case_effect(cases) if whole_cases else rates.mean_design_effect(hits, cases)
+    effect = rates.whole_case_effect(sample.case) if whole_cases else sample.design_effect(hits)
     return Metric(int(hits.sum()) / len(hits), rates.rate_interval(hits, effect), int(hits.sum()), len(hits))
 
 
@@ -52,6 +53,7 @@ class Sample:
     lost: Bools  # a trial brought no label
     unstable: Bools | None = None  # None with one trial
     orders: Ints | None = None  # for pairs shown both ways: the verdict in each order
+    answer: Ints | None = None  # one number for the copies of an answer; None when there are no copies
     unsure: bool = False
     _fields: dict[str, tuple[Ints, dict[str, int]]] = field(default_factory=dict)
 
@@ -59,7 +61,9 @@ class Sample:
     def of_labels(cls, criterion: Criterion, items: Sequence[Item], human: Ints, judge: Ints) -> "Sample":
         """Two raters who each gave one label for an item."""
         cases, never = numbered([item.case for item in items])[0], np.zeros(len(items), dtype=bool)
-        return cls(criterion, items, np.arange(len(items)), human, judge, cases, never, never)
+        has_copies = any(item.copy_of for item in items)
+        answer = numbered([item.original for item in items])[0] if has_copies else None
+        return cls(criterion, items, np.arange(len(items)), human, judge, cases, never, never, answer=answer)
 
     @classmethod
     def of(
@@ -91,6 +95,41 @@ class Sample:
     @property
     def items(self) -> list[Item]:
         return [self.source[row] for row in self.rows.tolist()]
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many different answers there are."""
+        return len(self) if self.answer is None else int(np.count_nonzero(np.bincount(self.answer)))
+
+    @property
+    def copies(self) -> float:
+        """Rows for each different answer."""
+        return len(self) / self.distinct if len(self) else 1.0
+
+    def design_effect(self, values: Floats | Bools | Ints) -> float:
+        """What to divide counts by, for the mean of these values."""
+        return rates.mean_design_effect(values, self.case, self.copies)
+
+    @cached_property
+    def firsts(self) -> Bools:
+        """One row for each answer; more only where its copies differ in their label or verdict."""
+        keep = np.ones(len(self), dtype=bool)
+        if self.answer is None or self.distinct == len(self):
+            return keep
+        arrays = (self.answer, self.human, self.judge, self.abstained, self.lost, self.unstable, self.orders)
+        outcomes = np.column_stack([array for array in arrays if array is not None]).tolist()
+        items = self.items
+        seen = set()
+        for at in sorted(range(len(self)), key=lambda at: (bool(items[at].copy_of), items[at].id)):
+            outcome = tuple(outcomes[at])
+            keep[at] = outcome not in seen
+            seen.add(outcome)
+        return keep
+
+    @property
+    def once(self) -> "Sample":
+        """The sample with each answer counted once."""
+        return self if self.firsts.all() else self.where(self.firsts)
 
     @cached_property
     def held(self) -> Bools:
@@ -166,7 +205,7 @@ class Sample:
 
     @property
     def main_kappa(self) -> kappa.Statistic:
-        return "weighted_kappa" if self.criterion.scale.ordered else "kappa"
+        return self.criterion.scale.main_kappa
 
     def _known(self) -> tuple[Ints, Ints]:
         """The table of the items with a verdict, and how many of each human label have none."""
@@ -188,34 +227,36 @@ class Sample:
         """The table, shrunk to the number of independent items that its cases are worth."""
         if whole_cases:
             return self.table(statistic) / rates.whole_case_effect(self.case)
-        effect = kappa.case_effect(self.human, self.filled(statistic), self.case, self.k, statistic)
+        effect = kappa.case_effect(
+            self.human, self.filled(statistic), self.case, self.k, statistic, self.copies
+        )
         return self.table(statistic) / effect
 
-    def hits(self, name: str) -> tuple[Bools, Ints]:
-        """For a rate: which of the items that it counts are hits, and their cases."""
+    def hits(self, name: str) -> tuple[Bools, "Sample"]:
+        """For a rate: which of the items that it counts are hits, and those items."""
         sample = self if name == "coverage" else self.decided
         human, judge, answered = sample.human, sample.judge, sample.answered
         if name in ("fails_caught", "passes_kept"):
             counted = sample.passes(human) == (name == "passes_kept")
-            return (answered & (sample.passes(judge) == sample.passes(human)))[counted], sample.case[counted]
+            return (answered & (sample.passes(judge) == sample.passes(human)))[counted], sample.where(counted)
         if name == "order_flips" and sample.orders is not None:
             first, second = sample.orders.T
-            return (first != second) | (first == NONE) | (sample.lost & ~answered), sample.case
+            return (first != second) | (first == NONE) | (sample.lost & ~answered), sample
         if name == "unstable" and sample.unstable is not None:
-            return sample.unstable, sample.case
+            return sample.unstable, sample
         hits = {
             "agreement": judge == human,
             "within_one": answered & (abs(judge - human) <= 1),
             "coverage": answered,
         }
-        return hits[name], sample.case
+        return hits[name], sample
 
     def _offset(self) -> Metric:
         given = self.where(self.answered)
         if not len(given):
             return Metric(None, why="there are no verdicts")
         gaps = (given.judge - given.human).astype(float)
-        return Metric(float(gaps.mean()), rates.mean_interval(gaps, given.case))
+        return Metric(float(gaps.mean()), rates.mean_interval(gaps, given.case, given.copies))
 
     def _coefficient(self, statistic: kappa.Statistic, interval: bool, whole_cases: bool) -> Metric:
         if not len(self):
@@ -231,22 +272,26 @@ class Sample:
             return Metric(value)
         return Metric(value, kappa.interval(self.effective_table(statistic, whole_cases), statistic, value))
 
+    def can_measure(self, name: str) -> bool:
+        """Some metrics need several trials, or both orders of a pair."""
+        if name == "unstable":
+            return self.unstable is not None
+        return name != "order_flips" or self.orders is not None
+
     def metric(self, name: str, *, interval: bool = True, whole_cases: bool = False) -> Metric:
         """With `whole_cases`, the interval counts each case as one item."""
-        if name == "unstable" and self.unstable is None:
-            return Metric(None, why="not measured with one trial")
-        if name == "order_flips" and self.orders is None:
-            return Metric(None, why="not measured with one order")
+        if not self.can_measure(name):
+            return Metric(None, why=f"not measured with one {'trial' if name == 'unstable' else 'order'}")
         if name == "offset":
             return self._offset()
         if name in get_args(kappa.Statistic):
             if self.decided.kinds < 2 <= self.kinds:
                 return Metric(None, why="the judge decided items of one label at most")
             return self.decided._coefficient(cast(kappa.Statistic, name), interval, whole_cases)
-        hits, cases = self.hits(name)
+        hits, counted = self.hits(name)
         if not len(hits) and name in _NONE_COUNTED:
             return Metric(None, why=_NONE_COUNTED[name] if not self.abstained.any() else _ALL_ABSTAINED)
-        return rate(hits, cases, whole_cases)
+        return rate(hits, counted, whole_cases)
 
     @property
     def metric_names(self) -> list[str]:

@@ -97,7 +97,7 @@ def _errors(labelled: Sample, random_sample: bool) -> correction.Errors:
     weights = np.ones(len(labelled))
     for group in (given, ~given):
         if group.any():
-            weights[group] /= rates.mean_design_effect(outcome[group], labelled.case[group])
+            weights[group] /= labelled.where(group).design_effect(outcome[group])
     cells = (human & judge, ~human & judge, human & ~judge, ~human & ~judge)
     return correction.Errors(*(float(weights[cell].sum()) for cell in cells))
 
@@ -106,7 +106,7 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
     passed, n, answered = answers.passes(answers.judge), len(answers), int(answers.answered.sum())
     if not answered:
         return PassRate(None, None, None, why="the judge gave no verdicts")
-    k, effect = int(passed.sum()), rates.mean_design_effect(passed, answers.case)
+    k, effect = int(passed.sum()), answers.design_effect(passed)
     errors = _errors(labelled, random_sample)
     method = correction.post_stratified if random_sample else correction.shifted
     missing, share = n - answered, answered / n
@@ -126,8 +126,7 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
 def _distribution(answers: Sample) -> dict[str, Metric]:
     answers = answers.where(answers.answered)
     return {
-        label: rate(answers.judge == at, answers.case)
-        for at, label in enumerate(answers.criterion.scale.labels)
+        label: rate(answers.judge == at, answers) for at, label in enumerate(answers.criterion.scale.labels)
     }
 
 
@@ -137,7 +136,9 @@ def _win_rate(answers: Sample) -> Metric:
     if not len(decided):
         return Metric(None, why="the judge gave no verdicts")
     leads, share = np.array([1.0, -1.0, 0.0, 0.0])[decided.judge], len(decided) / len(answers)
-    low, high = (min(1.0, max(0.0, (1 + end) / 2)) for end in rates.mean_interval(leads, decided.case))
+    low, high = (
+        min(1.0, max(0.0, (1 + end) / 2)) for end in rates.mean_interval(leads, decided.case, decided.copies)
+    )
     return Metric((1 + float(leads.mean())) / 2, (low * share, high * share + 1 - share))
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from judgecal.analysis.results import Segment
 from judgecal.analysis.sample import Sample
+from judgecal.stats.clusters import strata_by_case
 from judgecal.stats.distributions import Bools
-from judgecal.stats.significance import holm, strata_of, stratified_test
+from judgecal.stats.significance import holm, stratified_test
 
 BLANK = "(blank)"
 _HELD = "(only in the holdout)"
@@ -31,14 +32,24 @@ def _nameable(sample: Sample, field: str) -> list[tuple[str, Bools]]:
     return [*named, (_HELD, rest)] if rest.any() else named
 
 
+def _test(sample: Sample, inside: Bools) -> float:
+    """Within each human label, so that a slice is not blamed for holding more of the harder label."""
+    counted = ~sample.abstained
+    for side in (inside, ~inside) if sample.answer is not None else ():
+        counted[side] &= sample.where(side).firsts
+    strata = strata_by_case(
+        sample.wrong[counted], inside[counted], sample.human[counted], sample.case[counted]
+    )
+    return stratified_test(strata)
+
+
 def by_segment(sample: Sample, fields: Sequence[str]) -> list[Segment]:
-    segments, decided = [], sample.decided
+    segments = []
     names = [name for name in sample.metric_names if name in (*_SHOWN, "kappa", sample.main_kappa)]
     for field in fields:
         for value, inside in _nameable(sample, field):
             part = sample.where(inside)
-            # Within each human label, so that a slice is not blamed for holding more of the harder label.
-            p = stratified_test(strata_of(decided.wrong, inside[~sample.abstained], decided.human))
+            p = _test(sample, inside)
             segments.append(
                 Segment(field, value, len(part), {name: part.metric(name) for name in names}, p=p)
             )

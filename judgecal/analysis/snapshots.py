@@ -1,16 +1,16 @@
 """A calibration in the form that the history keeps, and what differs between two of them."""
 
-from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from judgecal.analysis.results import Moment
-from judgecal.analysis.sample import Sample
+from judgecal.analysis.sample import NONE, Sample
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import Prompter
-from judgecal.model import ColumnJudge, Criterion, Judge, Spec, voters
+from judgecal.model import ColumnJudge, Criterion, Judge, Spec, model_judges, verdict_columns, voters
 from judgecal.text import fingerprint, listing
 
 NO_LABEL = "-"
@@ -21,6 +21,7 @@ _CAUSES = {
     "items": "the items",
     "labels": "the labels",
     "settings": "the gate, trials or probes",
+    "passing": "which labels pass",
 }
 
 
@@ -34,10 +35,20 @@ class Marks(Struct, frozen=True):
     labels: str
     settings: str
     replies: str
+    passing: str = ""  # this and the next are empty in format 1
+    columns: str = ""  # of a judge that asks no model
 
     @property
     def judge(self) -> tuple[str, str]:
         return self.model, self.prompt
+
+    def is_same_judge(self, now: "Marks") -> bool:
+        """Verdicts from one column are one judge's, however the labels are spelt."""
+        return self.judge == now.judge or (bool(self.columns) and self.columns == now.columns)
+
+    def changed(self, now: "Marks") -> set[str]:
+        names = {name for name in (*_CAUSES, "replies") if getattr(self, name) != getattr(now, name)}
+        return names if self.passing else names - {"passing"}
 
 
 class Trials(NamedTuple):
@@ -46,6 +57,10 @@ class Trials(NamedTuple):
     text: str  # the item's fingerprint
     asked: str  # a fingerprint of all that the judge was shown
     labels: Annotated[str, msgspec.Meta(pattern=r"^(-|[0-9]{1,3})(,(-|[0-9]{1,3}))*$")]  # places on the scale
+    # Format 1 has none of the rest.
+    human: int = NONE  # a place on the scale, unless the item gives no fair figure of its own
+    case: int = 0
+    held: bool | None = None
 
 
 class Record(Struct):
@@ -61,20 +76,29 @@ class Record(Struct):
         return msgspec.json.decode(self.trials, type=dict[str, Trials])
 
 
-def _trials(grades: Grades) -> dict[str, Trials]:
+def _trials(grades: Grades, sample: Sample) -> dict[str, Trials]:
     index: dict[str | None, str] = {label: str(at) for at, label in enumerate(grades.criterion.scale.labels)}
-    return {
-        item.id: Trials(
-            item.fingerprint, asked, ",".join(index.get(r.label, NO_LABEL) for r in verdict.ratings)
+    humans = np.where(sample.firsts, sample.human, NONE).tolist()
+    rows = zip(
+        grades.items, grades.asked[PLAIN], grades.verdicts[PLAIN], humans, sample.case.tolist(), strict=True
+    )
+    trials = {}
+    for item, asked, verdict, human, case in rows:
+        labels = ",".join([index.get(rating.label, NO_LABEL) for rating in verdict.ratings])
+        trials[item.id] = Trials(
+            item.fingerprint, asked, labels, NONE if item.picked else human, case, item.holdout
         )
-        for item, asked, verdict in zip(
-            grades.items, grades.asked[PLAIN], grades.verdicts[PLAIN], strict=True
-        )
-    }
+    return trials
+
+
+def _columns_mark(judge: Judge, criterion: Criterion, model: str) -> str:
+    if model_judges(judge):
+        return ""
+    return fingerprint(model, str(len(criterion.scale.labels)), *verdict_columns(judge, criterion))
 
 
 def _identity(spec: Spec, judge: Judge, criterion: Criterion) -> tuple[str, str]:
-    models, prompts = [], [criterion.name, *criterion.scale.labels]
+    models, prompts = [], [criterion.names[-1], *criterion.scale.labels]
     for voter in voters(judge):
         if isinstance(voter, ColumnJudge):
             models.append(voter.made_by)
@@ -88,31 +112,35 @@ def _identity(spec: Spec, judge: Judge, criterion: Criterion) -> tuple[str, str]
 
 class Snapshot:
     def __init__(self, spec: Spec, grades: Grades, sample: Sample) -> None:
-        self.grades, self.trials = grades, _trials(grades)
+        self.grades, self.trials = grades, _trials(grades, sample)
+        self.asks_a_model = bool(model_judges(grades.judge))
         model, prompt = _identity(spec, grades.judge, grades.criterion)
         bars = [f"{b.metric} {b.threshold} {b.only} {b.confirmed}" for b in spec.gates[grades.criterion.name]]
-        self._labels = dict(zip(self.trials, sample.human.tolist(), strict=True))
+        labels = zip(self.trials, sample.human.tolist(), strict=True)
         self.marks = Marks(
             model=model,
             answered_by=listing(sorted(grades.usage.models)),
             prompt=prompt,
             items=fingerprint(
-                *sorted(f"{item.id} {item.fingerprint} {item.holdout}" for item in grades.items)
+                *sorted(f"{item.id} {item.first_fingerprint} {item.holdout}" for item in grades.items)
             ),
-            labels=self.labels_mark(self._labels),
+            labels=fingerprint(*sorted(f"{name} {label}" for name, label in labels)),
             settings=fingerprint(
                 *bars, *grades.verdicts, str(grades.usage.calls_per_verdict), str(spec.unsure)
             ),
             replies=fingerprint(
                 str(grades.round), *sorted(f"{name} {t.asked} {t.labels}" for name, t in self.trials.items())
             ),
+            passing=fingerprint(*sorted(grades.criterion.passing)),
+            columns=_columns_mark(grades.judge, grades.criterion, model),
         )
 
-    def labels_mark(self, ids: Iterable[str]) -> str:
-        return fingerprint(*sorted(f"{name} {self._labels.get(name)}" for name in ids))
+    def as_record(self, summary: Moment, *, holdout: bool) -> Record:
+        trials = msgspec.Raw(msgspec.json.encode(self.trials))
+        return Record(summary, self.marks, self.grades.round, holdout, trials)
 
     def changes_since(self, record: Record) -> list[str]:
-        changed = {name for name in _CAUSES if getattr(self.marks, name) != getattr(record.marks, name)}
+        changed = record.marks.changed(self.marks)
         before = record.read_trials()
         shared = [(before[name], now) for name, now in self.trials.items() if name in before]
         if before.keys() != self.trials.keys():  # labels came or went with their items

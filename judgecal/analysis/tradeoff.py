@@ -23,6 +23,6 @@ def tradeoff(sample: Sample, verdicts: Sequence[Verdict]) -> list[Tradeoff]:
     support = np.array([n for _, n in leaders])
     steps = [(needed, support >= needed) for needed in range(1, total + 1)]
     return [
-        Tradeoff(needed, total, rate(decided, sample.case), rate(right[decided], sample.case[decided]))
+        Tradeoff(needed, total, rate(decided, sample), rate(right[decided], sample.where(decided)))
         for needed, decided in steps
     ]

@@ -39,7 +39,14 @@ def _ask(question: "Question") -> list[int] | None:
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option("--from", "file", metavar="FILE", type=PATH, help="Draft a spec from this file of labels.")
 @SHEET
-def command(folder: Path, file: Path | None, sheet: str | None) -> None:
+@click.option(
+    "--pass",
+    "passing",
+    metavar="LABEL",
+    multiple=True,
+    help="The label in FILE that marks a good answer. Repeat it for several, or write neither.",
+)
+def command(folder: Path, file: Path | None, sheet: str | None, passing: tuple[str, ...]) -> None:
     """Start from a working example, or from your own label file.
 
     Writes a spec under DIR/specs (DIR is this folder unless you name one), and never overwrites a file.
@@ -55,5 +62,7 @@ def command(folder: Path, file: Path | None, sheet: str | None) -> None:
         raise click.UsageError(f'Put a name that has spaces in quotes: --from "{whole}"')
     if sheet is not None and file is None:
         raise click.UsageError("--sheet goes with --from FILE.")
-    for line in draft_spec(folder, file, sheet, _ask) if file else copy_example(folder):
+    if passing and file is None:
+        raise click.UsageError("--pass goes with --from FILE.")
+    for line in draft_spec(folder, file, sheet, _ask, passing) if file else copy_example(folder):
         say(line)

@@ -40,6 +40,8 @@ def command(
     if file:
         known = f" The other {desk.offered - desk.new:,} are here already." if desk.new < desk.offered else ""
         say(f"{shown(file)} has {count(desk.new, 'new answer')} to label.{known}")
+    if desk.renewed:
+        say(f"Saved its verdicts and fields anew for {count(desk.renewed, 'answer')} labelled before.")
     with closing(Server(desk, who, port)) as server, suppress(KeyboardInterrupt):
         say(
             f"Reviewing as {who}. Open this address, which works only on this computer:\n\n "

@@ -19,7 +19,7 @@ def _calibrate(
     job: Job, spec: Spec, caller: Caller, history: History, report: Report, new_baseline: bool
 ) -> None:
     project, plan = job.project, Plan(spec, spec.judges)
-    report.warnings = [*spec.warnings] if new_baseline else warnings_about(project, spec, history)
+    report.warnings = warnings_about(project, spec)
     for warning in report.warnings:
         job.console.say(f"Note: {warning}")
     if caller.unfinished_round is not None and job.options.fresh:
@@ -37,7 +37,7 @@ def _calibrate(
     report.humans = [
         humans for c in spec.criteria if (humans := among_people(spec.items, c, spec.gates[c.name]))
     ]
-    report.history, report.calls = history.trend(spec.candidate.name), calls_of(caller)
+    report.history, report.calls = history.trend(spec.candidate.name, spec.criteria), calls_of(caller)
 
 
 def run(job: Job, new_baseline: bool = False) -> Report:
@@ -48,7 +48,7 @@ def run(job: Job, new_baseline: bool = False) -> Report:
     )
     report.unfinished = "The run is under way, or was stopped before it ended."
     try:
-        spec = load_spec(project, job.overrides)
+        spec = load_spec(project, job.overrides._replace(keep_labels=new_baseline))
         report.title, report.candidate = spec.title, spec.candidate.name
         caller, history = open_calibration(project, job.options, job.console)
         _calibrate(job, spec, caller, history, report, new_baseline)

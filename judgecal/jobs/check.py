@@ -30,7 +30,7 @@ def _prompts(spec: Spec, name: str) -> Iterator[str]:
 
 def check(job: Job, show: str | None) -> Iterator[str]:
     spec = load_spec(job.project, job.overrides)
-    caller, history = open_calibration(job.project, job.options, job.console)
+    caller, _ = open_calibration(job.project, job.options, job.console)
     calls = Plan(spec, spec.judges).calls(caller, spec.trials)
     order, labelled = caller.order(calls), sum(any(map(item.human, spec.criteria)) for item in spec.items)
     caller.cassette.close()
@@ -39,7 +39,7 @@ def check(job: Job, show: str | None) -> Iterator[str]:
         f" judged on {listing(criterion.name for criterion in spec.criteria)} by"
         f" {listing(judge.name for judge in spec.judges)}."
     )
-    yield from (f"Note: {warning}" for warning in warnings_about(job.project, spec, history))
+    yield from (f"Note: {warning}" for warning in warnings_about(job.project, spec))
     recorded = len({call.key for call in calls}) - len(order.calls)
     yield (f"{count(recorded, 'reply is', 'replies are')} recorded. " if recorded else "") + (
         order.summary() if order.calls else "0 calls to make, so a run is free and needs no key."

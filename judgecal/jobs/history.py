@@ -1,44 +1,22 @@
 """The history file: reading it, adding results to it, and what it says about the spec."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-
-import msgspec
 
 from judgecal.analysis.calibration import Calibrated, calibrate
-from judgecal.analysis.history import History, Line
+from judgecal.analysis.history import Calibration, History
 from judgecal.analysis.results import Moment
-from judgecal.errors import Mistake, Place
-from judgecal.judging.cassette import now
+from judgecal.errors import Mistake
 from judgecal.judging.grading import Grades
 from judgecal.model import Spec
-from judgecal.project import Project, append_line, shown
-from judgecal.text import count, listing, suggest
-
-
-@contextmanager
-def _reading(project: Project, line: int = 0) -> Iterator[None]:
-    """The long tables in a line are decoded only when needed, so damage can show at any use."""
-    try:
-        yield
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        if not line or "truncated" not in str(error):  # a line torn by a crash is simply written again
-            advice = "Restore the file from git, or delete the damaged line."
-            advice = "A later judgecal wrote it; install that one." if "$.format" in str(error) else advice
-            raise Mistake(
-                f"{Place(shown(project.history), line)}: this history cannot be read. {advice}"
-            ) from None
+from judgecal.project import Project, shown
+from judgecal.spec.load import load_criteria
+from judgecal.store.history import add_line, read_lines, reading
+from judgecal.text import listing, suggest
 
 
 def read_history(project: Project) -> History:
-    history = History()
-    for number, raw in enumerate(
-        project.history.read_bytes().splitlines() if project.history.exists() else (), 1
-    ):
-        with _reading(project, number):
-            if raw.strip():
-                history.lines.append(msgspec.json.decode(raw.removeprefix(b"\xef\xbb\xbf"), type=Line))
-    return history
+    with reading(project):
+        return History(read_lines(project))
 
 
 def analyse(
@@ -46,15 +24,16 @@ def analyse(
 ) -> list[Calibrated]:
     """Every result, noted in the history if it is new."""
     found = []
-    with _reading(project):
+    with reading(project):
         for criterion in spec.criteria:
             own = [graded for graded in grades if graded.criterion is criterion]
-            found += calibrate(spec, own, History() if new_baseline else history)
-        line = history.line_for(spec, [(c.snapshot, c.result) for c in found], now(), new_baseline)
-    if line:
-        project.history.parent.mkdir(exist_ok=True)
-        append_line(project.history, msgspec.json.encode(line))
-        history.lines.append(line)
+            found += calibrate(spec, own, history, new_baseline=new_baseline)
+        results = [(calibrated.snapshot, calibrated.result) for calibrated in found]
+        records = history.records_for(results, holdout=spec.has_holdout, accept=new_baseline)
+    candidate = spec.candidate.name
+    if records or spec.memory_is_new or history.calibrations[-1].candidate != candidate:
+        add_line(project, spec.memory, candidate, records)
+        history.calibrations.append(Calibration(candidate, records))
     return found
 
 
@@ -82,25 +61,16 @@ def _left_behind(project: Project) -> Iterator[str]:
         )
 
 
-def warnings_about(project: Project, spec: Spec, history: History) -> list[str]:
-    warnings = [*spec.warnings, *_left_behind(project)]
-    with _reading(project):
-        edited = history.edited(spec.items)
-    if edited:
-        named, held = [item.id for item in edited if not item.holdout], sum(item.holdout for item in edited)
-        which = listing([*named, *([f"{held} in the holdout"] if held else [])], most=8)
-        warnings.append(
-            f"{count(len(edited), 'item was', 'items were')} edited after being labelled ({which}), so the"
-            " label may no longer fit. Label again, or if the labels still hold, run once with"
-            " --new-baseline."
-        )
-    return warnings
+def warnings_about(project: Project, spec: Spec) -> list[str]:
+    return [*spec.warnings, *_left_behind(project)]
 
 
 def trend(project: Project, judge: str | None) -> list[Moment]:
     """What `judgecal history` shows."""
     history = read_history(project)
-    judges = dict.fromkeys(record.summary.judge for line in history.lines for record in line.records)
-    if judges and judge is not None and judge not in judges:
+    judges = dict.fromkeys(record.summary.judge for record in history.records)
+    if not judges:
+        return []
+    if judge is not None and judge not in judges:
         raise Mistake(f"--judge: the history has no judge called '{judge}'. {suggest(judge, judges)}")
-    return history.trend(judge or history.lines[-1].candidate) if judges else []
+    return history.trend(judge or history.calibrations[-1].candidate, load_criteria(project))

@@ -46,7 +46,7 @@ def _dev_kappas(spec: Spec, grades: Sequence[Grades]) -> list[float | None]:
     for found in grades:
         sample = Sample.of(found.criterion, found.items, found.verdicts[PLAIN], spec.unsure)
         sample = dataclasses.replace(sample, abstained=np.zeros(len(sample), dtype=bool))
-        sample = sample.where(np.array([item in shared for item in found.items], dtype=bool))
+        sample = sample.where(np.array([item in shared for item in found.items], dtype=bool)).once
         kappas.append(sample.metric(sample.main_kappa, interval=False).value)
     return kappas
 
@@ -101,16 +101,14 @@ def _entry(job: Job, old: ModelJudge, new: ModelJudge) -> tuple[dict[str, Any], 
 def _improve(
     job: Job, spec: Spec, judge: ModelJudge, criterion: Criterion | None, caller: Caller, history: History
 ) -> Improvement:
-    # A copy of a holdout answer is held out too.
-    held = {item.fingerprint for item in spec.items if item.holdout}
-    dev = replace(spec, items=tuple(item for item in spec.items if item.fingerprint not in held), probes={})
+    dev = replace(spec, items=tuple(item for item in spec.items if not item.holdout), probes={})
     # The round is chosen on all items, so that dev is drafted from the replies that a run reports.
     whole = Plan(spec, [judge])
     whole.calls(caller, spec.trials)
     grades = Plan(dev, [judge], rounds=whole.rounds).grade(caller)
     weakest = min(grades, key=lambda found: _dev_kappas(spec, [found])[0] or 0)
     before = next((found for found in grades if found.criterion is criterion), weakest)
-    found = Improvement(judge.name, before.criterion.name)
+    found = Improvement(judge.name, before.criterion.name, before.criterion.scale.main_kappa)
     if not (candidates := _candidates(dev, judge, before, caller)):
         return found
     trial = Plan(replace(dev, criteria=(before.criterion,)), [candidate.judge for candidate in candidates])

@@ -1,7 +1,6 @@
 """`judgecal init`: the working example, or a spec drafted from a label file. It never overwrites."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from judgecal.errors import Mistake, Problems
@@ -10,8 +9,9 @@ from judgecal.model import Criterion, Scale
 from judgecal.project import Project, bundled, shown
 from judgecal.spec.columns import SWAPPED, Column, quoted
 from judgecal.spec.draft import MODEL, draft, usual_description
+from judgecal.spec.files import path_from
 from judgecal.spec.guess import Guess, guess
-from judgecal.spec.guess_scale import yes_words
+from judgecal.spec.guess_passing import yes_words
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.spec.questions import Ask, Question, settled
 from judgecal.spec.schema import FILL_IN
@@ -85,7 +85,10 @@ def _choices(found: Guess) -> Iterator[tuple[str, str]]:
         text = written if isinstance(written, str) else listing(written, "or")
         if written == "pass/fail":  # under a name such as "Escalate?", yes could mean either
             passing = yes_words(settled(found.people))
-        text += f"; {listing(passing)} counts as a pass" if passing else ""
+        if isinstance(passing, Question):
+            text += "; it is not clear which is the pass"
+        elif passing:
+            text += f"; {listing(passing)} counts as a pass"
         yield (
             "Scale",
             text + (" (widen it if other scores were allowed)" if found.labels.scale.ordered else ""),
@@ -135,15 +138,9 @@ def _next_steps(found: Guess, spec: Path, text: str) -> Iterator[str]:
     yield f"\nTo get the verdict:\n  {_command('run', spec)}"
 
 
-def _path_from(folder: Path, file: Path) -> str:
-    file = file.parent.resolve() / file.name
-    try:
-        return Path(os.path.relpath(file, folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return file.as_posix()
-
-
-def draft_spec(folder: Path, file: Path, sheet: str | None, ask: Ask) -> Iterator[str]:
+def draft_spec(
+    folder: Path, file: Path, sheet: str | None, ask: Ask, passing: Sequence[str]
+) -> Iterator[str]:
     spec = folder / "specs" / f"{file.stem}.yaml"
     taken = Mistake(
         f"{shown(spec)} is already there, and init never overwrites. Rename or delete it, or name another"
@@ -158,8 +155,8 @@ def draft_spec(folder: Path, file: Path, sheet: str | None, ask: Ask) -> Iterato
     where = f"the sheet {table.sheet} of " if table.sheet else ""
     yield f"Read {count(len(table.rows), 'row')} from {where}{shown(file)}."
     yield from (f"Note: {warning}" for warning in problems.warnings if table.sheet)
-    found = guess(table, _reads, ask)
-    text = draft(found, file.stem, _path_from(spec.parent, file), table.sheet)
+    found = guess(table, _reads, ask, passing)
+    text = draft(found, file.stem, path_from(spec.parent, file), table.sheet)
     _create(folder / _SCHEMA, bundled(_SCHEMA).read_bytes())
     if not _create(spec, encodable(text).encode()):
         raise taken

@@ -100,7 +100,7 @@ def from_columns(spec: Spec, judge: ColumnJudge, criterion: Criterion, items: Se
         criterion,
         items,
         {PLAIN: list(map(verdict, items))},
-        {PLAIN: [item.fingerprint[:10] for item in items]},
+        {PLAIN: [item.first_fingerprint[:10] for item in items]},
     )
 
 

@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from judgecal.analysis.results import About, Check, Humans, Report, Result
+from judgecal.analysis.results import About, Check, Doubt, Humans, Need, Report, Result
 from judgecal.report.figures import bar, name_of, number, scope, subject
 from judgecal.spec.gates import COEFFICIENTS, PROBES
 from judgecal.text import count, listing
 
 _COUNTED = {"fails_caught": ("caught", "failing answer"), "passes_kept": ("kept", "passing answer")}
+_DOUBTS = {
+    Doubt.CORRECTED: "it rests on labels that were changed after seeing the judge's verdicts",
+    Doubt.TUNED: "this prompt was written after reports that showed mistakes on these same items",
+    Doubt.WORN: "so many judges have been tested on this holdout that one could pass by luck",
+    Doubt.PEOPLE: "people agree too little with each other for their labels to confirm it",
+    Doubt.DRIFT: "the figures mix earlier items with later ones, on which the judge does worse",
+}
 
 
 class Section(NamedTuple):
@@ -68,6 +75,7 @@ def _observed(check: Check) -> str:
     else:
         text = f"{name_of(check.metric)} is {number(check.metric, measured.value or 0)}"
     text = f"{scope(check).strip()}, {text}" if check.only else text
+    text = f"with copies counted once, {text}" if check.copies_once else text
     return text[0].upper() + text[1:]
 
 
@@ -96,21 +104,40 @@ def _deciding(result: Result) -> Check | None:
     )
 
 
+def _drift_line(result: Result) -> str:
+    if result.drift and result.drift.detected:
+        return f"Drift detected since {result.drift.since[:10]}: the judge does worse than at its baseline."
+    if any(check.sets_baseline for check in result.gate):
+        return "This result sets the baseline; drift is tested once there are new verdicts."
+    return ""
+
+
 def how_sure(result: Result) -> str:
+    """Drift stands here whether or not the gate has a bar on it."""
+    return " ".join(filter(None, (_why(result), _drift_line(result))))
+
+
+def _why(result: Result) -> str:
     check = _deciding(result)
+    doubts = listing(_DOUBTS[doubt] for doubt in result.doubts)
+    if doubts and (result.ready or result.needs == [Need.FAIR_TEST]) and all(c.met for c in result.gate):
+        return f"The figures clear every bar, but that confirms nothing yet: {doubts}."
     if result.n and not result.answered_only.n and result.counts.no_verdict:
         return "The judge gave no verdict that could be read as one of the labels, and that counts as wrong."
     if result.incomplete:
         return "Replies without a verdict count as wrong. Had they been right, the judge would be ready."
     if result.unmet and (check is None or check.certainty != "clearly"):
         return f"Whatever the gate says, READY needs {listing(result.unmet)}."
-    if not result.gate:
+    if all(check.sets_baseline for check in result.gate):
         return "None of the gate's bars can be measured yet, so only the minimums were checked."
     if check is None:
         return "Every bar is cleared, even allowing for luck in which items were labelled."
     if check.threshold is None:
-        kind = "drift" if check.metric == "drift" else f"{name_of(check.metric)} bias"
-        return f"The gate allows no {kind}, and {check.measured.why or 'it was detected'}."
+        if check.metric == "drift":
+            return "The gate allows no drift."
+        return (
+            f"The gate allows no {name_of(check.metric)} bias, and {check.measured.why or 'it was detected'}."
+        )
     if check.measured.value is None:
         return f"There is no figure for {subject(check)}: {check.measured.why}."
     if _value_clears(check):
@@ -168,6 +195,11 @@ def _improve(report: Report, section: Section) -> str:
     return f"{read}, correct any wrong label, then {mend}. To go through them: judgecal review {report.spec}"
 
 
+def _settle(humans: Humans) -> str:
+    disputed = count(humans.disputed_count, "item")
+    return f"Settle the {disputed} on which people differ, and write what you decide into the rubric."
+
+
 def next_step(report: Report, section: Section) -> str:
     """The one thing to do now. A command, if there is one, comes last."""
     result, held = section.candidate, section.about.holdout is not None
@@ -176,11 +208,27 @@ def next_step(report: Report, section: Section) -> str:
         section.about.unlabelled <= wanted
     )
     check, missed = _deciding(result), {check.metric for check in result.gate if not check.met}
+    if result.ready and not report.ready:
+        failing = [
+            other.criterion for other in report.results if other.judge == result.judge and not other.ready
+        ]
+        return f"Nothing for now. The judge must first become ready on {listing(failing)}."
+    if Need.ONE_MODEL in result.needs:
+        return f"Ask again, so that one model answers throughout: judgecal run {report.spec} --fresh"
+    if result.drift and result.drift.detected:
+        return (
+            "The same judge now does worse than it did. Read the items that it gets wrong, and pin or change"
+            " the model. If you accept the judge as it now is, run again with --new-baseline."
+        )
+    if result.doubts == [Doubt.PEOPLE] and section.humans:
+        return _settle(section.humans)
+    if result.doubts and not missed:
+        return f"To confirm it, label new answers at random, and leave the judge as it is: {review}"
     if result.ready and (check is None or check.metric in PROBES):
         return f"Put it to work: judgecal score {report.spec} NEW_ANSWERS.csv"
     if result.incomplete:
         return _mend_missing(result)
-    if any("item" in minimum for minimum in result.unmet) and result.certainty != "clearly":
+    if Need.LABELS in result.needs and result.certainty != "clearly":
         return f"Label more items{', so that the holdout has enough' * held}: {review}"
     if check and check.measured.value is None and check.threshold is not None and check.metric not in PROBES:
         return f"Label items that let {subject(check)} be measured: {review}"
@@ -189,11 +237,6 @@ def next_step(report: Report, section: Section) -> str:
         and (result.answered_only.metrics["kappa"].interval or (0, 0))[1] < -0.2
     ):
         return "The judge mostly says the opposite of people. Check that both mean the same by each label."
-    if result.drift and result.drift.detected and not result.ready:
-        return (
-            "The same judge now does worse than it did. Read the items that it gets wrong, and pin or change"
-            " the model. If you accept the judge as it now is, run again with --new-baseline."
-        )
     more = _label_more(result, check, held) if check else None
     if check and _value_clears(check):
         if more:
@@ -205,8 +248,7 @@ def next_step(report: Report, section: Section) -> str:
             f" {_improve(report, section)}"
         )
     if section.humans and section.humans.too_low and missed & {*COEFFICIENTS, "agreement"}:
-        disputed = count(section.humans.disputed_count, "item")
-        return f"Settle the {disputed} on which people differ, and write what you decide into the rubric."
+        return _settle(section.humans)
     if missed in ({"unstable"}, {"coverage"}):
         return "Read the items on which the judge wavers, and make the rubric say what decides them."
     if missed & {"order_flips", "position"}:

@@ -65,7 +65,7 @@ def scope(check: Check) -> str:
 
 
 def subject(check: Check) -> str:
-    return name_of(check.metric) + scope(check)
+    return name_of(check.metric) + scope(check) + (", copies counted once" if check.copies_once else "")
 
 
 def bar(check: Check) -> str:
@@ -79,6 +79,8 @@ def bar(check: Check) -> str:
 def measured(check: Check) -> str:
     """With enough decimals that a miss never looks like the bar itself."""
     value, interval = check.measured.value, check.measured.interval
+    if check.sets_baseline:
+        return "not tested yet: this result sets the baseline"
     if check.threshold is None:
         return check.measured.why or ("not detected" if check.met else "detected")
     if value is None:

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from judgecal.analysis.results import About, Calls, Result
 from judgecal.report import advice, sentences, terminal
-from judgecal.report.figures import number
+from judgecal.report.figures import name_of, number
 
 
 class Draft(NamedTuple):
@@ -18,6 +18,7 @@ class Draft(NamedTuple):
 class Improvement(Struct):
     judge: str
     criterion: str
+    kappa: str  # the name of the one that the drafts are compared on
     drafts: list[Draft] = []
     compared_on: int = 0  # dev items that no draft shows as an example
     chosen: str | None = None  # None when no draft did better on dev
@@ -56,7 +57,7 @@ def _parts(found: Improvement, width: int) -> Iterator[str]:
         [
             [
                 f"'{found.judge}' on {found.criterion}",
-                f"Kappa on {found.compared_on} dev items (no examples)",
+                f"{name_of(found.kappa).capitalize()} on {found.compared_on} dev items (no examples)",
                 "",
             ],
             *rows,
@@ -75,7 +76,8 @@ def _parts(found: Improvement, width: int) -> Iterator[str]:
             others = [other for other in found.results if other.criterion == result.criterion]
             before, after = (_kappa(judged.metrics[judged.main_kappa].value) for judged in others)
             yield terminal.paragraph(
-                f"Kappa on the holdout for {result.criterion}: {before} before, {after} after."
+                f"{name_of(result.main_kappa).capitalize()} on the holdout for {result.criterion}:"
+                f" {before} before, {after} after."
                 f" {sentences.comparison(result, compared, others)} The new judge would be"
                 f" {advice.headline(result)}.",
                 width,

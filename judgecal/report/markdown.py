@@ -78,8 +78,7 @@ def _section(report: Report, section: advice.Section) -> Iterator[str]:
     yield f"**Next:** {text(advice.next_step(report, section))}"
     yield bullets(list(sentences.cautions(section)))
     yield from (f"### Gate for {text(result.judge)}", table(tables.gate(result)))
-    if report.purpose:
-        yield sentences.purpose(report.purpose)
+    yield sentences.purpose(report, result)
     yield from ("### Judges side by side", text(f"{about.description} {sentences.rows(report, about)}"))
     yield from (table(tables.side_by_side(about, results, with_matrix=False)), sentences.RANGES)
     compared = [

@@ -2,7 +2,18 @@
 
 from collections.abc import Iterator
 
-from judgecal.analysis.results import About, Calls, Change, Comparison, Drift, Humans, Probe, Report, Result
+from judgecal.analysis.results import (
+    About,
+    Calls,
+    Change,
+    Comparison,
+    Drift,
+    Humans,
+    Need,
+    Probe,
+    Report,
+    Result,
+)
 from judgecal.report.advice import Section
 from judgecal.report.figures import figure, name_of, number, percent, span
 from judgecal.text import count, dollars, listing
@@ -24,14 +35,27 @@ BUCKETS = {
 }
 
 
-def purpose(name: str) -> str:
-    return f"These are the default bars. {_PURPOSES[name]}"
+def gate_source(report: Report, result: Result) -> str:
+    """Which of one criterion's bars the purpose supplied."""
+    defaults = [check for check in result.gate if not check.written and check.metric != "coverage"]
+    if not report.purpose or not defaults:
+        return ""
+    if not any(check.written for check in result.gate):
+        return f"the default for a {report.purpose}"
+    return f"yours, with the default for a {report.purpose} on {listing(name_of(c.metric) for c in defaults)}"
+
+
+def purpose(report: Report, result: Result) -> str:
+    source = gate_source(report, result)
+    return f"These bars are {source}. {_PURPOSES[report.purpose]}" if source and report.purpose else ""
 
 
 def rows(report: Report, about: About) -> str:
     parts = {
         "used": about.used,
+        "left out as copies of other rows": about.repeats,
         "unlabelled": about.unlabelled,
+        "left out because the text changed after it was labelled": about.stale,
         "left out because people tied": about.tied,
         "left out by 'only'": report.rows.left_out,
     }
@@ -39,6 +63,11 @@ def rows(report: Report, about: About) -> str:
         f"{count(report.rows.read, 'row')} read:"
         f" {', '.join(f'{n:,} {what}' for what, n in parts.items() if n)}."
     )
+    if about.copies:
+        text += (
+            f" Those used hold {count(about.used - about.copies, 'different answer')}, and"
+            f" {count(about.copies, 'copy', 'copies')} that add no evidence."
+        )
     if about.holdout is not None:
         text += (
             f" The {about.holdout:,} in the holdout decide; the other {about.used - about.holdout:,} (dev)"
@@ -110,10 +139,10 @@ def probe_effect(name: str, probe: Probe) -> str:
     return f"{round(100 * probe.effect)}% ({span(name, probe.interval)})"
 
 
-def _change(change: Change) -> str:
+def _change(change: Change, kappa: str) -> str:
     gap = figure("offset", change.kappa_change)
     return (
-        f"fixed {change.fixed} and broke {change.broke} of {count(change.n, 'item')}, a change in kappa of"
+        f"fixed {change.fixed} and broke {change.broke} of {count(change.n, 'item')}, a change in {kappa} of"
         f" {gap}"
     )
 
@@ -129,8 +158,9 @@ def comparison(result: Result, found: Comparison, others: list[Result]) -> str:
         "cannot tell": "Cannot tell: that could be luck.",
     }[found.outcome]
     against = f"its best member, '{other.judge}'" if result.kind == "jury" else f"'{other.judge}'"
-    where = f"on dev it {_change(found.dev)}; on the holdout it " if found.dev else "it "
-    text = f"'{result.judge}' against {against}: {where}{_change(found.change)}. {outcome}"
+    kappa = name_of(result.main_kappa)
+    where = f"on dev it {_change(found.dev, kappa)}; on the holdout it " if found.dev else "it "
+    text = f"'{result.judge}' against {against}: {where}{_change(found.change, kappa)}. {outcome}"
     if unanswered := found.change.had_no_verdict:
         text += f" On {unanswered} of those fixed, '{other.judge}' had no verdict rather than a wrong one."
     if result.kind == "jury" and result.usage.calls:
@@ -147,7 +177,8 @@ def comparison(result: Result, found: Comparison, others: list[Result]) -> str:
 
 
 def drift(found: Drift) -> str:
-    text = f"{'Drift detected' if found.detected else 'Drift not detected'} since {found.since[:10]}."
+    outcome = "Drift detected" if found.detected else "Drift not detected"
+    text = f"{outcome}, against the baseline of {found.baseline[:10]}."
     if found.frozen_p is not None:
         text += (
             f" Of {count(found.frozen, 'item')} judged again, {found.broke} went wrong and {found.mended}"
@@ -165,10 +196,13 @@ def people(humans: Humans) -> str:
     figures = ", ".join(
         f"{name_of(name)} {figure(name, m)}" for name, m in humans.metrics.items() if m.value is not None
     )
-    return (
+    text = (
         f"{count(len(humans.people), 'person', 'people')} share {count(humans.n, 'item')} and differ on "
         f"{humans.disputed_count:,}{': ' + figures if figures else ''}."
     )
+    if humans.tie_breaks:
+        text += f" Kappa leaves out {count(humans.tie_breaks, 'label')} given to settle a difference."
+    return text
 
 
 def ceiling(result: Result) -> str | None:
@@ -176,10 +210,11 @@ def ceiling(result: Result) -> str | None:
     if found is None or found.people is None or found.judge is None:
         return None
     text = (
-        f"'{result.judge}' agrees with each person at kappa {found.judge:.2f}; people agree with each other"
-        f" at {found.people:.2f}."
+        f"'{result.judge}' agrees with each person at {name_of(result.main_kappa)} {found.judge:.2f};"
+        f" people agree with each other at {found.people:.2f}."
     )
-    if test := found.alt_test:
+    # A judge that passes everything can win this test, so winning it says nothing for one that is not ready.
+    if (test := found.alt_test) and (result.ready or not test.passed):
         outcome = "passes" if test.passed else "does not pass"
         text += (
             f" It {outcome} the test of whether it could replace one of them (the alternative-annotator"
@@ -225,14 +260,15 @@ def cautions(section: Section) -> Iterator[str]:
     if result.counts.no_verdict:
         answered = result.answered_only
         figures = listing(
-            f"{name} is {figure(name, answered.metrics[name])}" for name in ("agreement", "kappa")
+            f"{name_of(name)} is {figure(name, answered.metrics[name])}"
+            for name in ("agreement", result.main_kappa)
         )
         alone = f" On the {answered.n:,} answered alone, {figures}." if answered.n else ""
         yield (
             f"{count(result.counts.no_verdict, 'item has', 'items have')} no verdict, which counts as"
             f" wrong.{alone}"
         )
-    if len(result.usage.models) > 1 and result.kind == "model":
+    if len(result.usage.models) > 1 and result.kind == "model" and Need.ONE_MODEL not in result.needs:
         yield (
             f"More than one model answered ({listing(result.usage.models)}). Run with --fresh to ask one"
             " throughout."
@@ -241,6 +277,11 @@ def cautions(section: Section) -> Iterator[str]:
         yield (
             f"{count(about.corrected, 'label was', 'labels were')} changed after seeing the judge's verdict,"
             " which flatters the judge."
+        )
+    if about.copies and 2 * about.copies >= about.used:
+        yield (
+            "Most rows repeat another's answer. If a column that judgecal does not know tells them apart,"
+            " name it in the spec, as in: columns: {other_text: COLUMN}"
         )
     if about.holdout_worn:
         yield holdout_use(about)
@@ -265,15 +306,15 @@ def remarks(report: Report, section: Section) -> Iterator[str]:
         )
     if about.holdout_seen:
         yield (
-            "The holdout was added after a run that showed every item. If you tuned the judge on what you saw"
-            " then, the holdout flatters it."
+            "The holdout was added after a run that showed every item. Those items cannot confirm a prompt"
+            " that was written since."
         )
     if about.holdout_looks and not about.holdout_worn:
         yield holdout_use(about)
     if about.holdout is None and result.ready and result.kind == "model":
         yield (
-            "If the prompt was tuned on these same items, they flatter it and cannot confirm it. Add"
-            " 'holdout: 40%' to test it fairly."
+            "A prompt that is tuned on these same items cannot be confirmed by them. Before you change it,"
+            " add 'holdout: 40%'."
         )
     if about.reviewed:
         yield (

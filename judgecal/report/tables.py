@@ -179,6 +179,10 @@ def usage(results: Sequence[Result]) -> Rows:
     return [["Judge", "Answered by", "When", "Calls", "Tokens", "Cost", "1,000 verdicts"], *rows]
 
 
+def kappa_in(moments: Sequence[Moment]) -> str:
+    return "weighted kappa" if moments[-1].weighted else "kappa"
+
+
 def history(moments: Sequence[Moment]) -> Rows:
     rows = [
         [
@@ -192,4 +196,7 @@ def history(moments: Sequence[Moment]) -> Rows:
         ]
         for at, moment in enumerate(moments)
     ]
-    return [["When", "Judge", "Items", "Agreement", "Kappa", "Gate", "What changed"], *rows]
+    return [
+        ["When", "Judge", "Items", "Agreement", kappa_in(moments).capitalize(), "Gate", "What changed"],
+        *rows,
+    ]

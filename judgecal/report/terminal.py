@@ -80,10 +80,9 @@ def _section(report: Report, section: advice.Section, width: int) -> Iterator[st
     ]
     if any(notes):
         yield "\n".join(paragraph(f"- {note}", width, "  ") for note in notes if note)
-    purpose = f" (the default for a {report.purpose})" if report.purpose else ""
-    yield f"Gate for '{result.judge}'{purpose}:\n" + textwrap.indent(
-        table(tables.gate(result), header=False), "  "
-    )
+    source = sentences.gate_source(report, result)
+    heading = paragraph(f"Gate for '{result.judge}'{source and f' ({source})'}:", width)
+    yield f"{heading}\n" + textwrap.indent(table(tables.gate(result), header=False), "  ")
     verdict = advice.headline(result) + ("" if alone else f" on {about.name}")
     step = paragraph(f"Next: {advice.next_step(report, section)}", width)
     yield paragraph(f"{verdict}. {advice.how_sure(result)}", width) + f"\n{step}"

@@ -1,7 +1,7 @@
 """The state of a review: the items as the review file leaves them, and each person's queues."""
 
 from collections import Counter
-from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.judging.calls import Console
-from judgecal.judging.cassette import now
-from judgecal.judging.prompts import needed_fields
-from judgecal.model import Criterion, Item, Spec, fold, model_judges
+from judgecal.model import Criterion, Item, fold
 from judgecal.project import Project, shown
 from judgecal.review import views
 from judgecal.review.journal import Journal
+from judgecal.review.offer import Offer, read_offer
 from judgecal.review.queues import KINDS, Queue, Setting, Step
 from judgecal.review.recorded import Recorded
-from judgecal.spec.answers import load_answers
 from judgecal.spec.criteria import off_scale
-from judgecal.spec.load import Overrides, load_spec
-from judgecal.spec.reviews import BUCKETS, DISAGREEMENTS, RANDOM, WRONG_LABEL, Action, Entry, Ledger
+from judgecal.spec.ledger import Entry, Ledger
+from judgecal.spec.load import Overrides, load
+from judgecal.spec.reviews import BUCKETS, DISAGREEMENTS, RANDOM, READ_AGAIN, WRONG_LABEL, Action, time_text
+from judgecal.store.history import add_line, read_lines
 from judgecal.text import encodable, excerpt, printable, suggest
 
 LONGEST_NAME = 60
@@ -50,68 +50,79 @@ def person(name: str) -> str:
     return name
 
 
-def _new_answers(spec: Spec, file: Path, sheet: str | None) -> list[Item]:
-    """The rows of another file. They must bring what `run` will need to grade them."""
-    judges = [spec.candidate, *(voter for judge in spec.judges for voter in model_judges(judge))]
-    items = load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
-    verdicts = [name for name in needed_fields(spec, [spec.candidate]) if name in spec.layout.verdicts]
-    if verdicts and not any(item.fields.get(name, "").strip() for item in items for name in verdicts):
-        raise Mistake(
-            f"{shown(file)}: '{spec.layout.written[verdicts[0]]}' is empty, so these labels would have no"
-            " verdict to check. Fill in the judge's verdicts first, or make a judge that asks a model the"
-            " candidate."
-        )
-    return items
-
-
 class Desk:
     """Not for two threads at once."""
 
     def __init__(
         self, project: Project, console: Console, file: Path | None = None, sheet: str | None = None
     ) -> None:
-        self.spec = spec = load_spec(project, Overrides(labelling=True))
+        self._started = datetime.now(UTC)
+        self.spec, self._own = load(project, Overrides(labelling=True, watch_verdicts=file is not None))
         self.spec_name = project.typed
         self.journal, self.saved = Journal(project), Counter[str]()
-        self._recorded = Recorded(project, spec, console)
-        self._offered = _new_answers(spec, file, sheet) if file else []
+        self._project = project
+        self._memory_is_stored = not self.spec.memory_is_new
+        self._recorded = Recorded(project, self.spec, console)
+        self._offer = read_offer(self.spec, project, file, sheet) if file else Offer()
+        self._as_run = {item.id: item for item in self.spec.items}
         self._queues: dict[tuple[str, str], Queue] = {}
-        self._own = [item for item in spec.items if item.place.file != shown(project.reviews)]
-        self._read(loaded=True)
-        known = {item.fingerprint for item in spec.items}
-        self.offered = len(self._offered)
-        self.new = len({item.fingerprint for item in self._offered} - known)
+        self._read()
+        self.offered = len(self._offer.rows)
+        self.new = len(self._from_offer - self._as_run.keys())
+        self.renewed = self._renew()
 
-    def _read(self, *, loaded: bool = False) -> None:
+    def _read(self) -> None:
         with self.journal.read() as (actions, problems):
             ledger = Ledger(self._own, self.spec.criteria, self.spec.layout)
             ledger.enter(actions, problems)
-            ledger.check(problems)
-        if loaded:  # these items came with the actions applied, which an undo must be able to take off
-            self._own = [_without(item, ledger.entries(item)) for item in self._own]
-            ledger.items.update((item.id, item) for item in self._own)
-        for item in self._offered:
-            ledger.adopt(item.fields, item.case, item.fingerprint, item.place)
+            ledger.check(problems, settled=[criterion.name for criterion in self.spec.criteria])
+        self._as_saved = dict(ledger.outsiders)
+        self._from_offer = {ledger.adopt(outsider, place).id for place, outsider in self._offer.rows}
         self._ledger = ledger
         self._items = {name: self._current(name) for name in ledger.items}
         for queue in self._queues.values():
             queue.update(queue.members, self._items)
+
+    def _needs_saving_again(self, name: str) -> bool:
+        """Whether a labelled row that is in the offered file again has become out of date."""
+        if name not in self._as_saved or name not in self._as_run:
+            return False
+        saved, offered = self._as_saved[name].details.fields, self._ledger.items[name].fields
+        differs = any(
+            saved.get(field) != offered[field] for field in self.spec.layout.used.intersection(offered)
+        )
+        return differs or bool(self._as_run[name].outdated)
+
+    def _renew(self) -> int:
+        names = sorted(filter(self._needs_saving_again, self._from_offer))
+        if names:
+            with self.journal.alone():
+                self._refresh()
+                for name in names:
+                    self._write(Ask(who="judgecal"), READ_AGAIN, self._items[name])
+        return len(names)
 
     def _refresh(self) -> None:
         if self.journal.changed():
             self._read()
 
     def _current(self, name: str) -> Item:
-        """A label of an answer that was edited since is left off, so the item is offered again."""
-        item = self._ledger.items[name]
-        return self._ledger.applied(item, (entry for entry in self._ledger.entries(item) if not entry.stale))
+        """With its labels from review, and the verdicts that `run` would use."""
+        item = self._ledger.applied(self._ledger.items[name])
+        if name in self._ledger.outsiders and name not in self._from_offer and name in self._as_run:
+            return replace(item, fields=self._as_run[name].fields, outdated=self._as_run[name].outdated)
+        return item
 
     def _done_by(self, who: str, queue: str) -> list[Entry]:
         who = fold(who)
         return [
             entry
             for key, entry in self._ledger.standing.items()
-            if key.who == who and entry.action.queue == queue and entry.item and not entry.stale
+            if key.who == who
+            and entry.action.queue == queue
+            and entry.item
+            and entry.criterion
+            and not entry.stale
         ]
 
     def _queue(self, ask: Ask, *, anew: bool = False) -> Queue:
@@ -140,10 +151,10 @@ class Desk:
             "notice": queue.notice,
             "last": None,
         }
-        if done and (item := done[-1].item):
+        if done and (item := done[-1].item) and (criterion := done[-1].criterion):
             action = done[-1].action
             view["last"] = {
-                "subject": views.subject(item, action.criterion),
+                "subject": views.subject(item, criterion.name),
                 "said": action.bucket or action.label,
             }
         if (step := step if step in queue.waiting else next(iter(queue.waiting), None)) is None:
@@ -157,14 +168,27 @@ class Desk:
             view["dispute"] = views.dispute(item, step.criterion, queue.verdicts[step])
         return view
 
-    def _write(self, ask: Ask, kind: str, item: Item, **cells: str) -> None:
+    def _store_memory(self) -> None:
+        """The history must say which columns made the fingerprints that are about to be saved."""
+        if self._memory_is_stored:
+            return
+        lines = read_lines(self._project)
+        if not lines or lines[-1].at < self._started or self._offer.rows:
+            candidate = lines[-1].candidate if lines else self.spec.candidate.name
+            add_line(self._project, self.spec.memory, candidate, at=self._started)
+        self._memory_is_stored = True
+
+    def _write(self, ask: Ask, kind: str, item: Item, label_was: str = "", **cells: str) -> None:
+        self._store_memory()
+        # Later than every row so far, even if this computer's clock is behind a colleague's.
+        when = max(datetime.now(UTC), self._ledger.latest + timedelta(microseconds=1))
         action = Action(
-            now(),
-            person(ask.who),
-            kind,
+            when=time_text(when),
+            who=person(ask.who),
+            action=kind,
             criterion=ask.criterion,
             queue=ask.queue,
-            **self._ledger.naming(item),
+            **self._ledger.naming(item, label_was=label_was),
             **cells,
         )
         self.journal.append(action)
@@ -203,7 +227,7 @@ class Desk:
             self._refresh()
             item, criterion = self._subject(ask)
             if any(
-                entry.item and (entry.item.id, entry.action.criterion) == (item.id, criterion.name)
+                entry.item and entry.item.id == item.id and entry.criterion is criterion
                 for entry in self._done_by(person(ask.who), ask.queue)
             ):
                 self._write(ask, f"undo {queue.action}", item)
@@ -214,17 +238,6 @@ class Desk:
         self._refresh()
         self._queue(ask).move(self._subject(ask)[0].id, to_end=True)
         return self._view(ask)
-
-
-def _without(item: Item, entries: Sequence[Entry]) -> Item:
-    if not entries:
-        return item
-    added = {(action.criterion, fold(action.who)) for _, action, _ in entries if action.action == "label"}
-    labels = {
-        criterion: {who: label for who, label in given.items() if (criterion, fold(who)) not in added}
-        for criterion, given in item.labels.items()
-    }
-    return replace(item, labels=labels, picked=False, reviews=None)
 
 
 def _label(ask: Ask, criterion: Criterion) -> str:
@@ -239,6 +252,7 @@ def _sorting(ask: Ask, item: Item, criterion: Criterion) -> dict[str, str]:
     if len(note := _one_line(ask.note)) > LONGEST_NOTE:
         raise Mistake(f"The note is longer than {LONGEST_NOTE:,} characters. Shorten it.")
     label = _label(ask, criterion) if ask.bucket == WRONG_LABEL else ""
-    if label == replace(item, reviews=None).human(criterion):
+    if label == item.blind(criterion):
         raise Mistake(f"The label is '{label}' already. Choose the label that it should have had.")
-    return {"bucket": ask.bucket, "note": note, "label": label}
+    label_was = item.blind(criterion) if label else None
+    return {"bucket": ask.bucket, "note": note, "label": label, "label_was": label_was or ""}

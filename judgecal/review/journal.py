@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from judgecal.errors import Mistake, Place, Problems
+from judgecal.errors import Mistake, Problems
 from judgecal.project import Project, make_ignored, shown
-from judgecal.spec.reviews import Action, Shape, append_action, read_actions
+from judgecal.spec.reviews import Action, Logged, Shape, append_action, read_actions
 
 _PATIENCE = 5  # seconds; another process holds the lock for one row at a time
 
@@ -32,7 +32,7 @@ class Journal:
         return self._stamp() != self._seen
 
     @contextmanager
-    def read(self) -> Iterator[tuple[list[tuple[Place, Action]], Problems]]:
+    def read(self) -> Iterator[tuple[list[Logged], Problems]]:
         """Every action. The file counts as read only if neither this nor the caller finds a problem."""
         stamp, problems = self._stamp(), Problems()
         actions, shape = read_actions(self.path, problems)
@@ -51,6 +51,11 @@ class Journal:
                 f"{shown(self.path)}: another 'judgecal review' is holding this file. Stop that one."
             ) from None
 
+    def _let_git_merge(self) -> None:
+        """Two people's rows are then both kept, with no conflict to settle."""
+        with suppress(OSError), self.path.with_name(".gitattributes").open("x", encoding="utf-8") as file:
+            file.write("*.review.csv merge=union\n")
+
     def append(self, action: Action) -> None:
         """Put a row on disk. The caller is `alone`, and has read any change since."""
         # LibreOffice lets others write to a file it has open, and would then save over their rows.
@@ -59,6 +64,8 @@ class Journal:
                 f"{shown(self.path)} is open in a spreadsheet. Close it there, or if it is closed already,"
                 f" delete {shown(marker)}."
             )
+        if not self.path.exists():
+            self._let_git_merge()
         append_action(self.path, action, self._shape)
         with self.path.open("ab") as file:
             os.fsync(file.fileno())

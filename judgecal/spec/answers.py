@@ -7,9 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal import limits
+from judgecal.dataset.identity import Identities
+from judgecal.dataset.past import Past
 from judgecal.errors import Problems
-from judgecal.model import Item, Spec, fold
-from judgecal.spec.items import make_items
+from judgecal.model import Item, Layout, Spec, fold
+from judgecal.spec.items import make_drafts, make_items
 from judgecal.spec.sources import rename
 from judgecal.spec.tables import USUAL_COLUMNS, check_has_rows, read_table
 from judgecal.text import listing
@@ -28,7 +30,13 @@ def load_answers(
     spec: Spec, path: Path, sheet: str | None, needed: Sequence[str]
 ) -> tuple[Written, list[Item]]:
     """The file, and an item for each of its rows."""
-    problems, layout = Problems(), spec.layout
+    return read_answers(spec.layout, path, sheet, needed, spec.segments)
+
+
+def read_answers(
+    layout: Layout, path: Path, sheet: str | None, needed: Sequence[str] = (), segments: Sequence[str] = ()
+) -> tuple[Written, list[Item]]:
+    problems = Problems()
     table = read_table(path, problems, {*USUAL_COLUMNS, *needed, *layout.columns.values()}, sheet)
     check_has_rows(table, problems)
     rows = [tuple(cells.get(name, "") for name in table.columns) for _, cells in table.rows]
@@ -46,12 +54,20 @@ def load_answers(
             f" {listing(written.columns)}. "
             + ("Add a 'case' column that names the spec's cases." if shared else "Add or rename a column."),
         )
-    for name in spec.segments:
+    for name in segments:
         if len({fold(cells.get(name, "")) for _, cells in table.rows}) > limits.SEGMENT_VALUES:
             problem = f"'{name}' has more than the limit of {limits.SEGMENT_VALUES} values for a segment."
             problems.add(table.place, f"{problem} Group them, or take it out of 'segments'.")
     if not lacking:  # rows that bring every field themselves may name cases that the spec does not have
         cases = {fold(cells.get("case", "")): {} for _, cells in table.rows} | cases
-    items = list(make_items(table, (), replace(layout, cases=layout.cases and cases), problems))
+    layout = replace(layout, cases=layout.cases and cases, holdout=None, has_split=False)
+    drafts = make_drafts(table, (), layout, problems)
     problems.stop_if_any()
-    return written, items
+    items = make_items(drafts, Identities(layout, Past()))
+    return written, [_in_its_own_case(item) if item.copy_of else item for item in items]
+
+
+def _in_its_own_case(item: Item) -> Item:
+    """A stock answer that is given often is no sign that the customers who got it belong together."""
+    case = fold(item.fields.get("case", ""))
+    return replace(item, case=f"case {case}" if case else item.id)

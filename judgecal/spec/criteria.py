@@ -16,6 +16,7 @@ PASS_FAIL = Scale(
     | dict.fromkeys(["fail", "failed", "no", "n", "false", "incorrect", "0"], "fail"),
 )
 PAIRWISE = Scale("pairwise", ("a", "b", "tie"), {"a": "a", "1": "a", "b": "b", "2": "b", "tie": "tie"})
+NEITHER = "neither"  # under `passing`: of two labels, none is better than the other
 _RANGE = re.compile(r"(-?\d{1,6}) ?(?:-|\u2013|to|\.\.) ?\+?(-?\d{1,6})")
 
 
@@ -65,18 +66,50 @@ def parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
         for text, meaning in entry.get("levels", {}).items()
         if (found := label(text, entry["levels"].at(text)))
     }
-    passing = {found for text in entry.get("passing", ()) if (found := label(text, entry.at("passing")))}
-    if passing and (scale is PAIRWISE or (scale is PASS_FAIL and passing != {"pass"})):
-        problems.add(entry.at("passing"), f"'passing' has no meaning for {scale.kind}. Remove this line.")
-    elif len(passing) == len(scale.labels):
-        problems.add(
-            entry.at("passing"), "every label is listed as passing. Leave out those that are a fail."
-        )
     return Criterion(
-        name,
-        entry.get("description", "").strip(),
-        scale,
-        entry.get("reference", "").strip(),
-        levels,
-        frozenset({"pass"} if scale is PASS_FAIL else passing),
+        name=name,
+        description=entry.get("description", "").strip(),
+        scale=scale,
+        reference=entry.get("reference", "").strip(),
+        levels=levels,
+        passing=_passing(name, entry, scale, problems),
+        formerly=_formerly(entry),
     )
+
+
+def _formerly(entry: Map) -> tuple[str, ...] | None:
+    if "formerly" not in entry:
+        return None
+    return tuple(name.strip() for name in entry["formerly"] if fold(name) != "none")
+
+
+def _passing(name: str, entry: Map, scale: Scale, problems: Problems) -> frozenset[str]:
+    """With two labels, the gate would lose its bar on fails if this were left open."""
+    written = entry.get("passing", ())
+    place = entry.at("passing")
+    if scale.kind == "pass/fail" and not written:
+        return frozenset({"pass"})
+    if not written and len(scale.labels) == 2 and not entry.lost("passing"):
+        one, other = scale.labels
+        problems.add(
+            entry.at("scale"),
+            f"it is not known which of '{excerpt(one)}' and '{excerpt(other)}' marks a good answer. Below"
+            f" 'scale', add 'passing:' and that label. If neither is better, add 'passing: {NEITHER}'.",
+        )
+    if (
+        scale.kind != "pass/fail"
+        and [fold(text) for text in written] == [NEITHER]
+        and not scale.read(NEITHER)
+    ):
+        return frozenset()
+    passing = set()
+    for text in written:
+        if label := scale.read(text):
+            passing.add(label)
+        else:
+            problems.add(place, off_scale(text, name, scale))
+    if passing and (scale is PAIRWISE or (scale is PASS_FAIL and passing != {"pass"})):
+        problems.add(place, f"'passing' has no meaning for {scale.kind}. Remove this line.")
+    elif len(passing) == len(scale.labels):
+        problems.add(place, "every label is listed as passing. Leave out those that are a fail.")
+    return frozenset({"pass"} if scale is PASS_FAIL else passing)

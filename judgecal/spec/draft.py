@@ -8,6 +8,7 @@ from textwrap import wrap
 import yaml
 
 from judgecal.spec.columns import Column, names, quoted
+from judgecal.spec.criteria import NEITHER
 from judgecal.spec.guess import Guess, Verdicts
 from judgecal.spec.questions import Question
 from judgecal.spec.schema import FILL_IN
@@ -119,7 +120,10 @@ def _criterion(guess: Guess) -> Iterator[str]:
         yield f"    scale: {written}  # pass/fail, a range such as 1-5, a list of categories, or pairwise"
     else:
         yield f"    scale: {_list(written)}"
-    if passing:
+    if isinstance(passing, Question):
+        advice = f"If one is no better than the other, write {NEITHER}."
+        yield from _open("passing", passing, "    ", advice)
+    elif passing:
         yield f"    passing: {_list(passing)}  # the labels that count as a pass"
     elif written not in ("pass/fail", "pairwise"):
         best = guess.labels.scale.labels[-1 if isinstance(written, str) else 0]

@@ -40,3 +40,12 @@ def read_text(path: Path, *, table: bool = False) -> str:
         raise Mistake(
             f"{place}: this is not UTF-8 text, so its letters cannot be read safely. {how}"
         ) from None
+
+
+def path_from(folder: Path, file: Path) -> str:
+    """As a spec in `folder` would name it."""
+    file = file.parent.resolve() / file.name
+    try:
+        return Path(os.path.relpath(file, folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return file.as_posix()

@@ -1,7 +1,7 @@
 """The gate: bars that the author wrote, or that the spec's purpose supplies."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
@@ -144,6 +144,40 @@ def _scope(
     return criteria, tuple(values)
 
 
+def _is_for_another_scale(metric: str, criterion: Criterion) -> bool:
+    if metric in ("weighted_kappa", "within_one", "spearman"):
+        return not criterion.scale.ordered
+    if metric in ("order_flips", "position"):
+        return criterion.scale.kind != "pairwise"
+    return metric in ("fails_caught", "passes_kept", "leniency") and criterion.scale.kind == "pairwise"
+
+
+def _measurable_on(
+    criteria: Sequence[Criterion],
+    metric: str,
+    place: Place,
+    material: Material,
+    setup: Setup,
+    problems: Problems,
+) -> list[Criterion]:
+    """The criteria that a written bar holds for. It is left off none of them in silence."""
+    reasons = {
+        criterion: _cannot_measure(metric, criterion, setup, material.fields) for criterion in criteria
+    }
+    fitting = [criterion for criterion, reason in reasons.items() if not reason]
+    if criteria and not fitting:
+        problems.add(place, f"'{metric}' {reasons[criteria[0]]}, or remove this bar.")
+        return []
+    for criterion, reason in reasons.items():
+        narrow = f"move this bar to a block with 'only: {{criterion: {fitting[0].name}}}'"
+        if reason and _is_for_another_scale(metric, criterion):
+            problem = f"'{metric}' has no meaning on the scale of '{criterion.name}', so it is no bar there."
+            problems.warn(place, f"{problem} If that is what you mean, {narrow}.")
+        elif reason:
+            problems.add(place, f"for '{criterion.name}', '{metric}' {reason}, or {narrow}.")
+    return fitting
+
+
 def _written(block: Map, material: Material, setup: Setup, problems: Problems) -> Iterator[tuple[str, Bar]]:
     criteria, only = _scope(block.get("only"), material, problems)
     metrics = [key for key in block if key not in ("only", "confirmed")]
@@ -156,13 +190,10 @@ def _written(block: Map, material: Material, setup: Setup, problems: Problems) -
                 problems.add(
                     block.at(metric), f"'{metric}' is tested on all items. Move it to a block of its own."
                 )
-            why = {
-                c.name: _cannot_measure(metric, c, setup, material.fields) for c in criteria if material.table
-            }
-            if why and all(why.values()):
-                problems.add(block.at(metric), f"'{metric}' {why[criteria[0].name]}, or remove this bar.")
             bar = Bar(metric, threshold, metric not in _CEILINGS, only, block.get("confirmed", False))
-            yield from ((name, bar) for name, reason in why.items() if not reason)
+            if material.table:
+                fitting = _measurable_on(criteria, metric, block.at(metric), material, setup, problems)
+                yield from ((criterion.name, bar) for criterion in fitting)
 
 
 def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
@@ -173,6 +204,13 @@ def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
         # Whether trials and orders were measured differs from judge to judge, so the analysis decides that.
         if metric in ("unstable", "order_flips") or not _cannot_measure(metric, criterion, setup, ()):
             yield Bar(metric, threshold, metric not in _CEILINGS, written=False)
+
+
+def _replaces_the_purpose(bar: Bar, *, purpose_is_written: bool) -> bool:
+    """Beside a written purpose, a bar that says nothing of agreement with people only adds to it."""
+    if bar.only:
+        return False
+    return not purpose_is_written or bar.metric not in (*_CEILINGS, "drift", "coverage")
 
 
 def parse_gates(
@@ -186,14 +224,16 @@ def parse_gates(
     purpose = document.get("purpose", "release gate")
     for criterion in material.criteria:
         own = bars[criterion.name]
-        if not own and purpose == "triage filter" and not criterion.passing:
+        replaced = any(_replaces_the_purpose(bar, purpose_is_written="purpose" in document) for bar in own)
+        if not replaced and purpose == "triage filter" and not criterion.passing:
             mend = "Choose" if criterion.scale.kind == "pairwise" else "Add 'passing' to it, or choose"
             problem = (
                 f"a triage filter looks for fails, and '{criterion.name}' has none. {mend} another purpose."
             )
             problems.add(document.at("purpose"), problem)
-        if not own:
-            own += _default(purpose, criterion, setup)
+        if not replaced:
+            written = {bar.metric for bar in own if not bar.only}
+            own[:0] = [bar for bar in _default(purpose, criterion, setup) if bar.metric not in written]
         if setup.unsure and not any(bar.metric == "coverage" and not bar.only for bar in own):
             own.append(Bar("coverage", _COVERAGE, written=False))
     return {name: tuple(own) for name, own in bars.items()}

@@ -7,8 +7,9 @@ from judgecal.model import ANSWER_FIELDS
 from judgecal.spec import columns as words
 from judgecal.spec.columns import Column
 from judgecal.spec.grids import is_summary
+from judgecal.spec.guess_passing import with_passing
 from judgecal.spec.guess_raters import Reads, as_judges, guess_judges, guess_people, reasons_for
-from judgecal.spec.guess_scale import YES_AND_NO, Labels, guess_scale
+from judgecal.spec.guess_scale import Labels, guess_scale
 from judgecal.spec.items import SIDES
 from judgecal.spec.questions import Ask, Question, choose, settled
 from judgecal.spec.rows import Table
@@ -101,36 +102,30 @@ def _segments(columns: Sequence[Column]) -> list[Column]:
     ][:_MOST_SEGMENTS]
 
 
-def _which_passes(found: Labels, raters: Sequence[Column], ask: Ask) -> Labels:
-    """A yes can mark a good answer or a bad one. Where the column's name does not say, ask."""
-    said = [value for rater in raters for value in rater.values]
-    pair = next((pair for pair in YES_AND_NO if said and set(said) <= set(pair)), None)
-    if found.written != "pass/fail" or not pair or any(rater.words & words.MERIT for rater in raters):
-        return found
-    chosen = ask(Question(f"Under '{raters[0].written}', which marks a good answer?", pair))
-    return Labels(list(pair), [pair[1]]) if chosen == [1] else found
-
-
 def _labels(
-    people: Sequence[Column] | Question, verdicts: Sequence[Column], has_pairs: bool, ask: Ask
+    people: Sequence[Column] | Question,
+    verdicts: Sequence[Column],
+    has_pairs: bool,
+    ask: Ask,
+    passing: Sequence[str],
 ) -> Labels | Question:
     raters = [column for column in settled(people) if column.texts]
     if not raters and not verdicts and not isinstance(people, Question):
         return Labels("pairwise" if has_pairs else "pass/fail")
     if found := guess_scale(raters, verdicts, has_pairs) if raters else guess_scale(verdicts, (), has_pairs):
-        return _which_passes(found, raters, ask)
+        return with_passing(found, raters or verdicts, verdicts, ask, passing)
     question = Question("What scale are the labels on?", _SCALES, none="another; I will write it in the spec")
     return Labels(_SCALES[chosen[0]]) if (chosen := ask(question)) else question
 
 
-def guess(table: Table, reads: Reads, ask: Ask) -> Guess:
+def guess(table: Table, reads: Reads, ask: Ask, passing: Sequence[str] = ()) -> Guess:
     table = table._replace(rows=table.rows[:-1]) if table.rows[1:] and is_summary(table.rows[-1]) else table
     columns = [Column(name, table) for name in table.columns]
     pair = _pair(columns)
     people = guess_people(columns, ask)
     so_far = guess_scale(settled(people), (), bool(pair))
     verdicts = guess_judges(columns, people, so_far.scale if so_far else None, reads, ask)
-    labels = _labels(people, settled(verdicts), bool(pair), ask)
+    labels = _labels(people, settled(verdicts), bool(pair), ask, passing)
     groups = as_judges(settled(verdicts))
     judges = [Verdicts(trials, reasons_for(trials, columns, len(groups) == 1)) for trials in groups]
     raters = [*settled(people), *(column for judge in judges for part in judge for column in part)]

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from judgecal import limits
 from judgecal.errors import Place
 from judgecal.model import Scale
-from judgecal.spec.columns import TROUBLE, Column
+from judgecal.spec.columns import Column
 from judgecal.spec.criteria import PAIRWISE, PASS_FAIL, parse_scale
+from judgecal.spec.questions import Question
 
-_GOOD = frozenset({"good", "ok", "acceptable", "accept", "accepted", "approved", "safe", "right"})
 _FAILED_CALLS = frozenset({"error", "unknown", "none", "invalid", "timeout", "refused", "garbage"})
-YES_AND_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"))
 _WHOLE = re.compile(r"-?\d{1,3}")
 
 
@@ -21,7 +20,7 @@ class Labels(NamedTuple):
     """A scale as a spec writes it."""
 
     written: str | list[str]
-    passing: Sequence[str] = ()
+    passing: Sequence[str] | Question = ()
 
     @property
     def scale(self) -> Scale:
@@ -59,11 +58,6 @@ def _range(given: set[int], judged: set[int]) -> Labels | None:
     return Labels(f"{low} to {high}" if low < 0 else f"{low}-{high}")
 
 
-def yes_words(raters: Sequence[Column]) -> list[str]:
-    """The raters' ways of saying yes, which unlike "pass" do not say that it is a good thing."""
-    return [text for value, text in _values(raters).items() if value in dict(YES_AND_NO)]
-
-
 def guess_scale(raters: Sequence[Column], judges: Sequence[Column], has_pairs: bool) -> Labels | None:
     """The scale of `raters`, widened to what `judges` say beside it. None when the values do not tell."""
     values = _without_slips(_values(raters))
@@ -81,10 +75,6 @@ def guess_scale(raters: Sequence[Column], judges: Sequence[Column], has_pairs: b
             return found
         values = {value: text for value, text in values.items() if _WHOLE.fullmatch(value)}
     if values.keys() <= PASS_FAIL.spellings.keys():
-        # Under a name such as `hallucinated`, it is "no" that passes.
-        for yes, no in YES_AND_NO:
-            if values.keys() <= {yes, no} and any(rater.words & TROUBLE for rater in raters):
-                return Labels([yes, no], [no])
         return Labels("pass/fail")
     if any(rater.kind is None for rater in raters):
         return None
@@ -92,7 +82,4 @@ def guess_scale(raters: Sequence[Column], judges: Sequence[Column], has_pairs: b
         values |= {value: text for value, text in judged.items() if value not in values}
     if not 2 <= len(values) <= limits.LABELS:
         return None
-    good = [text for value, text in values.items() if value in _GOOD or value == "pass"]
-    return Labels(
-        list(values.values()), good if len(good) == 1 and (len(values) == 2 or "pass" in values) else ()
-    )
+    return Labels(list(values.values()))

@@ -8,9 +8,16 @@ from urllib.parse import urlsplit
 from judgecal.errors import Place, Problems
 from judgecal.model import ColumnJudge, Columns, Criterion, Item, Judge, Jury, Model, ModelJudge, Price
 from judgecal.spec.items import column_for
+from judgecal.spec.layout import COLUMN_KEYS
 from judgecal.spec.located import Map
-from judgecal.spec.material import COLUMN_KEYS, Material
-from judgecal.spec.shown import check_answers, check_field, check_shows_the_item, check_template
+from judgecal.spec.material import Material
+from judgecal.spec.shown import (
+    check_answers,
+    check_field,
+    check_shows_no_label,
+    check_shows_the_item,
+    check_template,
+)
 from judgecal.spec.sources import no_such_column
 from judgecal.spec.templates import fields_in
 from judgecal.text import field_name, suggest
@@ -125,6 +132,7 @@ def _model_judge(
         entry.get("reply") == "one word",
         len(material.criteria) > 1,
     )
+    check_shows_no_label(judge, material, problems)
     for criterion in material.criteria:
         if judge.prompt is None or criterion.scale.kind == "pairwise":
             check_answers(judge, criterion, "this judge", places[""], material, problems)

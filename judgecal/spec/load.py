@@ -3,18 +3,21 @@
 import re
 from typing import NamedTuple
 
+from judgecal.dataset.identity import mark_repeats
 from judgecal.errors import Mistake, Problems
-from judgecal.model import UNSURE, Judge, Layout, Rows, Spec, voters
+from judgecal.model import UNSURE, Criterion, Judge, Spec, voters
 from judgecal.project import Project, shown
 from judgecal.spec.criteria import parse_criterion
 from judgecal.spec.gates import Setup, parse_gates
-from judgecal.spec.items import has_split
 from judgecal.spec.judges import parse_judges
+from judgecal.spec.ledger import OwnItems
 from judgecal.spec.located import Map
-from judgecal.spec.material import Material, check_labels, parse_segments, read_material
+from judgecal.spec.material import Dataset, Material, check_labels, parse_segments, read_dataset
 from judgecal.spec.probes import parse_probes
+from judgecal.spec.saved_rows import with_current_verdicts
 from judgecal.spec.schema import check_filled_in, validate
 from judgecal.spec.yamlfile import read_yaml
+from judgecal.store.history import reading
 from judgecal.text import suggest
 
 _DAYS = {"day": 1, "week": 7, "month": 30}
@@ -27,6 +30,13 @@ class Overrides(NamedTuple):
     model: str | None = None
     trials: int | None = None
     labelling: bool = False  # labels are about to be added, so having too few is no mistake
+    watch_verdicts: bool = False  # rows from another file are about to be saved with their verdicts
+    keep_labels: bool = False  # the user vouches that labels hold for texts that were edited
+
+
+class Loaded(NamedTuple):
+    spec: Spec
+    own: OwnItems
 
 
 def _candidate(
@@ -38,8 +48,7 @@ def _candidate(
     return judges.get(chosen or document.get("candidate") or next(reversed(judges), ""))
 
 
-def load_spec(project: Project, overrides: Overrides) -> Spec:
-    problems = Problems()
+def _read_document(project: Project, problems: Problems) -> Map:
     document = read_yaml(project.spec, problems)
     if not isinstance(document, Map):
         problems.stop_if_any()
@@ -48,7 +57,10 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
             " 'judgecal init'."
         )
     check_filled_in(document)
-    spoilt = validate(document, problems)
+    return document
+
+
+def _criteria(document: Map, problems: Problems) -> list[Criterion]:
     criteria = []
     for name, entry in document.get("criteria", {}).items():
         if entry.lost("scale"):
@@ -56,17 +68,45 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
         with problems.collecting(entry.at("scale")):
             criteria.append(parse_criterion(name, entry, problems))
             if "unsure" in document and criteria[-1].scale.read(UNSURE):
-                problems.add(
-                    entry.at("scale"),
-                    "with 'unsure: ask a person', no category can be called unsure. Rename it.",
-                )
-    material, rows = Material(criteria, None, Layout(), (), ()), Rows()
+                problem = "with 'unsure: ask a person', no category can be called unsure. Rename it."
+                problems.add(entry.at("scale"), problem)
+    return criteria
+
+
+def load_criteria(project: Project) -> list[Criterion]:
+    """Those that can be read, whatever else is wrong with the spec."""
+    problems = Problems()
+    try:
+        document = _read_document(project, problems)
+    except Mistake:
+        return []
+    validate(document, problems)
+    return _criteria(document, problems)
+
+
+def load_spec(project: Project, overrides: Overrides) -> Spec:
+    return load(project, overrides).spec
+
+
+def load(project: Project, overrides: Overrides) -> Loaded:
+    with reading(project):
+        return _load(project, overrides)
+
+
+def _load(project: Project, overrides: Overrides) -> Loaded:
+    problems = Problems()
+    document = _read_document(project, problems)
+    spoilt = validate(document, problems)
+    criteria = _criteria(document, problems)
+    dataset: Dataset | None = None
     readable = criteria and len(criteria) == len(document["criteria"].lines)
     if "items" in document and readable and not spoilt & {"items", "columns", "humans", "cases"}:
         with problems.collecting(document.at("items")):
-            material, rows = read_material(document, project, criteria, problems)
-    if material.table and not overrides.labelling:
-        check_labels(document, material, material.table, problems)
+            dataset = read_dataset(document, project, criteria, problems, keep_labels=overrides.keep_labels)
+    if dataset and not overrides.labelling and not check_labels(document, dataset, problems):
+        with problems.collecting(document.at("items")):
+            raise Mistake(*dataset.set_aside)
+    material = dataset.material if dataset else Material(criteria)
     judges = parse_judges(document, overrides.model, material, problems) if "judges" in document else {}
     candidate = _candidate(document, judges, overrides.judge, problems) if judges else None
     segments = parse_segments(document, material, problems)
@@ -83,26 +123,36 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
             document, material, Setup(candidate, trials, "unsure" in document, probes), problems
         )
     problems.stop_if_any()
-    assert candidate and material.table
+    assert candidate and dataset
+    dataset = with_current_verdicts(dataset, list(judges.values()), project, watch=overrides.watch_verdicts)
+    layout = material.layout
     age = re.match(r"(\d+) *(day|week|month)", document.get("recalibrate", {}).get("after", "").lower())
     defaulted = any(not bar.written and bar.metric != "coverage" for bars in gates.values() for bar in bars)
-    return Spec(
+    spec = Spec(
         title=document.get("title", project.name).strip(),
         criteria=tuple(criteria),
-        items=tuple(material.items),
+        items=tuple(mark_repeats(dataset.material.items, layout)),
         judges=tuple(dict.fromkeys([*voters(candidate), candidate]) if overrides.judge else judges.values()),
         candidate=candidate,
         trials=trials,
         gates=gates,
-        layout=material.layout,
-        rows=rows,
+        layout=layout,
+        rows=dataset.rows,
         purpose=document.get("purpose", "release gate") if defaulted else None,
         segments=segments,
         probes=probes,
         unsure="unsure" in document,
-        has_holdout=material.layout.holdout is not None or has_split(material.table, material.layout),
+        has_holdout=layout.holdout is not None or layout.has_split,
         max_age_days=int(age[1]) * _DAYS[age[2]] if age else None,
         same_model=document.get("recalibrate", {}).get("model_changes", True),
-        warnings=tuple(problems.warnings),
-        files=tuple(material.files),
+        warnings=(*problems.warnings, *dataset.set_aside),
+        files=tuple(dataset.files),
+        memory=dataset.memory,
+        memory_is_new=dataset.past.lacks(dataset.memory)
+        or (overrides.keep_labels and dataset.past.is_format1),
+        stale_labels=dataset.stale_labels,
     )
+    for criterion in () if overrides.labelling else criteria:
+        if not spec.graded(candidate, criterion) and any(item.outdated for item in spec.items):
+            raise Mistake(*dataset.set_aside)
+    return Loaded(spec, dataset.own)

@@ -1,165 +1,219 @@
 """The items of a spec with their labels, which is what its judges and gate are checked against."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from judgecal import limits
+from judgecal.dataset import format1
+from judgecal.dataset.identity import Identities
+from judgecal.dataset.past import Past
+from judgecal.dataset.stale_labels import Stale, find_stale, remember, without_stale
 from judgecal.errors import Problems
-from judgecal.model import GRADED_FIELDS, Criterion, Item, Layout, Rows, fold
+from judgecal.model import BY_ROW, Criterion, Item, Layout, Rows, fold
 from judgecal.project import Project
-from judgecal.spec.items import check_label_keys, column_for, has_split, make_items
+from judgecal.spec.items import check_label_keys, make_drafts, make_items
+from judgecal.spec.layout import format1_naming, parse_layout, wanted_columns, with_texts
+from judgecal.spec.ledger import Ledger, OwnItems
 from judgecal.spec.located import Map
-from judgecal.spec.reviews import apply_actions, read_actions
-from judgecal.spec.rows import Table, flatten
-from judgecal.spec.shares import parse_share
-from judgecal.spec.sources import Source, no_such_column, read_items, suggest_field
-from judgecal.spec.tables import USUAL_COLUMNS
-from judgecal.spec.templates import fields_in
-from judgecal.text import field_name
-
-COLUMN_KEYS = ("verdicts", "swapped", "reasons")
+from judgecal.spec.reviews import Logged, read_actions
+from judgecal.spec.rows import Table
+from judgecal.spec.sources import no_such_column, read_items, suggest_field
+from judgecal.store.history import Memory, read_lines
+from judgecal.text import count, field_name, listing
 
 
 class Material(NamedTuple):
     """What judges are checked against. `table` is None when the items could not be read."""
 
     criteria: Sequence[Criterion]
-    table: Table | None
-    layout: Layout
-    items: Sequence[Item]
-    fields: Collection[str]
-    files: Sequence[Path] = ()
+    table: Table | None = None
+    layout: Layout = Layout()
+    items: Sequence[Item] = ()
+    fields: Collection[str] = ()
 
 
-def _spelt_out(names: Sequence[str], criteria: Sequence[Criterion]) -> set[str]:
-    """Each name as a field, plain and for each criterion."""
-    return {field_name(name + end) for name in names for end in ("", *(f".{c.name}" for c in criteria))}
+class Dataset(NamedTuple):
+    """The items, and how they came to be as they are."""
+
+    material: Material
+    rows: Rows
+    files: Sequence[Path]
+    own: OwnItems
+    ledger: Ledger | None  # None without a review file
+    past: Past
+    memory: Memory
+    stale_labels: Mapping[str, int]  # by criterion: items whose labels were all given for another text
+    set_aside: Sequence[str]  # which labels do not count, and why
 
 
-def _verdict_fields(document: Map, criteria: Sequence[Criterion]) -> set[str]:
-    entries = document.get("judges", {}).values()
-    return _spelt_out(
-        [name for entry in entries for key in COLUMN_KEYS for name in entry.get(key, ())], criteria
+def _stored_names(document: Map, actions: Sequence[Logged]) -> Iterator[str]:
+    yield from (action.mark for _, action in actions)
+    for entry in document.get("judges", {}).values():
+        yield from (name.strip().partition("-")[0] for name in entry.get("examples", ()))
+
+
+def _reviewed(
+    own: OwnItems,
+    actions: Sequence[Logged],
+    criteria: Sequence[Criterion],
+    layout: Layout,
+    problems: Problems,
+) -> tuple[Ledger | None, Sequence[Item]]:
+    if not actions:
+        return None, own.items
+    ledger = Ledger(own, criteria, layout)
+    ledger.enter(actions, problems)
+    return ledger, ledger.reviewed()
+
+
+def _edited(items: Sequence[Item], layout: Layout) -> str:
+    """Names the items whose labels in the user's own file were given for another text."""
+    named = [item.id for item in items if not item.holdout]
+    held = len(items) - len(named)
+    which = listing(
+        [
+            *named[:8],
+            *[f"{len(named) - 8:,} more"] * (len(named) > 8),
+            *[f"{held:,} in the holdout"] * (held > 0),
+        ]
+    )
+    columns = listing((f"'{layout.written.get(name, name)}'" for name in layout.texts), "or")
+    return (
+        f"{count(len(items), 'item was', 'items were')} edited after being labelled ({which}): {columns}"
+        " changed and the label did not, so the label does not count. Label again, in the file or with"
+        " 'judgecal review'. If you have checked that the labels hold for the new text, run once with"
+        " --keep-labels."
     )
 
 
-def _layout(document: Map, criteria: Sequence[Criterion], source: Source, problems: Problems) -> Layout:
-    humans, alone = document.get("humans", ["human"]), len(criteria) == 1
-    people: dict[str, dict[str, str]] = {criterion.name: {} for criterion in criteria}
-    for index, person in enumerate(humans):
-        columns = {c.name: column for c in criteria if (column := column_for(person, c, alone, source.table))}
-        if person in humans[:index]:
-            problems.add(document.at("humans"), f"'{person}' is listed twice. Remove one.")
-        elif "humans" in document and not columns:
-            problems.add(
-                document.at("humans"),
-                no_such_column(person if alone else f"{person}.{criteria[0].name}", source.table),
-            )
-        for name, column in columns.items():
-            people[name][person] = column
-
-    def with_other_names(fields: set[str]) -> frozenset[str]:
-        taken = {new for new, old in source.renames if new != old}  # these names now hold another column
-        pairs = [(new, old) for new, old in source.renames if old not in taken]
-        return frozenset(fields.union(*(pair for pair in pairs if fields.intersection(pair))))
-
-    holdout = parse_share(document["holdout"]) if "holdout" in document else None
-    if "holdout" in document and not 0 < (holdout or 0) < 1:
-        problems.add(
-            document.at("holdout"), "'holdout' is a share between 0 and 100%. Write it like: holdout: 40%"
-        )
-        holdout = None
-    cases = {
-        fold(name): flatten(fields, document["cases"].at(name), {})
-        for name, fields in document.get("cases", {}).items()
+def _without_a_label(
+    own: Sequence[Item], reviewed: Sequence[Item], stale: Stale, criteria: Sequence[Criterion]
+) -> dict[str, list[Item]]:
+    """By criterion, the items that lost a label in the user's file and have got no other in its place."""
+    before = {item.id: item for item in own if item.id in stale}
+    edited = [item for item in reviewed if item.id in before]
+    return {
+        criterion.name: [
+            item
+            for item in edited
+            if len(item.labels.get(criterion.name, ())) < len(before[item.id].labels[criterion.name])
+        ]
+        for criterion in criteria
     }
-    hidden = with_other_names(_spelt_out([*humans, "human"], criteria))
-    for name in document.get("cases", {}):
-        if labels := hidden.intersection(cases[fold(name)]):
-            problems.add(
-                document["cases"].at(name),
-                f"a case cannot hold the label '{min(labels)}'. Put it on each item.",
-            )
-    verdicts = with_other_names(_verdict_fields(document, criteria))
-    written = source.table.columns | {new: source.table.columns.get(old, old) for new, old in source.renames}
-    first: dict[str, str] = next(
-        (entry for entry in document.get("judges", {}).values() if "prompt" in entry), {}
-    )
-    shown = set(fields_in(first.get("system"), first.get("prompt"))).difference(
-        hidden, ["expected", *GRADED_FIELDS], *cases.values()
-    )
-    return Layout(
-        columns=dict(source.renames),
-        cases=cases if "cases" in document else None,
-        people=people,
-        hidden=hidden,
-        verdicts=verdicts,
-        holdout=holdout,
-        graded=tuple(sorted(shown)),
-        segments=frozenset(map(field_name, document.get("segments", ()))),
-        written=written,
-    )
 
 
-def read_material(
-    document: Map, project: Project, criteria: Sequence[Criterion], problems: Problems
-) -> tuple[Material, Rows]:
-    wanted = USUAL_COLUMNS | _spelt_out([*document.get("humans", ["human"])], criteria)
-    wanted |= {*map(field_name, document.get("columns", {}).values()), *_verdict_fields(document, criteria)}
-    source = read_items(document, project.spec.parent, wanted, problems)
-    layout = _layout(document, criteria, source, problems)
+def _check_rows_can_be_told_apart(document: Map, items: Sequence[Item], problems: Problems) -> None:
+    if any(item.side_key == item.fingerprint and item.fingerprint.startswith(BY_ROW) for item in items):
+        problems.add(
+            document.at("holdout"),
+            "the rows have no id and no text, so sorting them would move them in and out of the holdout. Add"
+            " a column 'id' that numbers them, or name the one that does, as in: columns: {id: Ticket}",
+        )
+
+
+def read_dataset(
+    document: Map, project: Project, criteria: Sequence[Criterion], problems: Problems, *, keep_labels: bool
+) -> Dataset:
+    source = read_items(document, project.spec.parent, wanted_columns(document, criteria), problems)
+    layout = parse_layout(document, criteria, source, problems)
     check_label_keys(source.table, layout, problems)
-    items = list(make_items(source.table, criteria, layout, problems))
-    reviewed = apply_actions(items, read_actions(project.reviews, problems)[0], criteria, layout, problems)
-    fields = dict.fromkeys(
-        name for part in (source.table.columns, *(layout.cases or {}).values()) for name in part
+    drafts = make_drafts(source.table, criteria, layout, problems)
+
+    actions = read_actions(project.reviews, problems)[0]
+    past = Past(read_lines(project), _stored_names(document, actions))
+    naming = format1_naming(document, criteria, source, layout, drafts, past)
+    layout = with_texts(layout, source, drafts, past, naming)
+    if naming and naming == format1.plain_naming(layout.texts) and all(draft.id for draft in drafts):
+        naming = None  # it made the same fingerprints as today
+    identities = Identities(layout, past, naming)
+    in_file = make_items(drafts, identities)
+    del drafts
+    if layout.holdout and not naming:
+        _check_rows_can_be_told_apart(document, in_file, problems)
+
+    own = OwnItems(in_file, identities)
+    ledger, items = _reviewed(own, actions, criteria, layout, problems)
+    stale = {} if keep_labels else find_stale(in_file, items, layout, past)
+    if stale:
+        own = OwnItems([without_stale(item, stale, layout) for item in in_file], identities)
+        ledger, items = _reviewed(own, actions, criteria, layout, problems)
+
+    bare = _without_a_label(in_file, items, stale, criteria)
+    edited = list(dict.fromkeys(item for part in bare.values() for item in part))
+    set_aside = [_edited(edited, layout)] if edited else []
+    lacking = {(name, item.id) for name, part in bare.items() for item in part if not item.labels[name]}
+    if ledger:
+        ledger.check(problems, settled=format1.criteria_in(past.lines))
+        set_aside += ledger.set_aside()
+        lacking |= {(e.criterion.name, e.item.id) for e in ledger.stale() if e.criterion and e.item}
+
+    shared = (name for fields in (layout.cases or {}).values() for name in fields)
+    fields = [name for name in dict.fromkeys([*source.table.columns, *shared]) if name not in layout.hidden]
+    return Dataset(
+        material=Material(criteria, source.table, layout, items, fields),
+        rows=replace(source.rows, read=source.rows.read + len(items) - len(in_file)),
+        files=source.files,
+        own=own,
+        ledger=ledger,
+        past=past,
+        memory=Memory(columns=layout.texts, items=remember(in_file, items, stale, layout), format1=naming),
+        stale_labels=Counter(name for name, _ in lacking),
+        set_aside=set_aside,
     )
-    shown = [name for name in fields if name not in layout.hidden]
-    material = Material(criteria, source.table, layout, reviewed, shown, source.files)
-    return material, replace(source.rows, read=source.rows.read + len(reviewed) - len(items))
 
 
-def check_labels(document: Map, material: Material, table: Table, problems: Problems) -> None:
-    """There must be labels, and with a holdout, enough kinds of them on each side."""
-    for criterion in material.criteria:
-        labels = [(item.holdout, label) for item in material.items if (label := item.human(criterion))]
-        column = "human" if len(material.criteria) == 1 else f"human.{criterion.name}"
-        if (
-            not labels
-            and not material.layout.people[criterion.name]
-            and not (problems and "humans" in document)
-        ):
+def _check_sides(document: Map, items: Sequence[Item], criterion: Criterion, problems: Problems) -> None:
+    lacks: dict[object, str] = {
+        (): "no labelled item",
+        (True,): "no failing item",
+        (False,): "no passing item",
+    }
+    for name, side in (("dev", False), ("holdout", True)):
+        labels = {item.human(criterion) for item in items if item.holdout == side} - {None}
+        kinds = {label in criterion.passing if criterion.passing else label for label in labels}
+        if len(kinds) < 2:
             problems.add(
-                document.at("items"),
-                f"{no_such_column(column, table)} Name the column with people's labels, as in "
-                f"'columns: {{{column}: COLUMN}}', or add labels with 'judgecal review'.",
+                document.at("holdout" if "holdout" in document else "items"),
+                f"the {name} side has {lacks.get(tuple(kinds), 'only one label')} for '{criterion.name}',"
+                " so it cannot test a judge. Label more items, change the share, or choose sides in a 'split'"
+                " column.",
             )
-        elif not labels:
-            if not problems:
-                problem = f"no item has a label for '{criterion.name}' that people agree on."
-                problems.add(document.at("items"), f"{problem} Fill in '{column}', or run 'judgecal review'.")
-        elif material.layout.holdout is not None or has_split(table, material.layout):
-            for name, side in (("dev", False), ("holdout", True)):
-                kinds = {
-                    label in criterion.passing if criterion.passing else label
-                    for at, label in labels
-                    if at == side
-                }
-                lacks: dict[object, str] = {
-                    (): "no labelled item",
-                    (True,): "no failing item",
-                    (False,): "no passing item",
-                }
-                if len(kinds) < 2:
-                    problems.add(
-                        document.at("holdout" if "holdout" in document else "items"),
-                        f"the {name} side has {lacks.get(tuple(kinds), 'only one label')} for"
-                        f" '{criterion.name}', so it cannot test a judge. Label more items, change the share,"
-                        " or choose sides in a 'split' column.",
-                    )
+
+
+def _report_no_labels(document: Map, dataset: Dataset, criterion: Criterion, problems: Problems) -> None:
+    material = dataset.material
+    assert material.table
+    column = "human" if len(material.criteria) == 1 else f"human.{criterion.name}"
+    place = document.at("items")
+    if problems and (dataset.ledger or "humans" in document or material.layout.people[criterion.name]):
+        return  # the cause is reported already
+    if dataset.set_aside:
+        problems.add(place, f"no label for '{criterion.name}' counts any more.")
+    elif material.layout.people[criterion.name]:
+        problem = f"no item has a label for '{criterion.name}' that people agree on."
+        problems.add(place, f"{problem} Fill in '{column}', or run 'judgecal review'.")
+    else:
+        problems.add(
+            place,
+            f"{no_such_column(column, material.table)} Name the column with people's labels, as in "
+            f"'columns: {{{column}: COLUMN}}', or add labels with 'judgecal review'.",
+        )
+
+
+def check_labels(document: Map, dataset: Dataset, problems: Problems) -> bool:
+    """There must be labels, and with a holdout, enough kinds of them on each side. True if there are."""
+    items, layout = dataset.material.items, dataset.material.layout
+    before = len(problems)
+    for criterion in dataset.material.criteria:
+        if not any(item.human(criterion) for item in items):
+            _report_no_labels(document, dataset, criterion, problems)
+        elif layout.holdout is not None or layout.has_split:
+            _check_sides(document, items, criterion, problems)
+    return len(problems) == before
 
 
 def parse_segments(document: Map, material: Material, problems: Problems) -> tuple[str, ...]:

@@ -1,40 +1,63 @@
-"""NAME.review.csv: what people did in `judgecal review`, one action a row, only ever added to."""
+"""NAME.review.csv: what people did in `judgecal review`, one action a row, only ever added to.
+
+Spreadsheets sort and save this file, and git merges it, so nothing depends on where a row stands.
+"""
 
 import csv
 import io
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import Criterion, Item, Layout, Review, fold
+from judgecal.model import fold
 from judgecal.project import append_line, shown
-from judgecal.spec.criteria import off_scale
-from judgecal.spec.items import SIDES, UNASSIGNED_HOLDOUT
-from judgecal.spec.tables import read_table
-from judgecal.text import as_cell, chance, count, listing, suggest
+from judgecal.spec.files import check_file, read_text
+from judgecal.text import as_cell, count, encodable, field_name, from_cell, listing, suggest
 
 WRONG_LABEL = "label was wrong"
 BUCKETS = ("judge error", "unclear rubric", "mishandled input", WRONG_LABEL)
-RANDOM, SECOND_OPINION, SPLIT_VOTES, DISAGREEMENTS = (
-    "random",
-    "second opinion",
-    "split votes",
-    "disagreements",
-)
-ACTIONS = ("label", "undo label", "sort", "undo sort")
+RANDOM = "random"
+SECOND_OPINION = "second opinion"
+SPLIT_VOTES = "split votes"
+DISAGREEMENTS = "disagreements"
+READ_AGAIN = "read again"  # a row from another file was saved anew
+ACTIONS = ("label", "undo label", "sort", "undo sort", READ_AGAIN)
 
+_SEPARATORS = ",;\t|"
+_MERGE_MARK = re.compile(r"<{7}|={7}|>{7}|\|{7}")
 # A spreadsheet that expects the other separator would start a cell here, and run it.
 _BEFORE_FORMULA = re.compile(r"[,;](?= *[=+\-@])")
 
 
+class Details(NamedTuple):
+    """The `fields` cell, as JSON. No field's name has a space, so the keys that have one are judgecal's."""
+
+    fields: Mapping[str, str]  # of an item that is not in the spec's own files
+    from_file: str = ""  # starting from the spec's folder
+    from_sheet: str = ""
+    read_at: str = ""
+    label_was: str = ""  # what a correction corrected
+
+    @classmethod
+    def parse(cls, cell: str) -> "Details":
+        fields = {name: encodable(str(text)) for name, text in json.loads(cell or "{}").items()}
+        return cls(fields, *(fields.pop(name.replace("_", " "), "") for name in cls._fields[1:]))
+
+    def as_cell(self) -> str:
+        own = {name.replace("_", " "): text for name in self._fields[1:] if (text := getattr(self, name))}
+        if not self.fields and not own:
+            return ""
+        text = json.dumps({**self.fields, **own}, ensure_ascii=False)
+        return _BEFORE_FORMULA.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 class Action(NamedTuple):
-    """One row. A later row replaces an earlier one by the same person on the same item."""
+    """One row. It replaces any earlier action of its kind by the same person on the same item."""
 
     when: str
     who: str
@@ -46,7 +69,7 @@ class Action(NamedTuple):
     bucket: str = ""
     note: str = ""
     case: str = ""
-    fields: str = ""  # as JSON, for an item that is not in the spec's own files
+    fields: str = ""
     # Of the text the person saw; it also finds the item if a spreadsheet alters its id.
     # It stands last because it is never empty, and a spreadsheet may drop empty cells at a row's end.
     fingerprint: str = ""
@@ -54,6 +77,14 @@ class Action(NamedTuple):
     @property
     def mark(self) -> str:
         return self.fingerprint.lstrip("#")
+
+    @property
+    def kind(self) -> str:
+        return self.action.removeprefix("undo ")
+
+    @property
+    def undoes(self) -> bool:
+        return self.kind != self.action
 
 
 class Shape(NamedTuple):
@@ -63,7 +94,21 @@ class Shape(NamedTuple):
     separator: str = ","
 
 
+Logged = tuple[Place, Action]
+
 _NEW = Shape()
+
+
+def as_time(text: str) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(text.strip())
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def time_text(time: datetime) -> str:
+    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 def append_action(path: Path, action: Action, shape: Shape = _NEW) -> None:
@@ -79,198 +124,81 @@ def append_action(path: Path, action: Action, shape: Shape = _NEW) -> None:
     append_line(path, row.removesuffix(b"\n"), "\ufeff".encode() + line(shape.columns))
 
 
-def read_actions(path: Path, problems: Problems) -> tuple[list[tuple[Place, Action]], Shape]:
+def _as_header(line: str) -> Shape | None:
+    if "action" not in line.casefold():
+        return None
+    for separator in _SEPARATORS:
+        names = tuple(field_name(cell.strip('\ufeff" ')) for cell in line.split(separator))
+        if {"who", "action", "item"} <= set(names):
+            return Shape(names, separator)
+    return None
+
+
+class _Part(NamedTuple):
+    shape: Shape
+    lines: list[str]
+
+
+def _parts(text: str, file: str) -> list[_Part]:
+    """A merge can leave several headers, each with its own layout. Its marks become empty lines."""
+    parts: list[_Part] = []
+    above: list[str] = []  # a title, or rows that were sorted together with the header
+    for line in text.split("\n"):
+        if shape := _as_header(line):
+            parts.append(_Part(shape, [] if parts else above))
+        lines = parts[-1].lines if parts else above
+        if shape or _MERGE_MARK.match(line) or not (parts or "label" in line or "sort" in line):
+            line = ""
+        lines.append(f"{line}\n")
+    if not parts:
+        raise Mistake(f"{file}: the row of column names is gone. Put it back: {','.join(Action._fields)}")
+    return parts
+
+
+def _rows(parts: Sequence[_Part], file: str) -> Iterator[tuple[Place, Shape, list[str]]]:
+    csv.field_size_limit(limits.TABLE_BYTES)
+    number = 0
+    for shape, lines in parts:
+        try:
+            for cells in csv.reader(lines, delimiter=shape.separator, skipinitialspace=True, strict=True):
+                number += 1
+                if sum(bool(cell.strip()) for cell in cells) > 1:
+                    yield Place(file, number, is_row=True), shape, cells
+        except csv.Error:
+            raise Mistake(
+                f"{Place(file, number + 1, is_row=True)}: a cell starts with a quote that does not close."
+                " Restore the row from git, or delete it."
+            ) from None
+
+
+def _as_action(place: Place, shape: Shape, cells: Sequence[str], problems: Problems) -> Action | None:
+    named = len(shape.columns) - next(at for at, name in enumerate(reversed(shape.columns)) if name)
+    if len(cells) < named or any(cell.strip() for cell in cells[len(shape.columns) :]):
+        problem = f"this row has {count(len(cells), 'cell')}, but the header has {named}."
+        problems.add(place, f"{problem} Restore the row from git, or delete it.", "the wrong number of cells")
+        return None
+    by_name = dict(zip(shape.columns, map(from_cell, cells), strict=False))
+    action = Action(*(by_name.get(name, "").strip() for name in Action._fields))
+    action = action._replace(action=fold(action.action), bucket=fold(action.bucket), queue=fold(action.queue))
+    if action.action not in ACTIONS:
+        hint = suggest(action.action, ACTIONS)
+        problems.add(place, f"'{action.action}' is not an action. {hint}", "no action")
+        return None
+    if action.action == "sort" and action.bucket not in BUCKETS:
+        hint = suggest(action.bucket, BUCKETS)
+        problems.add(place, f"'{action.bucket}' is not a bucket. {hint}", "no bucket")
+        return None
+    return action
+
+
+def read_actions(path: Path, problems: Problems) -> tuple[list[Logged], Shape]:
+    """Every row, and the layout in which to add more."""
     if not path.is_file() or not path.stat().st_size:
         return [], _NEW
-    table = read_table(path, problems, Action._fields)
+    check_file(path, limits.TABLE_BYTES)
+    parts = _parts(read_text(path, table=True), shown(path))
     actions = []
-    for place, cells in table.rows:
-        action = Action(*(cells.get(name, "") for name in Action._fields))
-        action = action._replace(
-            action=fold(action.action), bucket=fold(action.bucket), queue=fold(action.queue)
-        )
-        if action.action not in ACTIONS:
-            problems.add(
-                place, f"'{action.action}' is not an action. {suggest(action.action, ACTIONS)}", "no action"
-            )
-        elif action.action == "sort" and action.bucket not in BUCKETS:
-            problems.add(
-                place, f"'{action.bucket}' is not a bucket. {suggest(action.bucket, BUCKETS)}", "no bucket"
-            )
-        else:
+    for place, shape, cells in _rows(parts, shown(path)):
+        if action := _as_action(place, shape, cells, problems):
             actions.append((place, action))
-    return actions, Shape(tuple(table.columns), table.separator)
-
-
-def _same_number(one: str, other: str) -> bool:
-    try:
-        return float(one) == float(other)
-    except ValueError:
-        return False
-
-
-class Entry(NamedTuple):
-    """An action that was neither undone nor replaced."""
-
-    place: Place
-    action: Action
-    item: Item | None  # None when it is no longer there
-
-    @property
-    def stale(self) -> bool:
-        return self.item is not None and self.action.mark not in ("", self.item.fingerprint)
-
-
-class _Key(NamedTuple):
-    kind: str
-    who: str
-    item: str
-    criterion: str
-
-
-class Ledger:
-    """Actions matched to their items. `review` and `run` both go by it, so they see the same."""
-
-    def __init__(self, items: Sequence[Item], criteria: Sequence[Criterion], layout: Layout) -> None:
-        self.items = {item.id: item for item in items}  # without the actions
-        self.outsiders: set[str] = set()  # ids of items that are not in the spec's own files
-        self.standing: dict[_Key, Entry] = {}  # oldest first
-        self._by_item: defaultdict[str, dict[_Key, Entry]] = defaultdict(dict)
-        self._by_text: defaultdict[str, list[Item]] = defaultdict(list)
-        for item in items:
-            self._by_text[item.fingerprint].append(item)
-        self._sides = {item.case: item.holdout for item in items}
-        self._has_split = layout.holdout is None and any(self._sides.values())
-        self._criteria, self._layout = {criterion.name: criterion for criterion in criteria}, layout
-
-    def find(self, name: str, mark: str) -> Item | None:
-        """The text counts for more than the id, which may have been altered or given to another row."""
-        named, twins = self.items.get(name), self._by_text.get(mark)
-        if not twins or (named and named.fingerprint == mark):
-            return named
-        return next((twin for twin in twins if _same_number(twin.id, name)), twins[0])
-
-    def adopt(self, fields: Mapping[str, str], case: str, mark: str, place: Place) -> Item:
-        """Take in a row from another file, unless its text is here already.
-
-        Its side follows from its fields, which are saved with its label and which no spreadsheet alters.
-        """
-        if twins := self._by_text.get(mark):
-            return twins[0]
-        name = own = fields.get("id", "").strip() or mark
-        while name in self.items:
-            name = f"{name}-{mark[:6]}"
-        shared = case if fields.get("case", "").strip() else ""
-        share = self._layout.holdout or UNASSIGNED_HOLDOUT * self._has_split
-        holdout = chance(shared.removeprefix("case ") or own) < share
-        if self._has_split:
-            holdout = SIDES.get(fold(fields.get("split", "")), holdout)
-        if shared:
-            holdout = self._sides.setdefault(shared, holdout)
-        if self._has_split:
-            fields = {**fields, "split": "holdout" if holdout else "dev"}
-        item = self.items[name] = Item(name, shared or name, fields, {}, mark, place, holdout)
-        self._by_text[mark].append(item)
-        self.outsiders.add(name)
-        return item
-
-    def naming(self, item: Item) -> dict[str, str]:
-        """The cells by which an action finds this item again."""
-        cells = {"item": item.id, "fingerprint": f"#{item.fingerprint}"}  # so no spreadsheet reads a number
-        if item.id in self.outsiders:
-            fields = json.dumps(dict(item.fields), ensure_ascii=False)
-            cells |= {
-                "case": item.case,
-                "fields": _BEFORE_FORMULA.sub(lambda found: f"\\u{ord(found[0]):04x}", fields),
-            }
-        return cells
-
-    def _item_of(self, place: Place, action: Action, problems: Problems) -> Item | None:
-        if not action.fields or action.mark in self._by_text:
-            return self.find(action.item, action.mark)
-        try:
-            fields = {name: str(text) for name, text in json.loads(action.fields).items()}
-        except (ValueError, AttributeError, RecursionError):
-            problem = "the 'fields' cell was changed and cannot be read. Restore it, or delete the row."
-            problems.add(place, problem, "damaged fields")
-            return None
-        return self.adopt(fields, action.case, action.mark, place)
-
-    def enter(self, actions: Iterable[tuple[Place, Action]], problems: Problems) -> None:
-        for place, action in actions:
-            item = self._item_of(place, action, problems)
-            kind = action.action.removeprefix("undo ")
-            key = _Key(kind, fold(action.who), item.id if item else action.item, action.criterion)
-            for entries in (self.standing, self._by_item[key.item]):
-                entries.pop(key, None)
-                if kind == action.action:
-                    entries[key] = Entry(place, action, item)
-
-    def check(self, problems: Problems) -> None:
-        lost, stale = [], []
-        for entry in self.standing.values():
-            place, action, item = entry
-            if item is None or (criterion := self._criteria.get(action.criterion)) is None:
-                lost.append(place)
-                continue
-            if entry.stale:
-                stale.append(place)
-            labels = action.action == "label" or action.bucket == WRONG_LABEL
-            if labels and criterion.scale.read(action.label) is None:
-                problems.add(
-                    place, off_scale(action.label, criterion.name, criterion.scale), "an unknown label"
-                )
-        for places, what in (
-            (
-                lost,
-                (
-                    "an item or criterion that is no longer in the spec, and cannot be used. Put it back to"
-                    " use them"
-                ),
-            ),
-            (stale, "an answer that was edited afterwards. Label those items again with 'judgecal review'"),
-        ):
-            if places:
-                rows = listing((str(place.line) for place in places), most=5)
-                verb = "concerns" if len(places) == 1 else "concern"
-                problems.warn(Place(places[0].file), f"{count(len(places), 'row')} ({rows}) {verb} {what}.")
-
-    def entries(self, item: Item) -> list[Entry]:
-        return list(self._by_item.get(item.id, {}).values())
-
-    def applied(self, item: Item, entries: Iterable[Entry]) -> Item:
-        """The item with the labels, corrections and notes of these entries."""
-        for _, action, _ in entries:
-            if (criterion := self._criteria.get(action.criterion)) is None:
-                continue
-            name, label = criterion.name, criterion.scale.read(action.label)
-            if action.action == "sort":
-                review = Review(action.bucket, action.note, label if action.bucket == WRONG_LABEL else None)
-                item = replace(item, reviews={**(item.reviews or {}), name: review})
-            elif label:
-                given, who = item.labels.get(name, {}), fold(action.who)
-                people = [*given, *self._layout.people.get(name, {})]
-                person = next((person for person in people if fold(person) == who), action.who)
-                picked = item.picked or (action.queue == SPLIT_VOTES and not given)
-                item = replace(item, labels={**item.labels, name: {**given, person: label}}, picked=picked)
-        return item
-
-
-def apply_actions(
-    items: Sequence[Item],
-    actions: Iterable[tuple[Place, Action]],
-    criteria: Sequence[Criterion],
-    layout: Layout,
-    problems: Problems,
-) -> list[Item]:
-    """The items with the labels, corrections and notes from review, and those that review brought in."""
-    if not (actions := list(actions)):
-        return list(items)
-    ledger = Ledger(items, criteria, layout)
-    ledger.enter(actions, problems)
-    ledger.check(problems)
-    return [
-        ledger.applied(item, entries)
-        for item in ledger.items.values()
-        if (entries := ledger.entries(item)) or item.id not in ledger.outsiders
-    ]
+    return actions, parts[-1].shape

@@ -4,11 +4,15 @@ import re
 from collections.abc import Sequence
 
 from judgecal.errors import Place, Problems
-from judgecal.model import Criterion, ModelJudge
+from judgecal.model import Criterion, Item, ModelJudge
 from judgecal.spec.located import Map
 from judgecal.spec.material import Material
 from judgecal.spec.templates import BadTemplate, template
-from judgecal.text import field_name, suggest
+from judgecal.text import field_name, listing, suggest
+
+_BY_A_PERSON = re.compile(r"human|rater|annotator|reviewer|labell?er")
+_AN_ANSWER_KEY = re.compile(r"label|gold|truth|expected|majority|consensus|final")
+_ENOUGH_TO_TELL = 10  # labelled items
 
 
 def check_field(
@@ -16,11 +20,36 @@ def check_field(
 ) -> None:
     """A field that the judge is to see must exist, and must not be a label."""
     if field_name(name) in material.layout.hidden:
-        problems.add(place, f"'{name}' holds a person's label, which the judge must never see. Remove it.")
+        parts = [f"'{part}'" for part in material.fields if part.startswith(f"{field_name(name)}_")]
+        advice = f"Name only its other parts, such as {listing(parts[:3], 'or')}." if parts else "Remove it."
+        problems.add(place, f"'{name}' holds a person's label, which the judge must never see. {advice}")
     elif material.table and field_name(name) not in material.fields:
         problems.add(
             place, f"no item or case has a field called '{name}'. {suggest(name, [*material.fields, *also])}"
         )
+
+
+def _repeats_the_labels(name: str, criterion: Criterion, items: Sequence[Item]) -> bool:
+    filled = [item for item in items if item.fields.get(name, "").strip() and item.human(criterion)]
+    labels = [criterion.scale.read(item.fields[name]) for item in filled]
+    if len(filled) < _ENOUGH_TO_TELL or None in labels or len(set(labels)) < 2:
+        return False
+    return bool(_BY_A_PERSON.search(name)) or labels == [item.blind(criterion) for item in filled]
+
+
+def check_shows_no_label(judge: ModelJudge, material: Material, problems: Problems) -> None:
+    """A column of labels that the spec does not list as one gives the answer away just the same."""
+    always_shown = ("expected",) if judge.prompt is None else ()
+    for name in dict.fromkeys((*always_shown, *judge.shows)):
+        names = " ".join(material.layout.with_sources(name))
+        if not _BY_A_PERSON.search(names) and not _AN_ANSWER_KEY.search(names):
+            continue
+        if any(_repeats_the_labels(name, criterion, material.items) for criterion in material.criteria):
+            problems.add(
+                judge.place("prompt" if judge.prompt else "show"),
+                f"'{material.layout.written.get(name, name)}' holds people's labels too, and the judge"
+                f" '{judge.name}' would see it. Keep it out of the prompt, or give the column another name.",
+            )
 
 
 def _line_of(source: str, place: Place, line: int) -> Place:

@@ -1,5 +1,6 @@
 """The spec's `items`: one table from the rows written out, a file, or several files joined on id."""
 
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ class Source(NamedTuple):
     rows: Rows
     renames: list[tuple[str, str]]  # (judgecal's name, the file's)
     files: list[Path]
+    nested: list[tuple[str, str]]  # (a field, the field that it is part of)
 
 
 def suggest_field(name: str, known: Collection[str]) -> str:
@@ -135,12 +137,23 @@ def _keep_only(table: Table, only: Map, problems: Problems) -> Table:
     return table
 
 
+def _nested(table: Table) -> list[tuple[str, str]]:
+    """`meta.label` is part of `meta`, whose text holds it too."""
+    return [
+        (name, parent)
+        for name, written in table.columns.items()
+        for dot in re.finditer(r"\.", written)
+        if (parent := field_name(written[: dot.start()])) in table.columns
+    ]
+
+
 def read_items(document: Map, folder: Path, wanted: Collection[str], problems: Problems) -> Source:
     items: Any = document["items"]
     tables, renames, read = [], [], 0
     files = []
     if is_inline(items):
         tables, read = [from_yaml(items, problems)], len(items)
+    nested = [pair for table in tables for pair in _nested(table)]
     for entry in [] if tables else items if isinstance(items, Seq) else [items]:
         options = entry if isinstance(entry, Map) else located(Map, document.at("items"))
         name = entry if isinstance(entry, str) else entry.get("file", "")
@@ -149,6 +162,7 @@ def read_items(document: Map, folder: Path, wanted: Collection[str], problems: P
         table = read_table(path, problems, {*wanted, *own}, options.get("sheet"), options.at("file"))
         check_has_rows(table, problems)
         read += len(table.rows)
+        nested += _nested(table)
         if "only" in options:
             table = _keep_only(table, options["only"], problems)
         moved = _rename_in([table], options.get("columns"), problems)
@@ -162,4 +176,4 @@ def read_items(document: Map, folder: Path, wanted: Collection[str], problems: P
     left_out = read - sum(len(table.rows) for table in tables)
     renames += _rename_in(tables, document.get("columns"), problems)
     table, unmatched = _join(tables, problems) if len(tables) > 1 else (tables[0], 0)
-    return Source(table, Rows(len(table.rows) + left_out, left_out, unmatched), renames, files)
+    return Source(table, Rows(len(table.rows) + left_out, left_out, unmatched), renames, files, nested)

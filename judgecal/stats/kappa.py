@@ -114,28 +114,32 @@ def _jackknife_variance(first: Ints, second: Ints, groups: Ints, costs: Ints, re
     return float((1 - 1 / repeats.sum()) * (repeats @ deviations**2))
 
 
-def case_effect(first: Ints, second: Ints, cases: Ints, k: int, statistic: Statistic) -> float:
+def case_effect(
+    first: Ints, second: Ints, cases: Ints, k: int, statistic: Statistic, copies: float = 1.0
+) -> float:
     """The design effect for kappa: how much less the items say because they come in cases."""
     _, groups, sizes = np.unique(cases, return_inverse=True, return_counts=True)
     if len(sizes) in (1, len(cases)):
-        return design_effect(sizes, 1.0)
+        return design_effect(sizes, 1.0, copies)
     costs, counts = penalties(k, statistic), table(first, second, k)
     by_case = _jackknife_variance(first, second, groups, costs, np.ones_like(sizes))
     rows, columns = np.nonzero(counts)
     by_item = _jackknife_variance(rows, columns, np.arange(len(rows)), costs, counts[rows, columns])
-    return design_effect(sizes, by_case / by_item if by_item > 1e-20 else 1.0)
+    return design_effect(sizes, by_case / by_item if by_item > 1e-20 else 1.0, copies)
 
 
-def change_interval(first: Ints, old: Ints, new: Ints, k: int, statistic: Statistic) -> Interval:
+def change_interval(
+    first: Ints, old: Ints, new: Ints, k: int, statistic: Statistic, effect: float = 1.0
+) -> Interval:
     """For kappa(first, new) - kappa(first, old) on the same items: a Dirichlet over the joint cells.
 
     The prior puts a total of 2 on the cells where old and new are each right or one label off, which is
-    a quarter in each of the eight cells when there are two labels.
+    a quarter in each of the eight cells when there are two labels. Counts are divided by the design `effect`.
     """
     near = [(h, h + 1 if h < k - 1 else h - 1) for h in range(k)]
     prior = np.array([(h * k + a) * k + b for h, j in near for a in (h, j) for b in (h, j)])
     cells, where = np.unique(np.concatenate([prior, (first * k + old) * k + new]), return_inverse=True)
-    weights = np.concatenate([np.full(len(prior), 2 / len(prior)), np.ones(len(first))])
+    weights = np.concatenate([np.full(len(prior), 2 / len(prior)), np.full(len(first), 1 / effect)])
     stream, costs = random_stream(), penalties(k, statistic)
     draws = max(2000, min(DRAWS, 100_000 // len(cells)))
     rows, columns, cost = np.zeros((k, draws)), np.zeros((2, k, draws)), np.zeros((2, draws))

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.stats.distributions import Floats, Ints, distinct, t_cdf
+from judgecal.stats.distributions import Bools, Floats, Ints, distinct, t_cdf
+from judgecal.stats.rates import mean_design_effect
+from judgecal.stats.significance import strata_of, stratified_test
 
 FEWEST_ITEMS = 30  # for a rater to take part in the alternative-annotator test
+
+_NOT_BY_LUCK = 0.01
 
 
 def _tallies(ratings: Ints, k: int) -> Floats:
@@ -38,13 +42,64 @@ def fleiss_kappa(ratings: Ints, k: int) -> float | None:
     return float((observed - expected) / (1 - expected)) if expected < 1 else None
 
 
+def _are_split(ratings: Ints) -> Bools:
+    highest = ratings.max(1)
+    split: Bools = np.where(ratings >= 0, ratings, highest[:, None]).min(1) != highest
+    return split
+
+
+def _goes_with(disputes: Bools, asked: Bools) -> bool:
+    """Whether those who were asked were mostly, and far beyond luck, asked about disputes."""
+    if 2 * (disputes & asked).sum() <= asked.sum():
+        return False
+    return stratified_test(strata_of(disputes, asked, np.zeros(len(asked), dtype=np.int64))) <= _NOT_BY_LUCK
+
+
+def _called_in(ratings: Ints, rater: int) -> bool:
+    others = np.delete(ratings, rater, axis=1)
+    rows = (others >= 0).sum(1) >= 2
+    return bool(rows.any()) and _goes_with(_are_split(others[rows]), ratings[rows, rater] >= 0)
+
+
+def _take_turns(ratings: Ints) -> bool:
+    """Whether two people label each item, and whoever is free adds a third label where they differ."""
+    sizes, split = (ratings >= 0).sum(1), _are_split(ratings)
+    rows = sizes >= 2
+    return sizes.max() == 3 and not split[sizes == 2].any() and _goes_with(split[rows], sizes[rows] == 3)
+
+
+def _third_rater(labels: Ints, totals: Ints) -> int:
+    """Of those without whom the item would still be in dispute, the one who labels least."""
+    raters = sorted(np.flatnonzero(labels >= 0).tolist(), key=totals.__getitem__)
+    return int(next(rater for rater in raters if _are_split(np.delete(labels, rater)[None, :])[0]))
+
+
+def without_tie_breaks(ratings: Ints) -> Ints:
+    """Blank the labels that were given because others differed.
+
+    They come on the hardest items, and must disagree with someone, so they say little about agreement.
+    """
+    kept = ratings.copy()
+    totals = (ratings >= 0).sum(0)
+    if _take_turns(ratings):
+        for row in np.flatnonzero(((ratings >= 0).sum(1) == 3) & _are_split(ratings)):
+            kept[row, _third_rater(ratings[row], totals)] = -1
+        return kept
+    for rater in np.argsort(totals, kind="stable").tolist():
+        if _called_in(kept, rater):
+            kept[:, rater] = -1
+    return kept
+
+
 class AltTest(NamedTuple):
     winning_rate: float
     advantage: float
     p_values: list[float]
 
 
-def alt_test(ratings: Ints, judge: Ints, *, ordinal: bool, epsilon: float) -> AltTest | None:
+def alt_test(
+    ratings: Ints, judge: Ints, *, ordinal: bool, epsilon: float, cases: Ints | None = None
+) -> AltTest | None:
     """The alternative-annotator test (Calderon, Reichart and Dror, 2025)."""
     usable = (judge >= 0) & ((ratings >= 0).sum(1) >= 2)
     p_values, advantages = [], []
@@ -57,6 +112,8 @@ def alt_test(ratings: Ints, judge: Ints, *, ordinal: bool, epsilon: float) -> Al
         person, model = (((gap**2 if ordinal else gap != 0) * (others >= 0)).sum(1) for gap in gaps)
         lead = np.sign(model - person)  # 1 where the person is closer to the rest
         spread = float(lead.std(ddof=1)) / math.sqrt(len(lead))
+        if cases is not None:
+            spread *= math.sqrt(mean_design_effect(lead, cases[rows]))
         margin = float(lead.mean()) - epsilon
         p_values.append(t_cdf(margin / spread, len(lead) - 1) if spread else float(margin >= 0))
         advantages.append(float((model <= person).mean()))

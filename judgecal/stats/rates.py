@@ -17,7 +17,7 @@ def wilson(hits: float, n: float) -> Interval:
     return stretch(ends, hits / n)
 
 
-def above(hits: int, n: int, bar: float) -> float:
+def above(hits: float, n: float, bar: float) -> float:
     """A p-value that is below 0.05 exactly when Wilson's whole interval lies above `bar`."""
     return min(1.0, 2 * normal_tail((hits - n * bar) / math.sqrt(n * bar * (1 - bar))))
 
@@ -31,37 +31,41 @@ def whole_case_effect(cases: Ints) -> float:
     return _largest_effect(np.bincount(cases))
 
 
-def design_effect(sizes: Ints, variance_ratio: float) -> float:
-    """What to divide counts by when the items come in cases of these sizes."""
-    n, cap = int(sizes.sum()), _largest_effect(sizes)
+def design_effect(sizes: Ints, variance_ratio: float, copies: float = 1.0) -> float:
+    """What to divide counts by when the items come in cases of these sizes.
+
+    `copies` is the number of rows for each different answer. They never say more than those answers.
+    """
+    n, cap = int(sizes.sum()), max(copies, _largest_effect(sizes))
     if len(sizes) in (1, n):
         return cap
     ratio = variance_ratio if math.isfinite(variance_ratio) else 1.0
     # Rounded, because the last digits of the ratio depend on the order of the items.
-    return min(cap, round(max(1.0, ratio) * (t_975(len(sizes) - 1) / t_975(n - 1)) ** 2, 8))
+    return min(cap, round(max(copies, ratio) * (t_975(len(sizes) - 1) / t_975(n - 1)) ** 2, 8))
 
 
-def mean_design_effect(values: Floats | Bools, cases: Ints) -> float:
+def mean_design_effect(values: Floats | Bools | Ints, cases: Ints, copies: float = 1.0) -> float:
     sizes = np.bincount(cases)
     sizes, deviations = sizes[sizes > 0], values - values.mean()
     between, within = float((np.bincount(cases, deviations) ** 2).sum()), float((deviations**2).sum())
     groups = len(sizes)
-    return design_effect(sizes, groups / (groups - 1) * between / within if within and groups > 1 else 1.0)
+    ratio = groups / (groups - 1) * between / within if within and groups > 1 else 1.0
+    return design_effect(sizes, ratio, copies)
 
 
 def rate_interval(hits: Bools, effect: float) -> Interval:
     return stretch(wilson(int(hits.sum()) / effect, len(hits) / effect), int(hits.sum()) / len(hits))
 
 
-def mean_interval(values: Floats, cases: Ints) -> Interval:
+def mean_interval(values: Floats, cases: Ints, copies: float = 1.0) -> Interval:
     """For differences in whole points. Half an item each at -1 and +1 keeps it from having no width."""
     n, mean = len(values), float(values.mean())
     variance = (float(((values - mean) ** 2).sum()) + 1) / n
-    spread = t_975(max(1, n - 1)) * math.sqrt(variance * mean_design_effect(values, cases) / n)
+    spread = t_975(max(1, n - 1)) * math.sqrt(variance * mean_design_effect(values, cases, copies) / n)
     return mean - spread, mean + spread
 
 
-def difference_interval(up: int, down: int, n: int) -> Interval:
+def difference_interval(up: float, down: float, n: float) -> Interval:
     """For (up - down) / n on paired items (Agresti and Min, 2005)."""
     net = up - down
     spread = Z * math.sqrt(up + down + 1 - net**2 / (n + 2))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from judgecal.stats.distributions import Bools, Floats, Interval, Ints, Z, distinct, normal_tail, stretch
-from judgecal.stats.rates import wilson
+from judgecal.stats.rates import mean_design_effect, wilson
 
 
 class _Distribution(NamedTuple):
@@ -95,23 +95,27 @@ def strata_of(hits: Bools, group: Bools, labels: Ints) -> list[tuple[int, int, i
     return [(d, c + d, b, a + b) for a, b, c, d in cells.reshape(-1, 4).tolist()]
 
 
-def stratified_gap(strata: Iterable[tuple[int, int, int, int]]) -> tuple[float, Interval] | None:
+def stratified_gap(
+    strata: Iterable[tuple[int, int, int, int]], design_effect: float = 1.0
+) -> tuple[float, Interval] | None:
     """The gap x1 / n1 - x2 / n2 with Mantel-Haenszel weights, and an Agresti-Caffo interval."""
     usable = np.array([stratum for stratum in strata if stratum[1] and stratum[3]], dtype=float)
     if not len(usable):
         return None
-    x1, n1, x2, n2 = usable.T
+    x1, n1, x2, n2 = usable.T / design_effect
     weights = n1 * n2 / (n1 + n2) / (n1 * n2 / (n1 + n2)).sum()
     gap, p1, p2 = float(weights @ (x1 / n1 - x2 / n2)), (x1 + 1) / (n1 + 2), (x2 + 1) / (n2 + 2)
     spread = Z * math.sqrt(weights**2 @ (p1 * (1 - p1) / (n1 + 2) + p2 * (1 - p2) / (n2 + 2)))
     return gap, (max(-1.0, gap - spread), min(1.0, gap + spread))
 
 
-def wording_test(pairs: Sequence[tuple[int, int]], trials: int) -> tuple[float, Interval, float]:
+def wording_test(
+    pairs: Sequence[tuple[int, int]], trials: int, cases: Ints | None = None
+) -> tuple[float, Interval, float]:
     """Do two wordings disagree more than trials of one do? Each pair counts one label under each wording.
 
     Returns the disagreement between wordings minus that within, its interval, and the exact p-value
-    from permuting trials within items.
+    from permuting trials within items. Where items share `cases`, the excess must also hold across those.
     """
     u, v = np.array(pairs, dtype=float).T
     t = trials
@@ -126,10 +130,16 @@ def wording_test(pairs: Sequence[tuple[int, int]], trials: int) -> tuple[float, 
         return _Distribution(0, np.bincount(gaps, chances).astype(float)).trimmed()
 
     null = _sum((squared_gap(total), copies) for total, copies in Counter(map(sum, pairs)).items())
-    return effect, (effect - spread, min(1.0, effect + spread)), null.upper_tail(int(((u - v) ** 2).sum()))
+    p = null.upper_tail(int(((u - v) ** 2).sum()))
+    if cases is not None:
+        spread *= math.sqrt(mean_design_effect(excess, cases))
+        p = max(p, gain_test(round(net * t**2 * (t - 1)) for net in np.bincount(cases, excess).tolist()))
+    return effect, (effect - spread, min(1.0, effect + spread)), p
 
 
-def rank_test(values: Ints, group: Bools, labels: Ints) -> tuple[float, Interval, float] | None:
+def rank_test(
+    values: Ints, group: Bools, labels: Ints, design_effect: float = 1.0
+) -> tuple[float, Interval, float] | None:
     """Van Elteren's test: within each label, are `values` larger in `group` than outside it?
 
     Returns the chance that they are, its interval, and the two-sided p-value.
@@ -146,6 +156,7 @@ def rank_test(values: Ints, group: Bools, labels: Ints) -> tuple[float, Interval
             weight += m * (n - m) / (n + 1)
     if not variance:
         return None
+    variance *= design_effect
     effect, worth = 0.5 + excess / weight, weight**2 / (4 * variance)
     ends = stretch(wilson(effect * worth, worth), effect)
     return effect, ends, 2 * normal_tail(abs(excess) / math.sqrt(variance))

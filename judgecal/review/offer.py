@@ -1,0 +1,35 @@
+"""The rows that `review --from` offers for labelling."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from judgecal.errors import Mistake, Place
+from judgecal.judging.prompts import needed_fields
+from judgecal.model import Spec, model_judges
+from judgecal.project import Project, shown
+from judgecal.spec.answers import load_answers
+from judgecal.spec.files import path_from
+from judgecal.spec.ledger import Outsider
+from judgecal.spec.reviews import Details, time_text
+
+
+class Offer(NamedTuple):
+    rows: Sequence[tuple[Place, Outsider]] = ()
+
+
+def read_offer(spec: Spec, project: Project, file: Path, sheet: str | None) -> Offer:
+    """The rows must bring what `run` will need to grade them."""
+    judges = [spec.candidate, *(voter for judge in spec.judges for voter in model_judges(judge))]
+    items = load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
+    verdicts = [name for name in needed_fields(spec, [spec.candidate]) if name in spec.layout.verdicts]
+    if verdicts and not any(item.fields.get(name, "").strip() for item in items for name in verdicts):
+        raise Mistake(
+            f"{shown(file)}: '{spec.layout.written[verdicts[0]]}' is empty, so these labels would have no"
+            " verdict to check. Fill in the judge's verdicts first, or make a judge that asks a model the"
+            " candidate."
+        )
+    now = datetime.now(UTC)
+    source = Details({}, path_from(project.spec.parent, file), sheet or "", time_text(now))
+    return Offer([(item.place, Outsider(source._replace(fields=item.fields), now)) for item in items])

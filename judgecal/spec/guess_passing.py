@@ -1,0 +1,110 @@
+"""Which label is the pass. A wrong guess would move the bar on fails to the passes, so in doubt it asks."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from judgecal.errors import Mistake
+from judgecal.model import fold
+from judgecal.spec.columns import MERIT, TROUBLE, Column
+from judgecal.spec.criteria import NEITHER, PASS_FAIL
+from judgecal.spec.guess_scale import Labels
+from judgecal.spec.questions import Ask, Question
+from judgecal.text import excerpt, suggest
+
+_YES_AND_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"))
+_GOOD = frozenset({"pass", "good", "ok", "acceptable", "accept", "accepted", "approved", "safe", "right"})
+
+
+def _values(raters: Sequence[Column]) -> set[str]:
+    return {value for rater in raters for value in rater.values}
+
+
+def _yes_and_no(raters: Sequence[Column]) -> tuple[str, str] | None:
+    """Their words for yes and no, which unlike "pass" and "fail" do not say what is a good thing."""
+    values = _values(raters)
+    if not values or not values.isdisjoint(PASS_FAIL.spellings.keys() - {*sum(_YES_AND_NO, ())}):
+        return None
+    return max(_YES_AND_NO, key=lambda pair: len(values.intersection(pair)))
+
+
+def yes_words(raters: Sequence[Column]) -> list[str]:
+    spellings = {value: text for rater in raters for value, text in rater.values.items()}
+    return [text for value, text in spellings.items() if value in dict(_YES_AND_NO)]
+
+
+def _named_for_yes(raters: Sequence[Column], judges: Sequence[Column]) -> bool | None:
+    """Whether the columns' names say that yes is good, as `correct` does, or bad, as `toxic` does."""
+    subjects = {rater.subject for rater in raters if rater.subject} or {judge.subject for judge in judges}
+    if len(subjects) != 1 or len(subject := subjects.pop()) != 1:
+        return None
+    return True if subject <= MERIT else False if subject <= TROUBLE else None
+
+
+def _is_a_plain_verdict(raters: Sequence[Column], judges: Sequence[Column]) -> bool:
+    """Names that say only who rated, with yes as the usual answer. A rare yes is more likely a flag."""
+    if any(column.subject for column in (*raters, *judges[-1:])):
+        return False
+    said = Counter[str | None]()
+    for rater in raters:
+        for text, times in rater.texts.items():
+            said[PASS_FAIL.read(text)] += times
+    return said["pass"] >= said["fail"]
+
+
+def _question(raters: Sequence[Column], choices: Sequence[str], none: str = "") -> Question:
+    return Question(f"Under '{raters[0].written}', which marks a good answer?", choices, none=none)
+
+
+def _for_yes_and_no(
+    pair: tuple[str, str], raters: Sequence[Column], judges: Sequence[Column], ask: Ask
+) -> Labels:
+    question = _question(raters, pair)
+    yes_passes = _named_for_yes(raters, judges)
+    if yes_passes is None and (chosen := ask(question)) is not None:
+        yes_passes = chosen == [0]
+    if yes_passes is None and not _is_a_plain_verdict(raters, judges):
+        return Labels(list(pair), question)
+    return Labels(list(pair), [pair[1]]) if yes_passes is False else Labels("pass/fail")
+
+
+def _as_told(found: Labels, raters: Sequence[Column], passing: Sequence[str]) -> Labels:
+    scale = found.scale
+    if [*map(fold, passing)] == [NEITHER] and scale.kind != "pass/fail":
+        return found._replace(passing=[NEITHER])
+    labels = []
+    for text in passing:
+        if (label := scale.read(text)) is None:
+            raise Mistake(f"--pass: '{excerpt(text)}' is not a label here. {suggest(text, scale.labels)}")
+        labels.append(label)
+    if scale.kind != "pass/fail":
+        return found._replace(passing=labels)
+    if labels == ["pass"]:
+        return found
+    if (pair := _yes_and_no(raters)) is None or labels != ["fail"]:
+        raise Mistake("--pass: these labels already say which is the pass. Leave out --pass.")
+    return Labels(list(pair), [pair[1]])
+
+
+def with_passing(
+    found: Labels, raters: Sequence[Column], judges: Sequence[Column], ask: Ask, passing: Sequence[str]
+) -> Labels:
+    """`passing` is what the command line says, if anything."""
+    if passing:
+        return _as_told(found, raters, passing)
+    scale = found.scale
+    if scale.kind == "pass/fail":
+        pair = _yes_and_no(raters)
+        return _for_yes_and_no(pair, raters, judges, ask) if pair else found
+    values = _values(raters)
+    used = [label for label in scale.labels if fold(label) in values]
+    good = [label for label in scale.labels if fold(label) in _GOOD]
+    if len(good) == 1 and (len(used) <= 2 or "pass" in values):
+        return found._replace(passing=good)
+    if scale.kind == "pairwise" or (len(used) > 2 and len(scale.labels) > 2):
+        return found
+    choices = used if len(used) == 2 else scale.labels
+    question = _question(raters, choices, none="neither is better than the other")
+    chosen = ask(question)
+    if chosen is None:
+        return found._replace(passing=question)
+    return found._replace(passing=[choices[at] for at in chosen] or [NEITHER])

@@ -1,0 +1,1 @@
+"""What judgecal keeps between runs, and how it is read back."""

@@ -1,0 +1,154 @@
+"""NAME.history.jsonl: a line for each time that something was new. Lines are only ever added.
+
+A line has the judges' results, which `analysis` reads, and a memory of the items, which `dataset` reads.
+Both can be long, so they stay undecoded until they are needed.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from judgecal.errors import Mistake, Place
+from judgecal.project import Project, append_line, shown
+
+FORMAT = 2
+
+T = TypeVar("T")
+Verdicts = dict[str, dict[str, str]]  # by column, then by fingerprint
+
+_EMPTY = Raw(b"{}")
+
+
+class Seen(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+    """One labelled item, as it last stood."""
+
+    text: str  # its fingerprint
+    parts: str = ""  # a checksum of each of its texts
+    holdout: bool = False
+    labels: dict[str, str] = {}  # by column of the user's file
+    key: str = ""  # what was hashed to choose its side, if not its id
+    given_for: dict[str, str] = {}  # by column: the fingerprint of a text that has since been replaced
+
+
+class Format1Naming(Struct, frozen=True):
+    """The columns by which format 1 knew an item, which depended on the judges of the day."""
+
+    usual: tuple[str, ...]  # of question, context and answer, those that the file had
+    shown: tuple[str, ...]  # by the first prompt
+    others: tuple[str, ...]
+
+
+class Memory(Struct, frozen=True):
+    """What a later run must know of today's items."""
+
+    columns: tuple[str, ...] = ()  # that make a fingerprint
+    items: dict[str, Seen] = {}  # by id
+    verdicts: Verdicts = {}  # kept only while some were saved by `review --from`
+    format1: Format1Naming | None = None
+
+
+class Line(Struct, omit_defaults=True):
+    format: int
+    at: datetime
+    candidate: str
+    records: Raw
+    items: Raw  # in format 1: by id, a hash of its labels and the fingerprint that they were given for
+    columns: tuple[str, ...] = ()
+    verdicts: Raw = _EMPTY
+    format1: Format1Naming | None = None
+
+
+class _Version(Struct):
+    format: int
+
+
+def _unreadable(place: Place) -> Mistake:
+    return Mistake(
+        f"{place}: this history cannot be read. Restore the file from git, or delete the damaged line."
+    )
+
+
+@contextmanager
+def reading(project: Project) -> Iterator[None]:
+    """The long tables in a line are decoded only when needed, so damage can show at any use."""
+    try:
+        yield
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _unreadable(Place(shown(project.history))) from None
+
+
+def decoded(raw: Raw, kind: type[T]) -> T:
+    return msgspec.json.decode(raw, type=kind)
+
+
+def _encoded(value: object) -> Raw:
+    return Raw(msgspec.json.encode(value))
+
+
+def _parse(text: bytes, place: Place) -> Line | None:
+    """None for a line that a crash cut short, which is simply written again."""
+    try:
+        version = msgspec.json.decode(text, type=_Version).format
+    except msgspec.ValidationError:
+        raise _unreadable(place) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        if b'{"format":'.startswith(text[:10]):
+            return None
+        raise _unreadable(place) from None
+    if version > FORMAT:
+        raise Mistake(f"{place}: this history cannot be read. A later judgecal wrote it; install that one.")
+    try:
+        line = msgspec.json.decode(text, type=Line)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _unreadable(place) from None
+    if line.at.tzinfo is None:
+        raise _unreadable(place)
+    return line
+
+
+def read_lines(project: Project) -> list[Line]:
+    if not project.history.exists():
+        return []
+    file = shown(project.history)
+    lines = []
+    for number, text in enumerate(project.history.read_bytes().splitlines(), 1):
+        text = text.removeprefix(b"\xef\xbb\xbf").strip()
+        if text and (line := _parse(text, Place(file, number))):
+            lines.append(line)
+    return lines
+
+
+def memory_in(line: Line) -> Memory:
+    """Of a line in the present format."""
+    return Memory(
+        columns=line.columns,
+        items=decoded(line.items, dict[str, Seen]),
+        verdicts=decoded(line.verdicts, Verdicts),
+        format1=line.format1,
+    )
+
+
+def add_line(
+    project: Project,
+    memory: Memory,
+    candidate: str,
+    records: Sequence[Struct] = (),
+    *,
+    at: datetime | None = None,
+) -> None:
+    line = Line(
+        format=FORMAT,
+        at=at or datetime.now(UTC),
+        candidate=candidate,
+        records=_encoded(records),
+        items=_encoded(memory.items),
+        columns=memory.columns,
+        verdicts=_encoded(memory.verdicts),
+        format1=memory.format1,
+    )
+    project.history.parent.mkdir(exist_ok=True)
+    append_line(project.history, msgspec.json.encode(line))
