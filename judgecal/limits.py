@@ -13,3 +13,7 @@ SEGMENT_VALUES = 200
 TEMPLATE_CHARACTERS = 500_000
 TEMPLATE_LOOPS = 100_000
 PROMPT_CHARACTERS = 4_000_000
+TEMPLATE_STEPS = 5_000_000  # for one prompt; and for all items together, beyond what each is allowed
+ITEM_STEPS = 2_000  # allowed to each item, with `STEPS_PER_CHARACTER` for the text that it shows
+STEPS_PER_CHARACTER = 10
+CHARACTERS_PER_STEP = 20
