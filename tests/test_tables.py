@@ -9,6 +9,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import xlsxwriter
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,6 +17,7 @@ from support import COLUMN_JUDGE, SPEC, judgecal, report, run, write, write_spec
 
 from judgecal.errors import Mistake, Problems
 from judgecal.project import Project
+from judgecal.spec.cells import NOT_CALCULATED, is_cell_error
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.spec.tables import read_table
 from judgecal.text import as_cell
@@ -73,6 +75,11 @@ SAME = {
     "old-mac.csv": CLEAN.replace("\n", "\r"),
     "separator-line.csv": "sep=;\n" + CLEAN.replace(",", ";"),
     "title.csv": "Review of March,,,\n\n" + CLEAN,
+    "details.csv": "Exported by,Ann,on,2026-01-02\nInput,,Labels,Model\n" + CLEAN,
+    "header-again.csv": CLEAN.replace("2,No", "id,answer,human,judge\n2,No"),
+    "side-note.xlsx": workbook(A=[*ROWS, [None] * 5 + ["Ask Ann"]]),
+    "copied-down.xlsx": workbook(A=[*ROWS, [None, None, None, "#N/A"]]),
+    "unused-error.xlsx": workbook(A=[[*ROWS[0], "cost"], [*ROWS[1], "#DIV/0!"], [*ROWS[2], "=A1"]]),
     "empty-rows.csv": CLEAN.replace("\n", "\n,,,\n\n"),
     "trailing-separator.csv": CLEAN.replace("\n", ",\n"),
     "capitals.CSV": CLEAN.replace("id,answer,human", "ID, Answer ,HUMAN").replace(",pass,", ",PASS ,"),
@@ -115,18 +122,123 @@ def test_two_stray_quotes_never_swallow_a_row_unnoticed():
     spec_for("a.tsv", stray.replace(",", "\t"))
     assert [answer for _, answer, _ in items()] == ['"Open', 'Shut"']
     spec_for("a.csv", stray)
-    assert "row 2: a quote in this row closes on a later line" in judgecal("check", SPEC).output
+    assert "row 2: the quote before 'Open,pass,pass' closes 1 line later" in refusal()
+
+
+@given(
+    st.permutations(["id", "answer", "human", "judge"]),
+    st.sampled_from([",", ";", "|", ", "]),
+    st.lists(st.sampled_from(["whole", "long", "short"]), max_size=30),
+    st.sampled_from([("pass", "fail"), ("4", "2")]),
+)
+def test_swallowed_rows_are_refused_in_any_column_and_however_ragged(names, separator, between, labels):
+    def line(number, answer, label, shape="whole"):
+        cells = {"id": f"T{number}", "answer": answer, "human": label, "judge": label}
+        if shape == "long":
+            cells["answer"] += f"{separator} I think"
+        return separator.join([cells[name] for name in names][: 3 if shape == "short" else 4])
+
+    lines = [separator.join(names), line(1, "It is so", labels[0]), line(2, '"Best buy', labels[1])]
+    lines += [line(10 + n, "Not so", labels[1], shape) for n, shape in enumerate(between)]
+    lines += [line(3, 'It is 12"', labels[1]), line(4, "Why not", labels[0])]
+    problems = Problems()
+    read_table(Path(write("a.csv", "\n".join(lines))), problems)
+    assert "row 3: the quote before" in str(problems.as_mistake())
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("column", range(4))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "User: Hi, is it in stock?\nBot: Yes, it is, in red, blue\nUser: Fine, thanks",
+        "| id | result |\n|---|---|\n| 1 | pass |\n| 2 | fail |",
+        "red, green, blue\none, two, three, four\nyes, no",
+        "red,green,blue\none,two,three,four\nup,down",
+        "Dear Ann,\n\nIt comes to\n4,000 dollars,\nBob",
+        "name,age\n1,Bob\n2,Al",
+        "a = 1;\nb = 2;\n\treturn a;",
+    ],
+)
+def test_a_quoted_cell_of_several_lines_is_one_cell(text, column, separator):
+    rows = [["id", "human", "judge"], ["1", "pass", "pass"], ["2", "fail", "pass"], ["3", "pass", "fail"]]
+    for row, answer in zip(rows, ["answer", "It is so", text, "Not so"], strict=True):
+        row.insert(column, answer)
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator).writerows(rows)
+    problems = Problems()
+    table = read_table(Path(write("a.csv", content.getvalue())), problems)
+    assert [row.cells["answer"] for row in table.rows] == ["It is so", text, "Not so"]
+    assert not problems
+
+
+def test_a_tsv_of_one_column_can_have_a_cell_of_several_lines():
+    assert len(read_table(Path(write("a.tsv", 'answer\n"One\ntwo"\n')), Problems()).rows) == 1
+
+
+def test_a_transcript_in_yaml_is_not_taken_for_a_label():
+    spec_for("a.yaml", yaml.safe_dump([*RECORDS, {"id": "3", "answer": "bot: Well?\nhuman: yes please"}]))
+    assert len(items()) == 3
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#REF!", "#DIV/0!", "=D2"])
+def test_a_cell_without_a_value_is_neither_a_label_nor_a_verdict(cell):
+    spec_for("a.xlsx", workbook(A=[*ROWS, [3, "x", cell, "pass"]]))
+    assert is_cell_error(read_table(Path("specs/a.xlsx"), Problems()).rows[2].cells["human"])
+    assert "row 4: under 'human'" in refusal()
+    spec_for("a.xlsx", workbook(A=[*ROWS, [3, "x", "pass", None]]))
+    run()
+    without_verdict = report()["results"][0]["metrics"]
+    spec_for("a.xlsx", workbook(A=[*ROWS, [3, "x", "pass", cell]]))
+    run()
+    assert report()["results"][0]["metrics"] == without_verdict
+
+
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        ('<c r="B2" t="str"><f>A1</f><v></v></c>', ""),
+        ('<c r="B2" t="str"><f>A1</f><v>pass</v></c>', "pass"),
+        ('<c r="B2"><f>A1</f><v>0</v></c>', "0"),
+        ('<c r="B2" t="str"><f>A1</f></c>', NOT_CALCULATED),
+        ('<c t="n">\n <f>A1</f>\n <v/>\n</c>', NOT_CALCULATED),
+        ('<c r="B2"><f>A1</f><v>1</v></c><c r="C2"><f t="shared" si="0"/></c>', "1"),
+        ('<c r="B2"><f t="shared" si="0"/></c><c r="C2"><f>A1</f><v>1</v></c>', NOT_CALCULATED),
+        ('<c r="B2" t="e"><f>A1</f><v>#SPILL!</v></c>', "#SPILL!"),
+    ],
+)
+def test_a_formula_is_read_as_its_stored_result(xml, text):
+    book = workbook(A=[["id", "human"], [1, 7]])
+    book = with_sheet_text(book, b' fullCalcOnLoad="1"', b"", "workbook.xml")
+    write("a.xlsx", with_sheet_text(book, b'<c r="B2" t="n"><v>7</v></c>', xml.encode()))
+    assert read_table(Path("a.xlsx"), Problems()).rows[0].cells["human"] == text
+
+
+def test_the_zero_that_a_program_stores_for_a_formula_is_not_a_fail():
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["id", "human"], [1, "=1"], [2, 0]]):
+            sheet.write_row(number, 0, row)
+    assert [row.cells["human"] for row in read_table(Path("a.xlsx"), Problems()).rows] == [
+        NOT_CALCULATED,
+        "0",
+    ]
+
+
+def test_errors_do_not_become_categories_in_a_draft():
+    labels = ["billing", "delivery", "#REF!", "=A1", "refund", "#NAME?"] * 5
+    write(
+        "a.xlsx", workbook(A=[ROWS[0], *([n, f"Reply {n}", label, label] for n, label in enumerate(labels))])
+    )
+    judgecal("init", "--from", "a.xlsx")
+    (criterion,) = yaml.safe_load(Path("specs/a.yaml").read_bytes())["criteria"].values()
+    assert sorted(criterion["scale"]) == ["billing", "delivery", "refund"]
 
 
 def test_a_value_that_is_also_a_usual_column_name_is_not_taken_for_the_header():
     write("a.csv", "Ticket,Author,Grade\nT1,bot,good\nT2,human,bad\nT3,human,good\n")
     table = read_table(Path("a.csv"), Problems())
     assert (list(table.columns), len(table.rows)) == (["ticket", "author", "grade"], 3)
-
-
-def test_items_above_the_header_are_pointed_out():
-    spec_for("a.csv", "0,Hello,pass,pass\n" + CLEAN)
-    assert "what stands above it (row 1)" in judgecal("check", SPEC).output
 
 
 def test_a_stray_cell_far_below_the_items_is_read_as_a_row():
@@ -141,9 +253,39 @@ def test_a_sheet_without_a_name_is_drafted_into_a_spec_that_runs():
     assert judgecal("check", "specs/a.yaml").code == 0
 
 
-def test_a_row_of_totals_is_pointed_out():
-    spec_for("a.csv", CLEAN + "Total,,1,1\n")
-    assert "row 4: 'Total' was read as an item" in judgecal("check", SPEC).output
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN + "Total,,1,1\nAverage:,,0.5,100%",
+        CLEAN.replace("\n2,", "\nSubtotal,,1,1\n2,") + "Subtotal,,0,1",
+    ],
+)
+def test_rows_of_totals_are_left_out(content):
+    spec_for("a.csv", content)
+    assert items() == READ
+    assert "sums up other rows, so it was left out" in judgecal("check", SPEC).output
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "answer,human,judge\nIt is 4,pass,pass\nMean,fail,pass",
+        "topic,answer,human,judge\n" + "sum,4,1,1\nsum,5,0,1\nroot,2,1,1\nsum,6,1,1",
+    ],
+)
+def test_an_item_can_start_with_a_word_for_a_total(content):
+    spec_for("a.csv", content)
+    assert len(items()) == content.count("\n")
+
+
+def test_an_item_whose_cells_are_all_merged_counts_once():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(A=ROWS)))
+    for column in "ABCD":
+        book["A"].merge_cells(f"{column}3:{column}4")
+    book["A"]["F5"] = "Ask Ann"
+    book.save("a.xlsx")
+    spec_for("a.xlsx", Path("a.xlsx").read_bytes())
+    assert items() == READ
 
 
 def test_workbook_numbers_and_dates_read_as_a_spreadsheet_shows_them():
@@ -184,6 +326,32 @@ REFUSED = {
         "limit of 20,000,000 cells",
     ),
     "two.xlsx": (workbook(March=ROWS, April=ROWS), "sheets March and April", "sheet: NAME"),
+    "unlike.xlsx": (workbook(March=ROWS, April=[row[1:] for row in ROWS]), "sheets March and April"),
+    "above.csv": ("0,Hello,pass,pass\n" + CLEAN, "row 1: this looks like an item", "Move it below"),
+    "above-two.csv": ("fail,pass\nhuman,judge\npass,pass", "row 1: this looks like an item"),
+    "total.csv": ("answer,human,judge\nYes,1,1\nNo way,0,1\nAverage,1,1", "row 4:", "delete the row"),
+    "total-id.csv": (CLEAN + "Total,2 items,1,1", "row 4:", "delete the row"),
+    "spill.csv": ("human,judge,answer,\npass,pass,Yes, sure,\n", "row 2: this row has 5 cells"),
+    "no-ids.csv": (
+        'answer,human,judge\n"Best,fail,pass\n12",fail,fail\nFine,pass,pass',
+        "row 2: the quote before",
+    ),
+    "ragged.tsv": (
+        'id\tanswer\thuman\tjudge\n1\t"Best\tfail\tpass\n2\tfail\n3\t12"\tpass\tpass',
+        "row 2: the quote before",
+    ),
+    "other-column.csv": (CLEAN + '3,"Best,pass,pass\n4,x,pass,12"', "row 4:", "remove the quote"),
+    "indent.yaml": (
+        "- human: pass\n  judge: pass\n- judge: pass\n  answer: |\n    No\n    human: fail\n",
+        "indent.yaml:4:",
+        "'human: fail' was read",
+    ),
+    "quote.yaml": (
+        '- id: 1\n  answer: "Best\n  human: fail\n- id: 2\n  answer: 12"\n  human: pass\n  judge: pass\n',
+        "quote.yaml:2:",
+        "close the quote",
+    ),
+    "nested.jsonl": ('{"human.tone": "pass", "human": {"tone": "fail"}}', "nested.jsonl:1:", "there twice"),
     "lines.json": (LINES, "lines.json:2:", "name the file .jsonl"),
     "list.jsonl": (json.dumps(RECORDS, indent=1), "Name the file .json"),
     "comma.json": (json.dumps(RECORDS)[:-1] + ",]", "Delete the comma"),
@@ -228,9 +396,9 @@ def test_a_sheet_is_chosen_by_name_in_any_letter_case():
     assert "only an Excel workbook has sheets" in refusal()
 
 
-def test_a_sheet_of_labels_that_was_passed_over_is_named():
-    spec_for("a.xlsx", workbook(March=ROWS, April=[row[1:] for row in ROWS]))
-    assert "the sheet March was read, and not April" in judgecal("check", SPEC).output
+def test_a_sheet_is_not_mistaken_for_one_with_nearly_its_name():
+    spec_for("a.xlsx", workbook(**{"March": ROWS, "March ": ROWS[:2]}), {"file": "a.xlsx", "sheet": "March"})
+    assert items() == READ
 
 
 def test_columns_can_be_given_judgecals_names():

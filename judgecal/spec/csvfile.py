@@ -3,15 +3,18 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.project import shown
+from judgecal.spec.cells import SAMPLE_ROWS, Profile, profiles
 from judgecal.spec.files import read_text
-from judgecal.spec.grids import Likeness, filled, from_grid, header_likeness
+from judgecal.spec.grids import Likeness, Numbered, filled, from_grid, header_likeness
+from judgecal.spec.quotes import boundary, doubtful_columns, holds_rows
 from judgecal.spec.rows import Table
-from judgecal.text import from_cell
+from judgecal.text import count, excerpt, from_cell
 
 _SAMPLE = 1_000_000  # characters in which to find the separator
 
@@ -24,7 +27,7 @@ def _lines(text: str) -> Iterator[str]:
 def _is_bare_tsv(text: str) -> bool:
     """Programs often write TSV with no quoting at all: a line is a row, and a quote is only a quote."""
     lines = [line for line in text.split("\n") if line.strip()]
-    if '"' not in text or len({line.count("\t") for line in lines}) > 1:
+    if '"' not in text or "\t" not in text or len({line.count("\t") for line in lines}) > 1:
         return False
     try:
         return sum(1 for _ in csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True)) != len(
@@ -34,13 +37,38 @@ def _is_bare_tsv(text: str) -> bool:
         return True
 
 
-def _holds_rows(cells: Sequence[str], separator: str) -> bool:
-    """Whether each line of a row would be a whole row, as when two stray quotes pair up."""
-    lines = separator.join(cells).split("\n")
-    return len(cells) > 2 and all(line.count(separator) == len(cells) - 1 for line in lines)
+def _is_spaced(text: str, separator: str) -> bool:
+    """Whether the file has a space after its separators, as one typed by hand may."""
+    rows = islice(csv.reader(_lines(text[:_SAMPLE]), delimiter=separator), SAMPLE_ROWS)
+    return any(cell.startswith(" ") and len(cell.split()) == 1 for cells in rows for cell in cells[1:])
 
 
-def _cells(text: str, separator: str, file: str, problems: Problems) -> Iterator[Sequence[str]]:
+def _refuse_swallowed_rows(
+    table: Table, doubtful: Sequence[Numbered], between: re.Pattern[str], problems: Problems
+) -> None:
+    columns = profiles([row.cells for row in table.rows[:SAMPLE_ROWS]], table.columns)
+    unnamed = Profile([])
+    for number, cells in doubtful:
+        if len(cells) < len(columns):  # refused already
+            continue
+        for column in doubtful_columns(cells, between):
+            cell = cells[column]
+            if holds_rows(cell, column, columns + [unnamed] * (len(cells) - len(columns)), between):
+                lines = cell.split("\n")
+                problems.add(
+                    Place(table.place.file, number, True),
+                    f"the quote before '{excerpt(lines[0], 30)}' closes {count(len(lines) - 1, 'line')}"
+                    " later, and the lines up to there look like rows of their own. Remove that quote, or"
+                    ' put quotes around the whole cell and write each quote inside it as two (""). If the'
+                    " lines are one cell, save the file as .xlsx.",
+                    "a quote that swallows rows",
+                )
+
+
+def _cells(
+    text: str, separator: str, file: str, between: re.Pattern[str], doubtful: list[Numbered]
+) -> Iterator[Sequence[str]]:
+    """The cells of each row. A row that may have swallowed others is also added to `doubtful`."""
     guarded = "'" in text  # an export marks text that looks like a formula with an apostrophe
     bare = separator == "\t" and _is_bare_tsv(text)
     reader = csv.reader(
@@ -53,12 +81,8 @@ def _cells(text: str, separator: str, file: str, problems: Problems) -> Iterator
     number = line = 0
     try:
         for number, cells in enumerate(reader, 1):
-            if reader.line_num > line + 1 and _holds_rows(cells, separator):
-                problems.warn(
-                    Place(file, number, True),
-                    "a quote in this row closes on a later line, and the lines between look like rows of"
-                    " their own. If they are, remove the quote.",
-                )
+            if reader.line_num > line + 1 and doubtful_columns(cells, between):
+                doubtful.append((number, cells))
             line = reader.line_num
             yield [from_cell(cell) if cell[:1] == "'" else cell for cell in cells] if guarded else cells
     except csv.Error:
@@ -77,4 +101,10 @@ def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
         return header_likeness(filled(sample), wanted)
 
     separator = max("\t,;|" if path.suffix.casefold() == ".tsv" else ",;\t|", key=likeness)
-    return from_grid(filled(_cells(text, separator, file, problems)), file, wanted, problems, separator)
+    between = boundary(separator, spaced=_is_spaced(text, separator))
+    doubtful: list[Numbered] = []
+    grid = filled(_cells(text, separator, file, between, doubtful))
+    table = from_grid(grid, file, wanted, problems, separator)
+    if doubtful:
+        _refuse_swallowed_rows(table, doubtful, between, problems)
+    return table

@@ -7,12 +7,12 @@ from statistics import multimode
 from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import fold
+from judgecal.spec.cells import SAMPLE_ROWS, is_cell_error, profiles
 from judgecal.spec.rows import Row, Table, limited
-from judgecal.text import count, field_name, listing
+from judgecal.spec.totals import SUMMARY_WORDS, summary_word, without_totals
+from judgecal.text import count, field_name
 
 _LOOK_AHEAD = 30  # rows in which the header must stand
-_SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean")
 _MARKS = {",": "comma", ";": "semicolon", "\t": "tab"}
 
 Numbered = tuple[int, Sequence[str]]
@@ -27,8 +27,7 @@ class Likeness(NamedTuple):
 
 def is_summary(row: Row) -> str | None:
     """The word, such as Total, by which a row looks like a sum of the others."""
-    first = next(filter(str.strip, row.cells.values()), "")
-    return first if fold(first).rstrip(":") in _SUMMARIES else None
+    return summary_word(row.cells.values())
 
 
 def filled(grid: Iterable[Sequence[str]]) -> Iterator[Numbered]:
@@ -65,6 +64,46 @@ def header_likeness(grid: Iterator[Numbered], wanted: Collection[str]) -> Likene
     return max(_likenesses(list(islice(grid, _LOOK_AHEAD)), wanted), default=Likeness(0, 0))
 
 
+def _wrong_width(cells: Sequence[str], header: Place, named: int, separator: str) -> str:
+    mark = _MARKS.get(separator, separator)
+    problem = f"this row has {count(len(cells), 'cell')}, but the header on row {header.line} has {named}."
+    if any("\n" in cell for cell in cells):
+        problem += " A quote in it closes on a later line. If that is by accident, remove the quote."
+    if len(cells) > named:
+        return (
+            f"{problem} Put quotes around text that holds a {mark}, or delete the row if it is not an item."
+        )
+    return f"{problem} Add the missing {mark}, or delete the row if it is not an item."
+
+
+def _is_leftover(cells: dict[str, str], wanted: Collection[str]) -> bool:
+    """A row with only a note beside the table, or the errors of a formula copied down past the items."""
+    errors = [name for name, cell in cells.items() if cell.strip()]
+    if not all(is_cell_error(cells[name]) for name in errors):
+        return False
+    # Errors all along a row are an item whose links broke, which must be reported.
+    return sum(name in wanted for name in errors) < 2 and 2 * len(errors) < len(cells)
+
+
+def _refuse_items_above(table: Table, above: Sequence[Numbered], problems: Problems) -> None:
+    """What stands above the header is a title, unless it holds the sort of values that the items do."""
+    columns = profiles([row.cells for row in table.rows[:SAMPLE_ROWS]], table.columns)
+    for number, cells in above:
+        if _width(cells) < 2 or summary_word(cells):
+            continue
+        if any(column.is_regular for column in columns):
+            is_item = sum(column.evidence(cell) for column, cell in zip(columns, cells, strict=False)) > 0
+        else:
+            is_item = _width(cells) >= len(columns)
+        if is_item:
+            problems.add(
+                Place(table.place.file, number, True),
+                f"this looks like an item, but it stands above the column names on row {table.place.line}."
+                " Move it below them, or delete it if it is not an item.",
+                "an item above the column names",
+            )
+
+
 def from_grid(
     grid: Iterator[Numbered], file: str, wanted: Collection[str], problems: Problems, separator: str = ","
 ) -> Table:
@@ -84,32 +123,29 @@ def from_grid(
             f"{place}: more than one column is called '{written[names.index(repeated[0])]}'. Rename one."
         )
 
-    if skipped := [str(number) for number, cells in start[:at] if _width(cells) > max(2, named // 2)]:
-        problems.warn(
-            place,
-            "this row was read as the column names, and what stands above it (row"
-            f" {listing(skipped, most=5)}) as a title. If that holds items, move them below.",
-        )
+    summaries: list[Row] = []
+    again = list(map(field_name, header))  # files pasted end to end repeat their header
 
     def rows() -> Iterator[Row]:
         for number, cells in chain(start[at + 1 :], grid):
-            if named <= len(cells) and not any(cell.strip() for cell in cells[len(header) :]):
-                yield Row(Place(file, number, True), dict(zip(names, cells, strict=False)))
+            row_place = Place(file, number, True)
+            is_long = len(cells) > len(header) and any(map(str.strip, cells[named:]))
+            if is_long or len(cells) < named:
+                problem = _wrong_width(cells, place, named, separator)
+                problems.add(row_place, problem, "the wrong number of cells")
                 continue
-            mark = _MARKS.get(separator, separator)
-            fix = (
-                f"Put quotes around text that holds a {mark}"
-                if len(cells) > named
-                else f"Add the missing {mark}"
-            )
-            problems.add(
-                Place(file, number, True),
-                f"this row has {count(len(cells), 'cell')}, but the header on row {place.line} has {named}. "
-                f"{fix}, or delete the row if it is not an item.",
-                "the wrong number of cells",
-            )
+            row = Row(row_place, dict(zip(names, cells, strict=False)))
+            first = cells[0].strip()
+            if (not first or first[0] == "#") and _is_leftover(row.cells, wanted):
+                continue
+            if named > 1 and cells[named - 1] == header[named - 1] and list(map(field_name, cells)) == again:
+                continue
+            if first.rstrip(":").casefold() in SUMMARY_WORDS or (not first and is_summary(row)):
+                summaries.append(row)
+            yield row
 
-    kept = limited(rows())
-    if kept and (first := is_summary(kept[-1])):
-        problems.warn(kept[-1].place, f"'{first}' was read as an item. If it sums up the rows, delete it.")
-    return Table(place, dict(zip(names, written, strict=True)), kept, separator)
+    kept = without_totals(limited(rows()), summaries, problems)
+    table = Table(place, dict(zip(names, written, strict=True)), kept, separator)
+    if at:
+        _refuse_items_above(table, start[:at], problems)
+    return table

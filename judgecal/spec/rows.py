@@ -1,6 +1,7 @@
 """What every file of items becomes: named columns, text cells, and a place for each row."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
@@ -8,8 +9,11 @@ from typing import Any, NamedTuple
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
+from judgecal.spec.cells import SAMPLE_ROWS, Profile
 from judgecal.spec.located import TOO_DEEP, Located, Map, Seq, located
 from judgecal.text import encodable, excerpt, field_name
+
+_KEY_AND_VALUE = re.compile(r"(?<!\S)([\w.]++): +(?=(\S{1,40}))")
 
 
 class Row(NamedTuple):
@@ -53,6 +57,10 @@ def _is_too_deep(value: Any, depth: int = 1) -> bool:
     return depth > limits.NESTING or any(_is_too_deep(entry, depth + 1) for entry in inside)
 
 
+def _spelt_twice(written: str, place: Place) -> Mistake:
+    return Mistake(f"{place}: '{written}' is there twice, spelt in two ways. Remove or rename one.")
+
+
 def flatten(
     record: dict[str, Any], place: Place, columns: dict[str, str], prefix: str = ""
 ) -> dict[str, str]:
@@ -62,11 +70,15 @@ def flatten(
         written = prefix + encodable(key)
         name = field_name(written)
         if name in cells:
-            raise Mistake(f"{place}: '{written}' is there twice, spelt in two ways. Remove or rename one.")
+            raise _spelt_twice(written, place)
         columns.setdefault(name, written)
         cells[name] = cell_text(value)
         if isinstance(value, dict) and not prefix:
-            cells = flatten(value, place, columns, f"{written}.") | cells
+            parts = flatten(value, place, columns, f"{written}.")
+            for part, text in parts.items():
+                if cells.get(part, text) != text:
+                    raise _spelt_twice(columns[part], place)
+            cells = parts | cells
     return cells
 
 
@@ -103,10 +115,49 @@ def from_records(records: Iterable[tuple[Place, Any]], place: Place, problems: P
     return Table(place, columns, limited(rows()))
 
 
+def _swallowed_key(row: Row, text: str, columns: dict[str, Profile], start: str) -> str | None:
+    """A key and value in `text` that belong to this item, or to a next one that begins with `start`."""
+    holds_an_item = start in text
+    if not holds_an_item and ("\n" not in text or len(row.cells) >= len(columns)):
+        return None
+    for pair in _KEY_AND_VALUE.finditer(text):
+        key, value = pair.groups()
+        # A transcript may say "human: yes please", so only a value that ends its line is a lost one.
+        ends_its_line = text[pair.end(2) : pair.end(2) + 1] in ("", "\n")
+        if key not in columns or columns[key].evidence(value) <= 0:
+            continue
+        if holds_an_item and not text.endswith("- ", 0, pair.start()):
+            return f"{key}: {value}"
+        if field_name(key) not in row.cells and ends_its_line and text.endswith("\n", 0, pair.start()):
+            return f"{key}: {value}"
+    return None
+
+
+def _refuse_swallowed_keys(table: Table, problems: Problems) -> None:
+    """Text runs on over the lines below it if they are indented too far, or if its quote closes there."""
+    values: dict[str, list[str]] = {}
+    for row in table.rows[:SAMPLE_ROWS]:
+        for name, text in row.cells.items():
+            values.setdefault(table.columns[name], []).append(text)
+    columns = {key: Profile(texts) for key, texts in values.items()}
+    for row in table.rows:
+        start = f"- {table.columns[next(iter(row.cells))]}: "
+        for name, text in row.cells.items():
+            if ": " in text and (pair := _swallowed_key(row, text, columns, start)):
+                problems.add(
+                    row.at(name),
+                    f"'{pair}' was read as part of the text of '{table.columns[name]}'. Line it up with the"
+                    " other keys, or close the quote above it. If it is part of the text, keep the items in"
+                    " a .json or .xlsx file.",
+                    "a key inside a text",
+                )
+
+
 def from_yaml(entries: Seq, problems: Problems) -> Table:
-    return from_records(
-        ((entries.at(at), entry) for at, entry in enumerate(entries)), entries.place, problems
-    )
+    records = ((entries.at(at), entry) for at, entry in enumerate(entries))
+    table = from_records(records, entries.place, problems)
+    _refuse_swallowed_keys(table, problems)
+    return table
 
 
 def the_list(document: Any, file: str) -> Any:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from judgecal import limits
-from judgecal.errors import Mistake, Place, Problems
+from judgecal.errors import Mistake, Problems
 from judgecal.project import shown
-from judgecal.spec.grids import Numbered, filled, from_grid, header_likeness
+from judgecal.spec.cells import NOT_CALCULATED, is_cell_error
+from judgecal.spec.formulas import may_lack_results, with_missing_results_marked
+from judgecal.spec.grids import Likeness, Numbered, filled, from_grid, header_likeness
 from judgecal.spec.rows import Table, cell_text
 from judgecal.text import listing, suggest
 
@@ -34,8 +36,9 @@ def _reading(file: str) -> Iterator[None]:
         ) from None
 
 
-def _refuse_if_huge(path: Path) -> None:
+def _open(path: Path) -> CalamineWorkbook:
     """The reader holds every cell up to the last one filled, so its size is checked before it starts."""
+    needs_marking = False
     with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > limits.TABLE_BYTES:
             raise Mistake(
@@ -46,16 +49,20 @@ def _refuse_if_huge(path: Path) -> None:
             column, row, text = "A", 1, b""
             with archive.open(name) as part:
                 while chunk := part.read(_CHUNK):
-                    found = _FILLED_CELL.findall(text := text[-200:] + chunk)
+                    found = _FILLED_CELL.findall(text := text[-400:] + chunk)
+                    needs_marking = needs_marking or may_lack_results(text)
                     columns = {column, *(c.decode().upper() for c in {c for c, _ in found})}
                     column = max(columns, key=lambda letters: (len(letters), letters))
-                    row = max([row, *(int(number) for _, number in found)])
+                    row = max([row, *map(int, {number for _, number in found})])
             width = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(column[::-1]))
             if width * row > limits.SHEET_CELLS:
                 raise Mistake(
                     f"{shown(path)}: a sheet reaches to column {column} and row {row:,}, past the limit of"
                     f" {limits.SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
                 )
+    if needs_marking:
+        return CalamineWorkbook.from_filelike(with_missing_results_marked(path))
+    return CalamineWorkbook.from_path(path)
 
 
 def _fill_down(rows: list[list[Any]], top: int, bottom: int, column: int) -> None:
@@ -67,16 +74,28 @@ def _fill_down(rows: list[list[Any]], top: int, bottom: int, column: int) -> Non
             rows[number][column] = value
 
 
+def _text(cell: Any) -> str:
+    if isinstance(cell, str) and "\r" not in cell:
+        return cell
+    if not isinstance(cell, CellError):
+        return cell_text(cell)
+    if is_cell_error(cell.value):
+        return cell.value
+    return "#ERROR!" if cell.value else NOT_CALCULATED
+
+
 def _grid(book: CalamineWorkbook, name: str, file: str, most_rows: int | None = None) -> Iterator[Numbered]:
     with _reading(file):
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        rows = sheet.to_python(skip_empty_area=False, nrows=most_rows)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=most_rows, preserve_errors=True)
+        # Noted first, or an item whose cells are all merged over two rows would count twice.
+        is_empty = [row.count("") == len(row) for row in rows]
         for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
             _fill_down(rows, top, bottom, column)
-    return filled([] if row.count("") == len(row) else [cell_text(cell) for cell in row] for row in rows)
+    return filled([] if empty else list(map(_text, row)) for row, empty in zip(rows, is_empty, strict=True))
 
 
-def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str], problems: Problems) -> str:
+def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str]) -> str:
     file = shown(path)
     names = [
         sheet.name
@@ -89,27 +108,35 @@ def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str], p
         return names[0]
     likeness = {name: header_likeness(_grid(book, name, file, _GLANCE), wanted) for name in names}
     ranks = {name: (known, min(width, 2)) for name, (known, width) in likeness.items()}
-    best = [name for name in names if ranks[name] == max(ranks.values())]
-    how = f"in a spec, items: {{file: {path.name}, sheet: NAME}}; in a command, --sheet NAME."
-    if len(best) > 1:
-        raise Mistake(f"{file}: the items could be on any of the sheets {listing(best)}. Name one: {how}")
-    if others := [name for name in names if likeness[name].known_names and name != best[0]]:
-        problems.warn(
-            Place(file), f"the sheet {best[0]} was read, and not {listing(others, 'or')}. To choose: {how}"
+    best = max(ranks.values())
+    # A sheet that lacks a column, or calls it something else, may still hold labels.
+    possible = [name for name in names if ranks[name] == best or _may_hold_items(likeness[name])]
+    if len(possible) > 1:
+        raise Mistake(
+            f"{file}: the items could be on any of the sheets {listing(possible)}. Name one: in a spec,"
+            f" items: {{file: {path.name}, sheet: NAME}}; in a command, --sheet NAME."
         )
-    return best[0]
+    return possible[0]
+
+
+def _may_hold_items(header: Likeness) -> bool:
+    return header.known_names > 0 and header.width > 1
+
+
+def _find_sheet(book: CalamineWorkbook, asked: str, file: str) -> str:
+    if asked in book.sheet_names:
+        return asked
+    for name in book.sheet_names:
+        if name.casefold().strip() == asked.casefold().strip():
+            return name
+    raise Mistake(f"{file}: there is no sheet called '{asked}'. {suggest(asked, book.sheet_names)}")
 
 
 def read_workbook(path: Path, sheet: str | None, wanted: Collection[str], problems: Problems) -> Table:
     file = shown(path)
     with _reading(file):
-        _refuse_if_huge(path)
-        book = CalamineWorkbook.from_path(path)
+        book = _open(path)
     with book:
-        asked = _choose_sheet(book, path, wanted, problems) if sheet is None else sheet
-        names = {name.casefold().strip(): name for name in book.sheet_names}
-        if (name := names.get(asked.casefold().strip())) is None:
-            raise Mistake(f"{file}: there is no sheet called '{sheet}'. {suggest(asked, book.sheet_names)}")
-        return from_grid(_grid(book, name, file), file, wanted, problems)._replace(
-            sheet=name if name.strip() else None
-        )
+        name = _choose_sheet(book, path, wanted) if sheet is None else _find_sheet(book, sheet, file)
+        table = from_grid(_grid(book, name, file), file, wanted, problems)
+    return table._replace(sheet=name if name.strip() else None)
