@@ -121,6 +121,8 @@ def test_two_stray_quotes_never_swallow_a_row_unnoticed():
     stray = CLEAN.replace("Łódź → ✓", '"Open').replace("No", 'Shut"')
     spec_for("a.tsv", stray.replace(",", "\t"))
     assert [answer for _, answer, _ in items()] == ['"Open', 'Shut"']
+    spec_for("a.tsv", "March\n" + stray.replace(",", "\t"))
+    assert len(items()) == 2
     spec_for("a.csv", stray)
     assert "row 2: the quote before 'Open,pass,pass' closes 1 line later" in refusal()
 
@@ -336,6 +338,7 @@ REFUSED = {
         'answer,human,judge\n"Best,fail,pass\n12",fail,fail\nFine,pass,pass',
         "row 2: the quote before",
     ),
+    "unlabelled.csv": ('human,judge,answer\npass,pass,Fine\n,,"Best\n,,12"', "row 3: the quote before"),
     "ragged.tsv": (
         'id\tanswer\thuman\tjudge\n1\t"Best\tfail\tpass\n2\tfail\n3\t12"\tpass\tpass',
         "row 2: the quote before",

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from judgecal import limits
@@ -26,8 +26,9 @@ def _lines(text: str) -> Iterator[str]:
 
 def _is_bare_tsv(text: str) -> bool:
     """Programs often write TSV with no quoting at all: a line is a row, and a quote is only a quote."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    if '"' not in text or "\t" not in text or len({line.count("\t") for line in lines}) > 1:
+    below_title = dropwhile(lambda line: "\t" not in line, text.split("\n"))
+    lines = [line for line in below_title if line.strip()]
+    if '"' not in text or len({line.count("\t") for line in lines}) != 1:
         return False
     try:
         return sum(1 for _ in csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True)) != len(
@@ -96,9 +97,10 @@ def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
     text, file = read_text(path, table=True), shown(path)
     csv.field_size_limit(limits.TABLE_BYTES)
 
-    def likeness(separator: str) -> Likeness:
+    def likeness(separator: str) -> tuple[Likeness, bool]:
         sample = csv.reader(_lines(text[:_SAMPLE]), delimiter=separator, skipinitialspace=True)
-        return header_likeness(filled(sample), wanted)
+        # Commas in long answers can make rows as wide as the real separator does.
+        return header_likeness(filled(sample), wanted), separator in next(_lines(text), "")
 
     separator = max("\t,;|" if path.suffix.casefold() == ".tsv" else ",;\t|", key=likeness)
     between = boundary(separator, spaced=_is_spaced(text, separator))

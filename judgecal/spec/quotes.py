@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from judgecal.spec.cells import Profile
 
 _LINES_WEIGHED = 20
+_BEYOND_CHANCE = 3  # lines in a row, each with exactly the cells of a row
 _THOUSANDS = re.compile(r"(?<=\d),(?!100\b)(?=\d{3}\b)")  # but 85,100 may be two scores
 
 
@@ -40,10 +41,12 @@ def holds_rows(cell: str, column: int, columns: Sequence[Profile], between: re.P
     first, *middle, last = cell.split("\n")
     middle = [line for line in middle[:_LINES_WEIGHED] if line.strip()]
 
+    separators = [len(between.findall(line)) for line in (first, *middle, last)]
+    has_whole_rows = separators == [len(after), *[len(columns) - 1] * len(middle), len(before)]
     if not any(profile.is_regular for profile in (*before, *after)):
-        separators = [len(between.findall(line)) for line in (first, *middle, last)]
-        whole_rows = [len(after), *[len(columns) - 1] * len(middle), len(before)]
-        return len(columns) > 1 and separators == whole_rows
+        return has_whole_rows and len(columns) > 1
+    if has_whole_rows and len(columns) > 2 and len(middle) >= _BEYOND_CHANCE:
+        return True
 
     def parts(line: str) -> list[str]:
         return between.split(_THOUSANDS.sub("", line))
@@ -58,6 +61,9 @@ def holds_rows(cell: str, column: int, columns: Sequence[Profile], between: re.P
     closing = starts_a_row(last)
     if opening < 0 and closing < 0:
         return False
+    # Unlabelled rows have no values to go by. With two columns, so has a letter that starts "Dear Ann,".
+    if opening == closing == 0 and has_whole_rows and len(columns) > 2:
+        return True
     ends = opening + closing
     if ends > 0:
         return True
