@@ -1,9 +1,15 @@
-"""Where a spec's files live, and how they are written so that nothing is lost."""
+"""Where a spec's files live."""
 
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
+
+from judgecal import outputs
+from judgecal.outputs import Output, append_line, make_ignored, replace_file
+from judgecal.paths import shown
+
+__all__ = ["Project", "append_line", "bundled", "make_ignored", "replace_file", "shown"]
 
 
 class Project(NamedTuple):
@@ -48,58 +54,28 @@ class Project(NamedTuple):
     def reviews(self) -> Path:
         return self.spec.with_suffix(".review.csv")
 
+    @property
+    def out_note(self) -> Path:
+        return self.local / f"{self.name}.out.json"
+
+    @property
+    def reports(self) -> Path:
+        return self.out or self.folder / "reports"
+
     def report(self, ending: str) -> Path:
-        return (self.out or self.folder / "reports") / f"{self.name}.{ending}"
+        return self.reports / f"{self.name}.{ending}"
+
+    def make_local(self) -> None:
+        """Make `local` ready for this spec's files, and keep them out of git."""
+        works = [f"{self.name}.pending", f"{self.name}.scores.pending"]
+        locks = [f"{name}.lock" for name in (*works, f"{self.name}.review")]
+        # Taking a lock can empty its file.
+        outputs.check_replaceable(Output(self.local / name, outputs.is_lock) for name in locks)
+        names = [self.scores_cassette.name, self.out_note.name, *locks, *(f"{name}.json" for name in works)]
+        outputs.keep_out_of_git(self.local, names, wildcards=[f"batch-{'?' * 32}.jsonl"])
 
 
 def bundled(name: str) -> Path:
     """A file that ships with judgecal: inside the package once installed, else in the repository."""
     package = Path(__file__).parent
     return package / "bundled" / name if (package / "bundled").is_dir() else package.parent / name
-
-
-def shown(path: Path) -> str:
-    """A path as the user would type it from where they stand."""
-    path = Path(os.path.normpath(path))
-    return os.fsencode(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).decode(
-        errors="replace"
-    )
-
-
-def make_ignored(folder: Path, *, even_if_there: bool = False) -> None:
-    """Create a folder that git leaves alone, in any repository."""
-    if not folder.is_dir() or (even_if_there and not (folder / ".gitignore").exists()):
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def append_line(path: Path, line: bytes, header: bytes = b"") -> int:
-    """Add one line, after `header` if the file is new, and return where the line starts.
-
-    A write that fails half-way, as on a full disk, is taken back.
-    """
-    with path.open("a+b", buffering=0) as file:
-        end = file.seek(0, os.SEEK_END)
-        if end:
-            file.seek(end - 1)
-            header = b"" if file.read(1) == b"\n" else b"\n"
-        rest = header + line + b"\n"
-        try:
-            while rest:
-                rest = rest[file.write(rest) :]
-        except OSError as error:
-            file.truncate(end)
-            raise OSError(error.errno, error.strerror, str(path)) from error
-    return end + len(header)

@@ -5,9 +5,10 @@ import click
 
 from judgecal.cli.console import say, width
 from judgecal.cli.options import SPEC, asking, job
+from judgecal.cli.reporting import RunCommand
 
 
-@click.command("run")
+@click.command("run", cls=RunCommand)
 @click.argument("spec", type=SPEC)
 @asking()
 @click.option(

@@ -5,6 +5,7 @@ import click
 
 from judgecal.cli.console import say, width
 from judgecal.cli.options import PATH, SHEET, SPEC, asking, job
+from judgecal.cli.reporting import ScoreCommand
 
 
 def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
@@ -16,7 +17,7 @@ def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | N
     return share
 
 
-@click.command("score")
+@click.command("score", cls=ScoreCommand)
 @click.argument("spec", type=SPEC)
 @click.argument("file", type=PATH)
 @SHEET

@@ -1,18 +1,19 @@
 """`judgecal run`."""
 
+from contextlib import suppress
+
 from judgecal.analysis.calibration import about
 from judgecal.analysis.history import History
 from judgecal.analysis.people import among_people
 from judgecal.analysis.results import Calls, Report
 from judgecal.errors import Mistake, Unfinished
 from judgecal.jobs.history import analyse, warnings_about
-from judgecal.jobs.job import Job, asking, calls_of, open_calibration
+from judgecal.jobs.job import Job, asking, calls_of, open_calibration, why_stopped
 from judgecal.judging.caller import Caller
 from judgecal.judging.plan import Plan
-from judgecal.model import Rows, Spec
-from judgecal.report.files import write_report, write_unfinished
+from judgecal.model import Spec
+from judgecal.report import files
 from judgecal.spec.load import load_spec
-from judgecal.text import encodable
 
 
 def _calibrate(
@@ -26,7 +27,7 @@ def _calibrate(
         job.console.say("Finishing the --fresh run that was interrupted.")
     elif caller.unfinished_round is not None:
         job.console.say("A --fresh run was interrupted, and is not mixed in. Run with --fresh to finish it.")
-    caller.before_asking = lambda: write_unfinished(project, report)  # in case the process is killed
+    caller.before_asking = lambda: files.write_report(project, report)  # in case the process is killed
     with asking(caller):
         results = [
             found.result for found in analyse(project, spec, plan.grade(caller), history, new_baseline)
@@ -43,23 +44,26 @@ def _calibrate(
 def run(job: Job, new_baseline: bool = False) -> Report:
     """Calibrate and write the reports. A run that stops short replaces them too: no stale READY is left."""
     project = job.project
-    report = Report(
-        title=project.name, spec=project.typed, candidate="", ready=False, calls=Calls(), rows=Rows()
-    )
-    report.unfinished = "The run is under way, or was stopped before it ended."
+    report = files.unfinished_report(project, "The run is under way, or was stopped before it ended.")
+    caller = None
     try:
         spec = load_spec(project, job.overrides)
-        report.title, report.candidate = spec.title, spec.candidate.name
+        report.title = spec.title
+        report.candidate = spec.candidate.name
+        files.check_report_files(project)
         caller, history = open_calibration(project, job.options, job.console)
         _calibrate(job, spec, caller, history, report, new_baseline)
-    except Unfinished as why:
-        report.unfinished, report.calls = str(why), Calls(caller.live, 0, calls_of(caller).spent)
-        write_unfinished(project, report)
+        files.write_report(project, report)
+    except BaseException as error:
+        notice = files.unfinished_report(project, why_stopped(error))
+        notice.title = report.title
+        notice.candidate = report.candidate
+        notice.warnings = report.warnings
+        if caller is not None:
+            notice.calls = Calls(live=caller.live, spent=calls_of(caller).spent)
+        files.withdraw_report(project, notice)
+        if isinstance(error, Unfinished):
+            with suppress(OSError, Mistake):
+                files.write_report(project, notice)
         raise
-    except Mistake as mistake:
-        if project.spec.is_file() and project.report("json").is_file():
-            report.unfinished = encodable(str(mistake))
-            write_unfinished(project, report)
-        raise
-    write_report(project, report)
     return report

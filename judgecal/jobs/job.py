@@ -1,18 +1,24 @@
 """What the jobs that may ask a model have in common."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.analysis.history import History
 from judgecal.analysis.results import Calls
-from judgecal.errors import Unfinished
+from judgecal.errors import Mistake, Unfinished
 from judgecal.jobs.history import read_history
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Console
+from judgecal.outputs import Output, check_appendable, head
 from judgecal.project import Project
 from judgecal.spec.load import Overrides
-from judgecal.text import count
+from judgecal.text import count, encodable
+
+_HISTORY_START = b'{"format":1,"at":"'
+_HISTORY_LINE = re.compile(rb'^\{"format": ?\d+, ?"at": ?"', re.MULTILINE)
 
 
 class Job(NamedTuple):
@@ -22,9 +28,17 @@ class Job(NamedTuple):
     console: Console
 
 
+def _is_history(path: Path) -> bool:
+    """A crash can leave a history that is empty, or holds only the start of its first line."""
+    start = head(path)
+    return _HISTORY_START.startswith(start.rstrip(b"\0")) or bool(_HISTORY_LINE.search(start))
+
+
 def open_calibration(project: Project, options: Options, console: Console) -> tuple[Caller, History]:
     """The spec's own cassette, and the history that says which of its rounds gave results."""
-    caller, history = Caller(project, project.cassette, options, console), read_history(project)
+    check_appendable(Output(project.history, _is_history))
+    caller = Caller(project, project.cassette, options, console)
+    history = read_history(project)
     caller.finished_rounds = history.finished_rounds()
     return caller, history
 
@@ -32,6 +46,17 @@ def open_calibration(project: Project, options: Options, console: Console) -> tu
 def calls_of(caller: Caller) -> Calls:
     spent = None if caller.budget.unpriced else caller.budget.spent
     return Calls(caller.live, max(0, caller.used - caller.live), spent)
+
+
+def why_stopped(error: BaseException) -> str:
+    """For an unfinished report. A crash's own words are left out, since they could quote any item."""
+    if isinstance(error, Mistake | Unfinished):
+        return encodable(str(error))
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    if isinstance(error, OSError):
+        return encodable(f"{error.filename or 'A file'} cannot be read or written ({error.strerror}).")
+    return "judgecal stopped unexpectedly. Run the same command again to see why."
 
 
 @contextmanager

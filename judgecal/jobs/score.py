@@ -1,7 +1,7 @@
 """`judgecal score`: grade new answers with the calibrated judge."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -10,18 +10,17 @@ from judgecal.analysis.results import Calls
 from judgecal.analysis.scores import Scores, calibration_of, score
 from judgecal.errors import Mistake, Unfinished
 from judgecal.jobs.history import analyse
-from judgecal.jobs.job import Job, asking, calls_of, open_calibration
+from judgecal.jobs.job import Job, asking, calls_of, open_calibration, why_stopped
 from judgecal.judging.caller import Caller, NotRecorded, Options
 from judgecal.judging.grading import Grades
 from judgecal.judging.plan import Plan
 from judgecal.judging.prompts import needed_fields
 from judgecal.model import Item, Spec, model_judges
 from judgecal.project import shown
-from judgecal.report import advice, sheets
-from judgecal.report.files import write_scores
+from judgecal.report import advice, files, sheets
 from judgecal.spec.answers import load_answers
-from judgecal.spec.load import load_spec
-from judgecal.text import count, encodable, listing
+from judgecal.spec.load import Overrides, load_spec
+from judgecal.text import count, listing
 
 
 class Request(NamedTuple):
@@ -105,16 +104,26 @@ def _grade(
     return grades, list(calibration.other_model(grades))
 
 
-def _score(job: Job, request: Request, caller: Caller, scores: Scores) -> sheets.Sheet | None:
+@contextmanager
+def _calibration_at_stake(job: Job) -> Iterator[None]:
+    """If the spec or its calibration fails here, `run` would fail too, and its last report is stale."""
+    try:
+        yield
+    except (Mistake, Unfinished, OSError) as error:
+        if job.overrides == Overrides():
+            files.withdraw_ready_reports(job.project, why_stopped(error))
+        raise
+
+
+def _score(job: Job, request: Request, spec: Spec, caller: Caller, scores: Scores) -> sheets.Sheet | None:
     """Fill in `scores`, and return the user's rows with their verdicts if there are any."""
-    spec = load_spec(job.project, job.overrides)
-    scores.title, scores.judge = spec.title, spec.candidate.name
     if request.min_pass_rate is not None and not any(criterion.passing for criterion in spec.criteria):
         raise Mistake("--min-pass-rate needs to know which labels pass. Add 'passing' to the criterion.")
     table, items = load_answers(spec, request.file, request.sheet, needed_fields(spec, [spec.candidate]))
     grades: list[Grades] = []
     with asking(caller):
-        calibration = _Calibration(job, spec)
+        with _calibration_at_stake(job):
+            calibration = _Calibration(job, spec)
         scores.calibration = calibration_of(calibration.found[0], calibration.at)
         scores.untrusted, caller.usual_lengths = list(calibration.doubts()), calibration.usual_lengths
         if request.anyway or not scores.untrusted:
@@ -136,27 +145,35 @@ def _score(job: Job, request: Request, caller: Caller, scores: Scores) -> sheets
 
 def run(job: Job, request: Request) -> tuple[Scores, list[Path]]:
     """The scores, and the files written. Stopping short replaces the summaries too: no stale pass is left."""
-    project, file = job.project, Path(shown(request.file)).name
-    if request.file.resolve() in [project.report(f"scores.{kind}").resolve() for kind in sheets.KINDS]:
-        raise Mistake(
-            f"{shown(request.file)}: the scores would be written over this very file. Copy it elsewhere."
-        )
-    scores = Scores(title=project.name, file=file, judge="", ready=False, passed=False, calls=Calls())
-    scores.unfinished = "Scoring is under way, or was stopped before it ended."
-    caller = Caller(project, project.scores_cassette, job.options, job.console)
-    caller.before_asking = lambda: write_scores(project, scores)  # in case the process is killed
+    project = job.project
+    file = Path(shown(request.file)).name
+    scores = files.unfinished_scores(project, file, "Scoring is under way, or was stopped before it ended.")
+    caller = None
     try:
-        sheet = _score(job, request, caller, scores)
-    except (Mistake, Unfinished) as why:
-        if isinstance(why, Unfinished) or project.report("scores.json").is_file():
-            scores.unfinished, scores.calls = (
-                encodable(str(why)),
-                Calls(caller.live, 0, calls_of(caller).spent),
-            )
-            with suppress(OSError):
-                write_scores(project, scores)
+        with _calibration_at_stake(job):
+            spec = load_spec(project, job.overrides)
+        scores.title = spec.title
+        scores.judge = spec.candidate.name
+        files.check_not_scores(project, [request.file, *spec.files])
+        files.check_scores_files(project)
+        caller = Caller(project, project.scores_cassette, job.options, job.console)
+        caller.before_asking = lambda: files.write_scores(project, scores)  # in case the process is killed
+        sheet = _score(job, request, spec, caller, scores)
+        if project.scores_cassette.exists():
+            with suppress(OSError):  # a replay works in a project that is read-only
+                project.make_local()
+        written, kept = files.write_scores(project, scores, sheet)
+    except BaseException as error:
+        notice = files.unfinished_scores(project, file, why_stopped(error))
+        notice.title = scores.title
+        notice.judge = scores.judge
+        if caller is not None:
+            notice.calls = Calls(live=caller.live, spent=calls_of(caller).spent)
+        files.withdraw_scores(project, notice)
+        if isinstance(error, Unfinished):
+            with suppress(OSError, Mistake):
+                files.write_scores(project, notice)
         raise
-    written, kept = write_scores(project, scores, sheet)
     for path in kept:
         job.console.say(f"The rows scored earlier are now in {shown(path)}.")
     return scores, written

@@ -18,7 +18,7 @@ from judgecal.judging.order import Order
 from judgecal.judging.pending import Pending
 from judgecal.judging.prices import typical_reply
 from judgecal.model import Model
-from judgecal.project import Project, make_ignored
+from judgecal.project import Project
 from judgecal.text import dollars
 
 _SAMPLE = 30  # recorded replies from which a judge's usual length is taken
@@ -49,7 +49,8 @@ class Caller:
         self.before_asking: Callable[[], object] = lambda: None
         self._used: set[int] = set()  # hashes of keys, which take less memory
         self._announced: set[int] = set()
-        self._local, self._pending_path = project.local, project.local / f"{path.stem}.pending.json"
+        self._project = project
+        self._pending_path = project.local / f"{path.stem}.pending.json"
         self.unfinished_round = Pending.load(self._pending_path).fresh_round
         self._fresh_round = (
             self.cassette.next_round() if self.unfinished_round is None else self.unfinished_round
@@ -148,7 +149,7 @@ class Caller:
         """Two runs at once take turns, so the second replays what the first has paid for."""
         from filelock import FileLock, Timeout
 
-        make_ignored(self._local, even_if_there=True)
+        self._project.make_local()
         lock = FileLock(self._pending_path.with_suffix(".lock"))
         try:
             lock.acquire(blocking=False)

@@ -15,7 +15,8 @@ import msgspec
 from judgecal.errors import Mistake, Place, Unfinished
 from judgecal.judging.calls import Call, Json, Reply
 from judgecal.judging.providers import PROVIDERS, address
-from judgecal.project import append_line, shown
+from judgecal.outputs import Output, append_line, check_appendable, head
+from judgecal.project import shown
 from judgecal.text import encodable
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -63,6 +64,17 @@ def interaction(call: Call, body: Json) -> Json:
     return {"key": call.key, **_subject(call), "api": model.api, "request": request}
 
 
+def _is_cassette(path: Path) -> bool:
+    """It holds a reply, or else nothing but as much of its start as was written before a crash."""
+    start = head(path).rstrip(b"\0")
+    if start.startswith(_START) or b"\n" + _START in start:
+        return True
+    if (_HEADER + _START).startswith(start):
+        return True
+    lines = [line for line in start.splitlines() if line.strip() and not line.startswith(b"#")]
+    return lines == _HEADER.splitlines()
+
+
 class Cassette:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -87,6 +99,7 @@ class Cassette:
         if anew or (self._end and not self._is_intact()):
             self._offsets, self._rounds, self._end, self._lines = {}, {}, 0, 0
         self._torn = False
+        check_appendable(Output(self.path, _is_cassette))
         if not self.path.exists():
             return
         with self.path.open("rb", buffering=1 << 20) as file:

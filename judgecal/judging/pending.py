@@ -1,5 +1,6 @@
 """Work that was started and not finished, kept on disk so that the same command can finish it."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -7,11 +8,17 @@ import msgspec
 
 from judgecal.errors import Mistake
 from judgecal.model import Model
-from judgecal.project import replace_file, shown
+from judgecal.outputs import Output, check_replaceable, head, replace_file
+from judgecal.project import shown
+
+
+def _is_note(path: Path) -> bool:
+    return bool(re.match(rb'\{\s*"fresh_round":', head(path)))
 
 
 class Batch(msgspec.Struct):
-    file: str  # beside this record; it holds the requests, so a later edit of the spec cannot strand them
+    # Beside this record. It holds the requests, so a later edit of the spec cannot strand them.
+    file: Annotated[str, msgspec.Meta(pattern=r"^batch-[0-9a-f]{32}\.jsonl$")]
     model: Model
     size: int
     older: list[str]  # ids of the account's batches from before it was sent
@@ -24,6 +31,7 @@ class Pending(msgspec.Struct):
 
     @classmethod
     def load(cls, path: Path) -> "Pending":
+        check_replaceable([Output(path, _is_note)])
         try:
             return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else cls()
         except msgspec.DecodeError:

@@ -2,15 +2,22 @@
 
 import csv
 import io
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.judging.grading import PLAIN, Grades
+from judgecal.outputs import head
 from judgecal.spec.answers import Written
 from judgecal.text import as_cell, field_name
 
 KINDS = ("csv", "xlsx")
 _LONGEST_EXCEL_CELL = 32_767
+_NEEDS_A_PERSON = "needs a person"
+_WORKBOOK_TEXTS = ("xl/worksheets/sheet1.xml", "xl/sharedStrings.xml")  # as written, and once saved again
+_WORKBOOK_HEAD = 1_000_000  # bytes
 
 
 class Sheet(NamedTuple):
@@ -20,7 +27,7 @@ class Sheet(NamedTuple):
 
 def _rows(table: Written, grades: Sequence[Grades], ready: bool) -> Iterator[list[str]]:
     ends = [f".{found.criterion.name}" for found in grades] if len(grades) > 1 else [""]
-    added = [*(name + end for end in ends for name in ("verdict", "reason")), "needs a person"]
+    added = [*(name + end for end in ends for name in ("verdict", "reason")), _NEEDS_A_PERSON]
     added += [] if ready else ["warning"]
     while any(field_name(name) in map(field_name, table.columns) for name in added):
         added = [f"judge {name}" for name in added]
@@ -56,6 +63,24 @@ def _as_xlsx(rows: Iterable[Sequence[str]]) -> bytes:
             for column, cell in enumerate(row):
                 sheet.write_string(number, column, cell)
     return content.getvalue()
+
+
+def _start_of_workbook(path: Path) -> bytes:
+    start = b""
+    try:
+        with zipfile.ZipFile(path) as book:
+            for name in set(_WORKBOOK_TEXTS).intersection(book.namelist()):
+                with book.open(name) as part:
+                    start += part.read(_WORKBOOK_HEAD)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        return b""
+    return start
+
+
+def has_verdicts(path: Path) -> bool:
+    """Whether this file has the columns that `with_verdicts` adds."""
+    start = _start_of_workbook(path) if path.suffix == ".xlsx" else head(path)
+    return all(name.encode() in start for name in ("verdict", "reason", _NEEDS_A_PERSON))
 
 
 def with_verdicts(table: Written, grades: Sequence[Grades], ready: bool, kind: str | None) -> Sheet:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.project import Project, make_ignored, shown
+from judgecal.project import Project, shown
 from judgecal.spec.reviews import Action, Shape, append_action, read_actions
 
 _PATIENCE = 5  # seconds; another process holds the lock for one row at a time
@@ -15,7 +15,8 @@ _PATIENCE = 5  # seconds; another process holds the lock for one row at a time
 
 class Journal:
     def __init__(self, project: Project) -> None:
-        self.path, self._local = project.reviews, project.local
+        self.path = project.reviews
+        self._project = project
         self._lock = FileLock(project.local / f"{project.name}.review.lock", timeout=_PATIENCE)
         self._shape = Shape()
         self._seen: tuple[int, ...] | None = None
@@ -42,7 +43,7 @@ class Journal:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        make_ignored(self._local)
+        self._project.make_local()
         try:
             with self._lock:
                 yield

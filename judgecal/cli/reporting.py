@@ -1,0 +1,78 @@
+"""Commands whose reports must agree with their exit code."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judgecal.project import Project
+
+
+def _project_named_in(arguments: Sequence[str]) -> Project | None:
+    """The spec and --out on a command line that could not be parsed."""
+    specs = [Path(word) for word in arguments if word.casefold().endswith((".yaml", ".yml"))]
+    if not specs:
+        return None
+    out = None
+    for word, following in pairwise([*arguments, ""]):
+        if word == "--out" and following:
+            out = Path(following)
+        elif word.startswith("--out="):
+            out = Path(word.removeprefix("--out="))
+    return Project(specs[0], out)
+
+
+class ReportingCommand(click.Command):
+    """However it stops short, from a mistyped option to a crash, no earlier success is left standing."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with self._withdrawing(_project_named_in(args)):
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with self._withdrawing(Project(ctx.params["spec"], ctx.params["out"])):
+            return super().invoke(ctx)
+
+    @contextmanager
+    def _withdrawing(self, project: Project | None) -> Iterator[None]:
+        try:
+            yield
+        except (click.exceptions.Exit, BrokenPipeError):  # the job was done
+            raise
+        except BaseException:
+            if project is not None:
+                self._withdraw_all(project)
+            raise
+
+    def _withdraw_all(self, project: Project) -> None:
+        from judgecal.report import files
+
+        try:
+            is_a_spec = project.spec.is_file() or files.has_report_of(project)
+        except OSError:
+            return
+        if is_a_spec:
+            why = f"A later 'judgecal {self.name}' of this spec stopped short, so this result was withdrawn."
+            self.withdraw(project, f"{why} Mend what stopped it, then run this again.")
+
+    def withdraw(self, project: Project, why: str) -> None:
+        raise NotImplementedError
+
+
+class RunCommand(ReportingCommand):
+    def withdraw(self, project: Project, why: str) -> None:
+        """Scores rest on the calibration, so they go with it."""
+        from judgecal.report import files
+
+        files.withdraw_ready_reports(project, why)
+        files.withdraw_passing_scores(project, why)
+
+
+class ScoreCommand(ReportingCommand):
+    def withdraw(self, project: Project, why: str) -> None:
+        from judgecal.report import files
+
+        files.withdraw_passing_scores(project, why)
