@@ -268,3 +268,39 @@ def test_an_unreadable_batch_entry_is_asked_again_and_never_recorded(api):
     write_spec(ITEMS)
     api.script = lambda request: {"content": 5} if len(api.requests) == 1 else as_told(request)
     assert (run("--batch").code, len(api.requests)) == (0, 73)
+
+
+ASSUMED = "an assumed $15 per million tokens in and $75 out"
+
+
+@pytest.mark.parametrize("options", [[], ["--batch"]])
+def test_a_budget_of_nothing_makes_no_call_at_an_unknown_price(api, options):
+    write_spec(ITEMS, model="mystery")
+    outcome = run("--budget", "0", *options)
+    assert (outcome.code, api.requests, ASSUMED in report()["unfinished"]) == (3, [], True)
+    assert ASSUMED in judgecal("check", SPEC, *options).text
+
+
+@pytest.mark.parametrize("options", [[], ["--batch"]])
+@pytest.mark.parametrize("usage", [{"input_tokens": 100, "output_tokens": 4000}, {"input_tokens": 100}, None])
+def test_calls_at_an_unknown_price_stop_at_the_budget(api, options, usage):
+    write_spec(ITEMS, model="mystery")
+    api.script = lambda request: message(as_told(request) + " " * 14_000, usage=usage)
+    outcome = run("--budget", "2", *options)
+    assert (outcome.code, report()["calls"]["spent"], ASSUMED in report()["unfinished"]) == (3, None, True)
+    assert 0 < len(api.requests) <= (14 if options else 7)
+
+
+def test_replies_without_usage_do_not_lower_the_next_estimate(api):
+    write_spec(ITEMS)
+    before = judgecal("check", SPEC).text.partition("for about")[2]
+    api.script = lambda request: message(as_told(request), usage=None)
+    run()
+    assert judgecal("check", SPEC, "--fresh").text.partition("for about")[2] == before
+
+
+def test_a_server_on_this_computer_is_not_counted_at_the_assumed_price(api):
+    write_spec(ITEMS, model="mystery", server=api.url)
+    assert run("--budget", "0", "--max-calls", "71").code == 3
+    outcome = run("--budget", "0")
+    assert (outcome.code, "assumed" in outcome.text) == (0, False)

@@ -11,7 +11,7 @@ from judgecal.errors import Mistake
 @click.command("check")
 @click.argument("specs", metavar="SPEC...", type=SPEC, nargs=-1, required=True)
 @click.option("--show", metavar="ID", help="Print the exact prompts for this item.")
-@asking("offline", "max_calls", "concurrency", "out")
+@asking("offline", "max_calls", "concurrency", "send_outside_files", "out")
 def command(specs: tuple[Path, ...], show: str | None, **options: Any) -> None:
     """List a spec's mistakes, and what a run would cost.
 

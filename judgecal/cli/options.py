@@ -97,6 +97,11 @@ _OPTIONS = {
     "batch": click.option(
         "--batch", is_flag=True, help="Use Anthropic's batches: half the price, up to a day's wait."
     ),
+    "send_outside_files": click.option(
+        "--send-outside-files",
+        is_flag=True,
+        help="Let a server that the spec names be sent files from outside its project.",
+    ),
     "out": click.option(
         "--out",
         metavar="DIR",

@@ -51,7 +51,7 @@ def run(job: Job, new_baseline: bool = False) -> Report:
         report.title = spec.title
         report.candidate = spec.candidate.name
         files.check_report_files(project)
-        caller, history = open_calibration(project, job.options, job.console)
+        caller, history = open_calibration(project, job.options, job.console, spec)
         _calibrate(job, spec, caller, history, report, new_baseline)
         files.write_report(project, report)
     except BaseException as error:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from judgecal.errors import Mistake
 from judgecal.jobs.history import warnings_about
 from judgecal.jobs.job import Job, open_calibration
+from judgecal.judging import exposure
 from judgecal.judging.grading import PLAIN
 from judgecal.judging.plan import Plan
 from judgecal.model import Spec
-from judgecal.project import shown
+from judgecal.project import Project, shown
 from judgecal.spec.load import load_spec
 from judgecal.text import count, dollars, listing, suggest
 
@@ -16,7 +17,8 @@ from judgecal.text import count, dollars, listing, suggest
 def _prompts(spec: Spec, name: str) -> Iterator[str]:
     by_id = {item.id: item for item in spec.items}
     if name not in by_id:
-        raise Mistake(f"--show: there is no item with the id '{name}'. {suggest(name, by_id)}")
+        dev = [item.id for item in spec.items if not item.holdout]
+        raise Mistake(f"--show: there is no item with the id '{name}'. {suggest(name, dev)}")
     tasks = Plan(spec, spec.judges, [by_id[name]]).tasks.values()
     if not tasks:
         yield "No judge here asks a model, so there is no prompt to show."
@@ -28,9 +30,21 @@ def _prompts(spec: Spec, name: str) -> Iterator[str]:
                     yield f"\n--- {task.judge.name} ({question.topic}): {part} for {name} ---\n{text}"
 
 
+def _exposure(project: Project, spec: Spec) -> Iterator[str]:
+    models = exposure.models_with_servers(spec)
+    for server in dict.fromkeys(model.server for model in models):
+        yield f"It sends its items to the server {server}"
+    outside = exposure.outside_files(project, spec)
+    if not outside:
+        return
+    yield exposure.about_outside_files(project, outside)
+    if not all(map(exposure.is_trusted, models)):
+        yield f"So before any call to a server that it names, judgecal will ask, or need {exposure.FLAG}"
+
+
 def check(job: Job, show: str | None) -> Iterator[str]:
     spec = load_spec(job.project, job.overrides)
-    caller, history = open_calibration(job.project, job.options, job.console)
+    caller, history = open_calibration(job.project, job.options, job.console, spec)
     calls = Plan(spec, spec.judges).calls(caller, spec.trials)
     order, labelled = caller.order(calls), sum(any(map(item.human, spec.criteria)) for item in spec.items)
     caller.cassette.close()
@@ -40,6 +54,7 @@ def check(job: Job, show: str | None) -> Iterator[str]:
         f" {listing(judge.name for judge in spec.judges)}."
     )
     yield from (f"Note: {warning}" for warning in warnings_about(job.project, spec, history))
+    yield from _exposure(job.project, spec)
     recorded = len({call.key for call in calls}) - len(order.calls)
     yield (f"{count(recorded, 'reply is', 'replies are')} recorded. " if recorded else "") + (
         order.summary() if order.calls else "0 calls to make, so a run is free and needs no key."

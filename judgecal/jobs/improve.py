@@ -152,7 +152,7 @@ def run(job: Job, criterion: str | None) -> Improvement:
         )
     if job.overrides.judge:  # the other judges are not run, but their names are taken
         spec = replace(spec, judges=load_spec(job.project, job.overrides._replace(judge=None)).judges)
-    caller, history = open_calibration(job.project, job.options, job.console)
+    caller, history = open_calibration(job.project, job.options, job.console, spec)
     with asking(caller):
         found = _improve(job, spec, judge, by_name.get(criterion or ""), caller, history)
     found.calls = calls_of(caller)

@@ -12,6 +12,7 @@ from judgecal.errors import Mistake, Unfinished
 from judgecal.jobs.history import read_history
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Console
+from judgecal.model import Spec
 from judgecal.outputs import Output, check_appendable, head
 from judgecal.project import Project
 from judgecal.spec.load import Overrides
@@ -34,10 +35,15 @@ def _is_history(path: Path) -> bool:
     return _HISTORY_START.startswith(start.rstrip(b"\0")) or bool(_HISTORY_LINE.search(start))
 
 
-def open_calibration(project: Project, options: Options, console: Console) -> tuple[Caller, History]:
-    """The spec's own cassette, and the history that says which of its rounds gave results."""
+def open_calibration(
+    project: Project, options: Options, console: Console, spec: Spec | None = None
+) -> tuple[Caller, History]:
+    """The spec's own cassette, and the history that says which of its rounds gave results.
+
+    The `spec` may be left out only offline.
+    """
     check_appendable(Output(project.history, _is_history))
-    caller = Caller(project, project.cassette, options, console)
+    caller = Caller(project, project.cassette, options, console, spec=spec)
     history = read_history(project)
     caller.finished_rounds = history.finished_rounds()
     return caller, history

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from judgecal.analysis.results import Calls
 from judgecal.analysis.scores import Scores, calibration_of, score
 from judgecal.errors import Mistake, Unfinished
@@ -37,7 +39,7 @@ class _Calibration:
 
     def __init__(self, job: Job, spec: Spec) -> None:
         self._spec = spec
-        caller, history = open_calibration(job.project, Options(offline=True), job.console)
+        caller, history = open_calibration(job.project, Options(offline=True), job.console, spec)
         try:
             grades = Plan(spec, [spec.candidate]).grade(caller)
         except NotRecorded as missing:
@@ -115,11 +117,20 @@ def _calibration_at_stake(job: Job) -> Iterator[None]:
         raise
 
 
+def _mark_holdout(spec: Spec, answers: list[Item]) -> None:
+    """A new answer is held out only if it is one of the spec's own holdout items."""
+    held = {item.fingerprint for item in spec.items if item.holdout}
+    for at, answer in enumerate(answers):
+        if answer.holdout != (answer.fingerprint in held):
+            answers[at] = replace(answer, holdout=answer.fingerprint in held)
+
+
 def _score(job: Job, request: Request, spec: Spec, caller: Caller, scores: Scores) -> sheets.Sheet | None:
     """Fill in `scores`, and return the user's rows with their verdicts if there are any."""
     if request.min_pass_rate is not None and not any(criterion.passing for criterion in spec.criteria):
         raise Mistake("--min-pass-rate needs to know which labels pass. Add 'passing' to the criterion.")
     table, items = load_answers(spec, request.file, request.sheet, needed_fields(spec, [spec.candidate]))
+    _mark_holdout(spec, items)
     grades: list[Grades] = []
     with asking(caller):
         with _calibration_at_stake(job):
@@ -156,7 +167,9 @@ def run(job: Job, request: Request) -> tuple[Scores, list[Path]]:
         scores.judge = spec.candidate.name
         files.check_not_scores(project, [request.file, *spec.files])
         files.check_scores_files(project)
-        caller = Caller(project, project.scores_cassette, job.options, job.console)
+        caller = Caller(
+            project, project.scores_cassette, job.options, job.console, spec=spec, answers=request.file
+        )
         caller.before_asking = lambda: files.write_scores(project, scores)  # in case the process is killed
         sheet = _score(job, request, spec, caller, scores)
         if project.scores_cassette.exists():

@@ -10,19 +10,20 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from judgecal.errors import Place, Unfinished
+from judgecal.judging import holdout
 from judgecal.judging.budget import Budget
-from judgecal.judging.calls import Call, Console, Json
+from judgecal.judging.calls import Call, Console, Json, Reply
 from judgecal.judging.cassette import UNREADABLE, Cassette, compact, interaction
 from judgecal.judging.client import Client
 from judgecal.judging.failures import Failure, rejection
 from judgecal.judging.order import Order
 from judgecal.judging.pending import Batch, Pending
-from judgecal.judging.prices import cost
+from judgecal.judging.prices import tokens_in
 from judgecal.judging.providers import PROVIDERS
 from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
 from judgecal.model import Model, ModelJudge
 from judgecal.project import replace_file, shown
-from judgecal.text import count, excerpt, listing
+from judgecal.text import count, excerpt
 
 MOST_REQUESTS = 100_000
 MOST_BYTES = 30_000_000  # the API takes 256 MB; smaller chunks keep memory low
@@ -34,7 +35,14 @@ _UNANSWERED = ("busy", "time-out")  # the request may have arrived all the same
 
 class Batches:
     def __init__(
-        self, path: Path, cassette: Cassette, budget: Budget, console: Console, on_reply: Callable[[], None]
+        self,
+        path: Path,
+        cassette: Cassette,
+        budget: Budget,
+        console: Console,
+        on_reply: Callable[[], None],
+        *,
+        has_holdout: bool,
     ) -> None:
         self._path, self._pending = path, Pending.load(path)
         self._cassette, self._budget, self._console, self._on_reply = cassette, budget, console, on_reply
@@ -42,7 +50,9 @@ class Batches:
         self._open = AsyncExitStack()
         self._tries: Counter[str] = Counter()
         self._rejected: dict[str, str] = {}  # by key, what the service said
+        self._errors: dict[str, str] = {}  # likewise, where another try could help
         self._error = "They expired."
+        self._has_holdout = has_holdout  # an error about a whole batch could echo any of its prompts
 
     async def _request(self, model: Model, path: str, body: bytes | None = None) -> str:
         """One request, retried. A POST that may have arrived is never repeated."""
@@ -51,7 +61,9 @@ class Batches:
             self._clients[model] = await self._open.enter_async_context(Client(judge))
         while True:
             try:
-                return (await self._clients[model].send(judge, _PATH + path, body))[0]
+                return (
+                    await self._clients[model].send(judge, _PATH + path, body, holdout=self._has_holdout)
+                )[0]
             except Failure as failure:
                 failures += 1
                 wait = retry_after(failure.headers) or backoff(failures)
@@ -128,7 +140,7 @@ class Batches:
     def _record(self, batch: Batch, asked: Json, result: Json) -> None:
         if result["type"] == "errored":
             error = result["error"].get("error", result["error"])
-            self._error = f'The service said: "{excerpt(str(error.get("message")), 200)}"'
+            self._errors[asked["key"]] = excerpt(str(error.get("message")), 200)
             if error.get("type") == "invalid_request_error":  # sending it again would not help
                 self._tries[asked["key"]], self._rejected[asked["key"]] = _ROUNDS, compact({"error": error})
         elif result["type"] == "succeeded" and asked["key"] not in self._cassette:
@@ -138,7 +150,15 @@ class Batches:
                 self._error = "Their replies could not be read."
                 return
             self._cassette.add(asked, result["message"], batch=True)
-            self._budget.pay(cost(batch.model, self._cassette.reply(asked["key"])))
+            at_worst = Reply(
+                text="",
+                problem=None,
+                model="",
+                input_tokens=tokens_in(asked["request"]["body"]),
+                output_tokens=batch.model.max_tokens,
+                batch=True,
+            )
+            self._budget.pay(batch.model, self._cassette.reply(asked["key"]), at_worst, usual=False)
             self._on_reply()
 
     async def _collect(self, batch: Batch, needed: Collection[str]) -> None:
@@ -179,6 +199,8 @@ class Batches:
                 f"A batch cannot be stopped, and at their worst the budget covers {fitting:,} of "
                 f"{count(len(calls), 'call')} at a time. To send them all at once, add --budget {enough}"
             )
+            if assumption := order.assumption():
+                notice = f"{assumption} {notice}"
             if not fitting:
                 raise Unfinished(notice)
             self._console.say(notice)
@@ -192,6 +214,16 @@ class Batches:
                     await self._send(model, lines)
                     size, lines = 0, []
 
+    def _why_failed(self, call: Call) -> str:
+        question = call.question
+        if said := self._rejected.get(call.key):
+            return str(rejection(question.judge, "The service", 400, said, holdout=question.holdout))
+        if call.key not in self._errors:
+            return self._error
+        if question.holdout:
+            return f"The service reported an error; try again later. {holdout.WITHHELD}"
+        return f'The service said: "{self._errors[call.key]}"'
+
     async def _run(self, needed: Collection[str], order: Order | None) -> None:
         while True:
             for batch in list(self._pending.batches):
@@ -202,11 +234,8 @@ class Batches:
             if not order or not calls:
                 return
             if not (hopeful := [call for call in calls if self._tries[call.key] < _ROUNDS]):
-                items, said = (
-                    listing(dict.fromkeys(c.question.item for c in calls), most=5),
-                    self._rejected.get(calls[0].key),
-                )
-                why = rejection(calls[0].question.judge, "The service", 400, said) if said else self._error
+                items = holdout.items_of(calls, most=5, with_places=True)
+                why = self._why_failed(holdout.example_among(calls))
                 raise Unfinished(f"{count(len(calls), 'call')} (for {items}) failed in a batch. {why}")
             await self._submit(order, hopeful)
 

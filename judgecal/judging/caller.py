@@ -14,10 +14,11 @@ from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Question, Reply
 from judgecal.judging.cassette import Cassette
 from judgecal.judging.changes import why_missing
+from judgecal.judging.exposure import Consent, outside_files
 from judgecal.judging.order import Order
 from judgecal.judging.pending import Pending
-from judgecal.judging.prices import typical_reply
-from judgecal.model import Model
+from judgecal.judging.prices import ASSUMED_IN_WORDS, typical_reply
+from judgecal.model import Model, Spec
 from judgecal.project import Project
 from judgecal.text import dollars
 
@@ -31,6 +32,7 @@ class Options(NamedTuple):
     max_calls: int = 1000  # to models whose price is unknown
     concurrency: int | None = None
     batch: bool = False
+    send_outside_files: bool = False
 
 
 class NotRecorded(Unfinished):
@@ -40,7 +42,22 @@ class NotRecorded(Unfinished):
 
 
 class Caller:
-    def __init__(self, project: Project, path: Path, options: Options, console: Console) -> None:
+    """Only one that is given the `spec` can ask; `answers` is the file being scored, if there is one."""
+
+    def __init__(
+        self,
+        project: Project,
+        path: Path,
+        options: Options,
+        console: Console,
+        *,
+        spec: Spec | None = None,
+        answers: Path | None = None,
+    ) -> None:
+        assert spec is not None or options.offline, "to ask, a caller must know what the spec reads"
+        self._items = spec.items if spec else ()
+        outside = outside_files(project, spec, answers) if spec else []
+        self._consent = Consent(project, outside, console, given=options.send_outside_files)
         self.cassette, self.options, self.console = Cassette(path), options, console
         self.budget = Budget(options.budget, options.max_calls)
         self.live = 0
@@ -103,9 +120,9 @@ class Caller:
                 and (key := Call(question, rounds.bit_length() - 1, 1).key) in self.cassette
             ):
                 sample.append(self.cassette.reply(key).output_tokens)
-        self.usual_lengths |= {
-            asked: sum(sample) // len(sample) + 1 for asked, sample in seen.items() if sample
-        }
+        for asked, sample in seen.items():
+            if stated := [length for length in sample if length]:  # a reply may not say what it used
+                self.usual_lengths[asked] = sum(stated) // len(stated) + 1
         lengths = {
             judge.name: self.usual_lengths.get((judge.model, judge.one_word)) or typical_reply(judge)
             for judge in {call.question.judge for call in calls}
@@ -114,7 +131,9 @@ class Caller:
 
     def agree(self, order: Order) -> None:
         """Show the price, and go on only if it is within the budget or the user says so."""
-        budget, total = self.budget, self.budget.spent + order.total
+        self._consent.require(call.question.judge.model for call in order.calls)
+        budget = self.budget
+        total = budget.spent + order.total
         if not self._announced.issuperset(keys := {hash(call.key) for call in order.calls}):
             self.console.say(order.summary())
             self._announced |= keys
@@ -122,9 +141,14 @@ class Caller:
             enough = math.ceil(total * 1.25)
             over = f"That is over the budget of {dollars(budget.allowed)}."
             if not self.console.confirm(f"{over} Go on, spending at most ${enough:,}?"):
-                raise Unfinished(
-                    f"These calls would cost about {dollars(total)}. {over} To go on, add --budget {enough}"
-                )
+                estimate = f"These calls would cost about {dollars(total)}."
+                if budget.assumed or order.assumption():
+                    estimate = (
+                        f"These calls count as {dollars(total)}, taking those with no known price at"
+                        f" {ASSUMED_IN_WORDS}. Give 'price' in the spec to count their real cost."
+                    )
+                    over = f"They are over the budget of {dollars(budget.allowed)}."
+                raise Unfinished(f"{estimate} {over} To go on, add --budget {enough}")
             budget.allowed = enough
         if (unpriced := budget.unpriced + len(order.unpriced)) > budget.unpriced_allowed:
             over = f"That is more than {budget.unpriced_allowed:,} calls at an unknown price."
@@ -139,7 +163,7 @@ class Caller:
         if not (missing := self.missing(calls)):
             return
         if self.options.offline:
-            raise NotRecorded(why_missing(missing, self.cassette))
+            raise NotRecorded(why_missing(missing, self.cassette, self._items))
         del missing
         with self._alone():
             self._ask(calls)
@@ -173,11 +197,15 @@ class Caller:
             from judgecal.judging.batches import Batches
 
             needed = {call.key for call in self.missing(calls)}
-            asyncio.run(
-                Batches(self._pending_path, self.cassette, self.budget, self.console, count_reply).run(
-                    needed, order
-                )
+            batches = Batches(
+                self._pending_path,
+                self.cassette,
+                self.budget,
+                self.console,
+                count_reply,
+                has_holdout=any(item.holdout for item in self._items),
             )
+            asyncio.run(batches.run(needed, order))
 
         before, total = self.live, len(self.missing(calls))
         if Pending.load(self._pending_path).batches:

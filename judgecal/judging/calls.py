@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from judgecal.errors import Place
 from judgecal.model import ModelJudge
 
 Json = dict[str, Any]
@@ -26,6 +27,8 @@ class Question(Struct, frozen=True, eq=False, gc=False):
     digest: str  # of the request, the spec's server and its api
     tokens: int  # a guess at its length
     prompt: Callable[[], Prompt]
+    holdout: bool = False  # if so, no message may name the item or quote anything about it
+    place: Place | None = None  # of the item
 
 
 class Call(NamedTuple):
@@ -48,6 +51,10 @@ class Reply(Struct, gc=False):
     output_tokens: int = 0
     at: str = ""
     batch: bool = False
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_write + self.cache_read
 
 
 def token_count(usage: Json, name: str) -> int:

@@ -10,6 +10,7 @@ import httpx2
 
 from judgecal.errors import Unfinished
 from judgecal.judging import failures
+from judgecal.judging.exposure import is_trusted
 from judgecal.judging.failures import Failure, about_the_key
 from judgecal.judging.providers import PROVIDERS
 from judgecal.model import ModelJudge
@@ -49,9 +50,8 @@ class Client:
                 f"'api: {api}' needs one more package. Install it with: pip install {api}"
             ) from None
         self._provider, self._sdk_error = PROVIDERS[api], self._sdk.APIError.__base__
-        own = (self._provider.HOST, os.environ.get(f"{api.upper()}_BASE_URL"))
         base_url = self._provider.base_url(server) if server else None
-        self._trusted = base_url in {None, *(self._provider.base_url(url) for url in own if url)}
+        self._trusted = is_trusted(judge.model)
         key = os.environ.get(failures.key_variable(api), "").strip() if self._trusted else _PLACEHOLDER
         if not (key.isascii() and key.isprintable()):
             raise Unfinished(about_the_key(api, "The API key holds a character that no key has."))
@@ -86,11 +86,13 @@ class Client:
             text = text.replace(secret, "[key]")
         return text
 
-    def _failure(self, judge: ModelJudge, error: Exception) -> Failure:
+    def _failure(self, judge: ModelJudge, error: Exception, *, holdout: bool) -> Failure:
         if (response := getattr(error, "response", None)) is not None:
             if response.status_code == 401:
                 return failures.key_refused(judge, self.where, self._trusted)
-            failure = failures.rejection(judge, self.where, response.status_code, self._redacted(response))
+            failure = failures.rejection(
+                judge, self.where, response.status_code, self._redacted(response), holdout=holdout
+            )
             failure.headers = response.headers
             return failure
         if not isinstance(error, self._sdk.APIConnectionError):
@@ -104,7 +106,13 @@ class Client:
         return Failure("busy", f"{self.where} dropped the connection.")
 
     async def send(
-        self, judge: ModelJudge, path: str | None = None, body: bytes | None = None, key: str | None = None
+        self,
+        judge: ModelJudge,
+        path: str | None = None,
+        body: bytes | None = None,
+        key: str | None = None,
+        *,
+        holdout: bool,
     ) -> tuple[str, Mapping[str, str]]:
         """POST `body`, or GET without one. Returns the reply's text and headers."""
         path, headers = path or self._provider.PATH, {KEY_HEADER: key} if key else {}
@@ -116,5 +124,5 @@ class Client:
                 self._client.post(path, content=body, **how) if body else self._client.get(path, **how)
             )
         except (TypeError, self._sdk_error) as error:  # TypeError is how an SDK reports missing credentials
-            raise self._failure(judge, error) from None
+            raise self._failure(judge, error, holdout=holdout) from None
         return self._redacted(response), response.headers

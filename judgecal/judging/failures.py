@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
 
+from judgecal.judging.holdout import WITHHELD
 from judgecal.model import ModelJudge
 from judgecal.spec.judges import is_loopback
 from judgecal.text import encodable, excerpt
@@ -78,8 +79,11 @@ def _cause(judge: ModelJudge, status: int, text: str) -> tuple[Kind, str]:
     return "fatal", f"{judge.place('')}: this judge's request was rejected (HTTP {status}); {advice}."
 
 
-def rejection(judge: ModelJudge, where: str, status: int, text: str) -> Failure:
+def rejection(judge: ModelJudge, where: str, status: int, text: str, *, holdout: bool) -> Failure:
+    """A provider's error can echo the prompt, so it is not quoted for a request with `holdout` text."""
     kind, problem = _cause(judge, status, text)
+    if holdout:
+        return Failure(kind, f"{problem} {where} answered with HTTP {status}. {WITHHELD}")
     with suppress(ValueError, LookupError, TypeError):
         text = str(json.loads(text)["error"]["message"])
     return Failure(kind, f'{problem} {where} said: "{excerpt(encodable(text), 200)}"')

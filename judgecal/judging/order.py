@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from os.path import commonprefix
 
 from judgecal.judging.calls import Call, Json, Question, Reply
-from judgecal.judging.prices import cost, smallest_cached, tokens_in
+from judgecal.judging.prices import (
+    ASSUMED_IN_WORDS,
+    charge,
+    is_assumed,
+    known_price,
+    smallest_cached,
+    tokens_in,
+)
 from judgecal.judging.providers import PROVIDERS
 from judgecal.text import count, dollars, listing
 
@@ -32,6 +39,10 @@ def _shared_start(questions: Sequence[Question]) -> tuple[int, int] | None:
     return (len(start), tokens) if (tokens := tokens_in(system + start)) >= least else None
 
 
+def _models_of(calls: Sequence[Call]) -> str:
+    return listing(dict.fromkeys(call.question.judge.model.name for call in calls))
+
+
 class Order:
     def __init__(self, calls: Sequence[Call], reply_tokens: Mapping[str, int], batch: bool) -> None:
         self.calls, self._reply_tokens, self._batch = calls, reply_tokens, batch
@@ -39,9 +50,9 @@ class Order:
         for question, _, _ in calls:
             groups[question.judge.name, question.topic].append(question)
         self._shared = {group: _shared_start(questions) for group, questions in groups.items()}
-        prices = [self.likely(call) for call in calls]
-        self.total = sum(price or 0 for price in prices)
-        self.unpriced = [call for call, price in zip(calls, prices, strict=True) if price is None]
+        self.total = sum(self.likely(call) for call in calls)  # as the budget counts it
+        self.unpriced = [call for call in calls if known_price(call.question.judge.model) is None]
+        self._assumed = [call for call in self.unpriced if is_assumed(call.question.judge.model)]
 
     def batched(self, call: Call) -> bool:
         return self._batch and call.question.judge.model.api == "anthropic"
@@ -59,24 +70,38 @@ class Order:
             "", None, "", max(0, question.tokens - cached), 0, cached, received, batch=self.batched(call)
         )
 
-    def likely(self, call: Call) -> float | None:
-        return cost(call.question.judge.model, self.expected(call))
+    def likely(self, call: Call) -> float:
+        return charge(call.question.judge.model, self.expected(call))
 
     def at_worst(self, call: Call) -> float:
         """With nothing cached, a prompt longer than guessed, and a reply of `max_tokens`."""
         model, tokens = call.question.judge.model, call.question.tokens * 3 // 2
-        return cost(model, Reply("", None, "", 0, tokens, 0, model.max_tokens, batch=self.batched(call))) or 0
+        return charge(model, Reply("", None, "", 0, tokens, 0, model.max_tokens, batch=self.batched(call)))
+
+    def assumption(self) -> str | None:
+        """To be said beside any figure that rests on the assumed price."""
+        if not self._assumed:
+            return None
+        amount = dollars(sum(self.likely(call) for call in self._assumed))
+        halved = ", halved in a batch" if any(map(self.batched, self._assumed)) else ""
+        return (
+            f"The budget counts {count(len(self._assumed), 'call')} to {_models_of(self._assumed)} as"
+            f" {amount}, at {ASSUMED_IN_WORDS}{halved}."
+        )
 
     def summary(self) -> str:
         text = f"{count(len(self.calls), 'call')} to make"
         if (trials := len({call.trial for call in self.calls})) > 1:
             text += f" ({trials} trials of each item)"
-        if len(self.unpriced) < len(self.calls):
-            text += f", for about {dollars(self.total)}"
         if not self.unpriced:
-            return f"{text}."
-        models = listing(dict.fromkeys(call.question.judge.model.name for call in self.unpriced))
-        return (
-            f"{text}. The price of {models} is unknown; the spec can give it, in dollars per million tokens, "
-            "as 'price: {input: 1, output: 5}'."
+            return f"{text}, for about {dollars(self.total)}."
+        if len(self.unpriced) < len(self.calls):
+            known = self.total - sum(self.likely(call) for call in self._assumed)
+            text += f", for about {dollars(known)} where the price is known"
+        text += (
+            f". The price of {_models_of(self.unpriced)} is unknown; the spec can give it, in dollars per"
+            " million tokens, as 'price: {input: 1, output: 5}'."
         )
+        if assumption := self.assumption():
+            return f"{text} {assumption}"
+        return text

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from judgecal.judging.calls import Reply
 from judgecal.model import Model, ModelJudge, Price
+from judgecal.spec.judges import is_loopback
 
 BATCH_SHARE = 0.5
+ASSUMED = Price(15, 75)  # above every listed price; it guards the budget and is never reported as a cost
+ASSUMED_IN_WORDS = f"an assumed ${ASSUMED.input:g} per million tokens in and ${ASSUMED.output:g} out"
 _CACHE_WRITE = 1.25
 _LONG_PROMPT = 100_000  # tokens above which Haiku 5.5 costs five times as much
 
@@ -42,18 +45,37 @@ def smallest_cached(model: Model) -> int | None:
     return listed.smallest_cached if (listed := _listed(model)) else 1024
 
 
+def known_price(model: Model) -> Price | None:
+    if model.price:
+        return model.price
+    return listed.price if (listed := _listed(model)) else None
+
+
+def is_assumed(model: Model) -> bool:
+    """Whether the budget counts this model at the assumed price. One on this computer sends no bill."""
+    return known_price(model) is None and not is_loopback(model.server)
+
+
 def cost(model: Model, reply: Reply) -> float | None:
     """Dollars for one reply; None when the price or the usage is unknown, which is never the same as free."""
-    listed = _listed(model)
-    price = model.price or (listed.price if listed else None)
-    if price is None or not (
-        reply.input_tokens or reply.cache_write or reply.cache_read or reply.output_tokens
-    ):
+    price = known_price(model)
+    if price is None or not (reply.prompt_tokens or reply.output_tokens):
         return None
+    return _at_price(price, model, reply)
+
+
+def charge(model: Model, reply: Reply) -> float:
+    """Dollars that one reply counts for against the budget."""
+    if is_assumed(model):
+        return _at_price(ASSUMED, model, reply)
+    return cost(model, reply) or 0.0
+
+
+def _at_price(price: Price, model: Model, reply: Reply) -> float:
     cache_read = price.input if price.cache_read is None else price.cache_read
     total = (reply.input_tokens + reply.cache_write * _CACHE_WRITE) * price.input
     total += reply.cache_read * cache_read + reply.output_tokens * price.output
-    long = reply.input_tokens + reply.cache_write + reply.cache_read > _LONG_PROMPT
+    long = reply.prompt_tokens > _LONG_PROMPT
     factor = 5 if long and not model.price and model.name.startswith("claude-haiku-5-5") else 1
     return total * factor * (BATCH_SHARE if reply.batch else 1) / 1e6
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from judgecal import limits
+from judgecal.errors import Place
 from judgecal.judging.calls import Json, Prompt, Question
 from judgecal.judging.edits import REWORDED_OPENING, reword
 from judgecal.judging.prices import tokens_in
@@ -188,11 +189,28 @@ class Prompter:
             *(str(self._given[name]) for name in self._given if name in self._variables),
         ]
 
-    def question(self, topic: str, item: str, fields: Mapping[str, str]) -> Question:
-        return question(self._judge, topic, item, partial(self.prompt, fields))
+    def question(self, topic: str, item: Item, fields: Mapping[str, str]) -> Question:
+        make = partial(self.prompt, fields)
+        return question(self._judge, topic, item.id, make, holdout=item.holdout, place=item.place)
 
 
-def question(judge: ModelJudge, topic: str, item: str, make: partial[Prompt]) -> Question:
+def question(
+    judge: ModelJudge,
+    topic: str,
+    item: str,
+    make: partial[Prompt],
+    *,
+    holdout: bool = False,
+    place: Place | None = None,
+) -> Question:
     prompt = make()
-    tokens = tokens_in(prompt.system + prompt.user) + (_SCHEMA_TOKENS if prompt.schema else 0)
-    return Question(judge, topic, item, digest(judge.model, prompt), tokens, make)
+    return Question(
+        judge=judge,
+        topic=topic,
+        item=item,
+        digest=digest(judge.model, prompt),
+        tokens=tokens_in(prompt.system + prompt.user) + (_SCHEMA_TOKENS if prompt.schema else 0),
+        prompt=make,
+        holdout=holdout,
+        place=place,
+    )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from judgecal.errors import Unfinished
+from judgecal.judging import holdout
 from judgecal.judging.budget import Budget
 from judgecal.judging.calls import Call, Console, Json
 from judgecal.judging.cassette import UNREADABLE, Cassette, interaction
@@ -14,10 +15,9 @@ from judgecal.judging.client import Client
 from judgecal.judging.failures import Failure
 from judgecal.judging.order import Order
 from judgecal.judging.pace import Pace, Ticket
-from judgecal.judging.prices import cost
 from judgecal.judging.providers import PROVIDERS
 from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
-from judgecal.text import count, listing
+from judgecal.text import count
 
 _SILENT_ITEMS = 4  # given up on, with no reply to any call meanwhile, that show an outage
 _OPEN_FILES = 4096
@@ -35,6 +35,16 @@ def _most_connections() -> int:
     if 0 <= soft < allowed:
         resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
     return allowed // 2  # the rest is for files, and for connections that are idle or closing
+
+
+def _in_turn(calls: Sequence[Call], ceiling: int) -> list[Call]:
+    """Trial by trial, so that an outage shows soon; one at a time, a server can reuse the last prompt.
+
+    The holdout goes last, so that an error which every call would meet can be quoted.
+    """
+    if ceiling == 1:
+        return sorted(calls, key=lambda call: call.question.holdout)
+    return sorted(calls, key=lambda call: (call.trial, call.question.holdout))
 
 
 class _Lane:
@@ -57,7 +67,7 @@ class Scheduler:
         self._in_flight: set[object] = set()
         self._done, self._turn = asyncio.Event(), asyncio.Lock()
         self._stop: BaseException | None = None
-        self._lost: list[tuple[Call, Failure]] = []
+        self._lost: dict[Call, Failure] = {}
 
     async def run(self, calls: Sequence[Call], ceiling: int | None) -> None:
         by_model = defaultdict(list)
@@ -71,10 +81,9 @@ class Scheduler:
         if self._stop:
             raise self._stop
         if self._lost:
-            items = listing(dict.fromkeys(call.question.item for call, _ in self._lost), most=5)
-            raise Unfinished(
-                f"{count(len(self._lost), 'call')} (for {items}) did not get through. {self._lost[0][1]}"
-            )
+            items = holdout.items_of(self._lost, most=5, with_places=True)
+            failure = self._lost[holdout.example_among(list(self._lost))]
+            raise Unfinished(f"{count(len(self._lost), 'call')} (for {items}) did not get through. {failure}")
 
     def _halt(self, reason: BaseException) -> None:
         """Start nothing more. Calls in flight are paid for, so they are left to land."""
@@ -92,9 +101,9 @@ class Scheduler:
             return not self._tasks or (len(self._tasks) < ceiling and self._budget.covers(at_worst))
 
         async with lane.client:
-            # Trial by trial, so that an outage shows soon; one at a time, a server can reuse the last prompt.
-            for call in calls if ceiling == 1 else sorted(calls, key=lambda call: call.trial):
-                likely, at_worst = self._order.likely(call) or 0.0, self._order.at_worst(call)
+            for call in _in_turn(calls, ceiling):
+                likely = self._order.likely(call)
+                at_worst = self._order.at_worst(call)
                 await self._until(lambda: lane.open < int(lane.pace.width))
                 async with self._turn:  # the models take turns at the ceiling and the budget
                     await self._until(has_room, at_worst)
@@ -102,10 +111,10 @@ class Scheduler:
                     self._halt(self._budget.exhausted())
                 if self._stop:
                     break
-                self._start(lane, call, likely, at_worst)
+                self._start(lane, call, at_worst)
             await self._until(lambda: not lane.open)
 
-    def _start(self, lane: _Lane, call: Call, likely: float, at_worst: float) -> None:
+    def _start(self, lane: _Lane, call: Call, at_worst: float) -> None:
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             self._budget.held -= at_worst
@@ -114,19 +123,19 @@ class Scheduler:
                 self._halt(error)
             self._done.set()
 
-        task = asyncio.create_task(self._ask(lane, call, likely))
+        task = asyncio.create_task(self._ask(lane, call))
         task.add_done_callback(finished)
         self._tasks.add(task)
         self._budget.held += at_worst
         lane.open += 1
 
-    async def _send(self, lane: _Lane, call: Call, asked: Json, likely: float) -> Mapping[str, str]:
+    async def _send(self, lane: _Lane, call: Call, asked: Json) -> Mapping[str, str]:
         """One attempt. The reply is on disk when this returns."""
         judge = call.question.judge
         self._in_flight.add(asyncio.current_task())
         try:
             text, headers = await lane.client.send(
-                judge, body=asked["request"]["body"].encode(), key=call.key
+                judge, body=asked["request"]["body"].encode(), key=call.key, holdout=call.question.holdout
             )
         finally:
             self._in_flight.discard(asyncio.current_task())
@@ -138,7 +147,7 @@ class Scheduler:
                 raise Failure("busy", problem) from None
             raise Failure("fatal", f"{judge.place('server')}: {problem} Check 'server' and 'api'.") from None
         self._cassette.add(asked, body)
-        self._budget.pay(cost(judge.model, reply), likely)
+        self._budget.pay(judge.model, reply, self._order.expected(call))
         lane.replies, lane.reached, lane.silent = lane.replies + 1, True, set()
         self._on_reply()
         return headers
@@ -162,14 +171,18 @@ class Scheduler:
         )
         return 0.0 if pause else backoff(failures)
 
-    async def _ask(self, lane: _Lane, call: Call, likely: float) -> None:
+    async def _ask(self, lane: _Lane, call: Call) -> None:
         expected, asked = self._order.expected(call), interaction(call, self._order.body(call))
         failures, replies_seen = 0, lane.replies
         while not self._stop:
             ticket = await lane.pace.turn(expected.input_tokens, expected.output_tokens)
             try:
-                return lane.pace.succeeded(ticket, await self._send(lane, call, asked, likely))
+                return lane.pace.succeeded(ticket, await self._send(lane, call, asked))
             except Failure as failure:
+                if failure.kind == "fatal" and call.question.holdout:
+                    raise Unfinished(
+                        f"{failure} The call was for {holdout.items_of([call], most=1, with_places=True)}."
+                    ) from None
                 if failure.kind == "rate limit" and lane.replies > replies_seen:
                     replies_seen = lane.replies  # no fault of this call, so long as others get through
                 else:
@@ -182,7 +195,7 @@ class Scheduler:
 
     def _give_up(self, lane: _Lane, call: Call, failure: Failure, *, silent: bool) -> None:
         """One bad item does not stop the others. A service that answers nothing does."""
-        self._lost.append((call, failure))
+        self._lost[call] = failure
         if silent and failure.kind != "this item":
             lane.silent.add(call.question.item)
         if len(lane.silent) >= _SILENT_ITEMS:

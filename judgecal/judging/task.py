@@ -47,15 +47,33 @@ class Task:
                 try:
                     self.questions[variant].append(tuple(self._orders(prompter, variant, item, fields)))
                 except BadTemplate as error:
+                    problem = str(error)
+                    if item.holdout and not isinstance(error, PastLimit):
+                        problem = self._without_quoting(problem, prompter, item, fields)
                     problems.add(
                         item.place,
-                        f"for the judge '{judge.name}' ({judge.place('prompt')}), {error}.",
+                        f"for the judge '{judge.name}' ({judge.place('prompt')}), {problem}.",
                         "this problem",
                     )
                     if isinstance(error, PastLimit):
                         problems.stop_if_any()
             if problems:
                 break
+
+    def _without_quoting(
+        self, problem: str, prompter: Prompter, item: Item, fields: Mapping[str, str]
+    ) -> str:
+        """A problem that is just the same with the item's text blanked out holds none of that text."""
+        blanked = {name: "x" * len(text) for name, text in fields.items()}
+        try:
+            list(self._orders(prompter, PLAIN, item, blanked))
+        except BadTemplate as error:
+            if str(error) == problem:
+                return problem
+        return (
+            "the prompt cannot be filled in with this item's text, which is in the holdout and so is not"
+            " quoted. Simplify the prompt, so that it takes any text"
+        )
 
     def _orders(
         self, prompter: Prompter, variant: str, item: Item, fields: Mapping[str, str]
@@ -65,12 +83,12 @@ class Task:
             absent := [n for n in self.criterion.answer_fields if n not in fields]
         ):
             raise BadTemplate(f"this item has no '{absent[0]}'. Add it")
-        yield prompter.question(topic, item.id, fields)
+        yield prompter.question(topic, item, fields)
         if self.criterion.scale.kind == "pairwise":
             # Every field that comes as a pair swaps, such as answer_a and answer_b, or source_a and source_b.
             pairs = {name: name[:-1] + _OTHER_SIDE[name[-1]] for name in fields if name[-2:] in ("_a", "_b")}
             swapped = {name: fields[other] for name, other in pairs.items() if other in fields}
-            yield prompter.question(f"{topic}, swapped", item.id, {**fields, **swapped})
+            yield prompter.question(f"{topic}, swapped", item, {**fields, **swapped})
 
     def each_question(self) -> Iterator[Question]:
         return (question for rows in self.questions.values() for orders in rows for question in orders)
@@ -105,7 +123,7 @@ class Task:
                 grades.verdicts[variant].append(
                     verdicts.of_trials(ratings, self.criterion, self._spec.unsure)
                 )
-        if usage.calls:
+        if usage.output_tokens:
             caller.usual_lengths[self.judge.model, self.judge.one_word] = (
                 usage.output_tokens // usage.calls + 1
             )

@@ -72,7 +72,8 @@ def _examples(entry: Map, material: Material, problems: Problems) -> tuple[Item,
     for index, name in enumerate(entry["examples"] if by_id else ()):
         place, item = entry["examples"].at(index), by_id.get(name.strip())
         if item is None:
-            problems.add(place, f"there is no item with the id '{name}'. {suggest(name, by_id)}")
+            dev = [known.id for known in material.items if not known.holdout]
+            problems.add(place, f"there is no item with the id '{name}'. {suggest(name, dev)}")
         elif item.holdout:
             problems.add(
                 place, f"'{name}' is in the holdout, which the judge must not learn from. Choose a dev item."
