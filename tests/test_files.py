@@ -155,7 +155,7 @@ def test_reports_from_before_the_mark_are_replaced(passed, finished):
         run("--judge", "nobody")
     for path in [*Path("reports").glob("*.md"), Path("reports/demo.html")]:
         lines = path.read_bytes().splitlines(keepends=True)
-        assert b"Written by judgecal" in lines.pop(1)
+        assert b"judgecal" in lines.pop(1)
         path.write_bytes(b"".join(lines))
     assert (run().code, score().code) == (0, 0)
 

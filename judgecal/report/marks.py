@@ -10,9 +10,8 @@ import msgspec
 
 from judgecal.outputs import head
 
-_MARK = "Written by judgecal, which replaces this file"
-_MARKDOWN_MARK = f"[//]: # ({_MARK})"
-_HTML_MARK = f"<!-- {_MARK} -->"
+_MARKDOWN_MARK = "[//]: # (judgecal)"
+_HTML_MARK = "<!-- judgecal -->"
 
 _UNMARKED_REPORT = re.compile(
     rb"# .*: NOT READY \(unfinished\)\n\n`{3,}text\n"
@@ -69,7 +68,7 @@ def marked_html(page: str) -> bytes:
 
 def _is_page(path: Path, mark: str, unmarked: re.Pattern[bytes]) -> bool:
     start = head(path)
-    if _MARK.encode() in start:
+    if mark.encode() in start:
         return _has_second_line(start, mark)
     return bool(unmarked.match(start))
 
