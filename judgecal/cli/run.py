@@ -5,15 +5,21 @@ import click
 
 from judgecal.cli.console import say, width
 from judgecal.cli.options import SPEC, asking, job
+from judgecal.cli.reporting import RunCommand
 
 
-@click.command("run")
+@click.command("run", cls=RunCommand)
 @click.argument("spec", type=SPEC)
 @asking()
 @click.option(
     "--new-baseline", is_flag=True, help="Accept this result as the one that drift is measured from."
 )
-def command(spec: Path, new_baseline: bool, **options: Any) -> None:
+@click.option(
+    "--keep-labels",
+    is_flag=True,
+    help="You have checked that your file's labels hold for its edited answers.",
+)
+def command(spec: Path, new_baseline: bool, keep_labels: bool, **options: Any) -> None:
     """Find out whether the judge agrees with people.
 
     Replays the replies that are recorded and asks for the rest.
@@ -23,7 +29,7 @@ def command(spec: Path, new_baseline: bool, **options: Any) -> None:
     from judgecal.report import sentences, terminal
 
     given = job(spec, **options)
-    report = run(given, new_baseline)
+    report = run(given, new_baseline=new_baseline, keep_labels=keep_labels)
     say(terminal.render(report, width()) + "\n")
     if calls := sentences.calls(report):
         say(terminal.paragraph(calls, width()))

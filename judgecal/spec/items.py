@@ -1,11 +1,12 @@
 """Rows become drafts of items, with their labels kept apart from their fields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 from judgecal.dataset.identity import Draft, Identities
 from judgecal.errors import Place, Problems
 from judgecal.model import Criterion, Item, Layout, fold
+from judgecal.spec.cells import NOT_CALCULATED, is_cell_error
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.rows import Row, Table
 from judgecal.spec.sources import note_id
@@ -21,6 +22,22 @@ def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> st
     return next((column for column in map(field_name, choices) if column in table.columns), None)
 
 
+def _report_cell_error(place: Place, name: str, text: str, layout: Layout, problems: Problems) -> None:
+    problem = f"the cell shows the error {text}. Fix its formula, or type the value."
+    if text == NOT_CALCULATED:
+        problem = "a formula has no saved result. Open the workbook in Excel, let it calculate, and save it."
+    problems.add(place, f"under '{layout.written.get(name, name)}', {problem}", "an error in a cell")
+
+
+def check_cells(items: Sequence[Item], names: Iterable[str], layout: Layout, problems: Problems) -> None:
+    """A spreadsheet's error must not pass for the id or the text of a labelled item."""
+    for name in names:
+        for item in items:
+            text = item.fields.get(name, "")
+            if text.startswith("#") and is_cell_error(text) and any(item.labels.values()):
+                _report_cell_error(item.place, name, text, layout, problems)
+
+
 def _labels(
     row: Row, criteria: Sequence[Criterion], layout: Layout, problems: Problems
 ) -> dict[str, dict[str, str]]:
@@ -31,6 +48,8 @@ def _labels(
             text = row.cells.get(column, "")
             if label := criterion.scale.read(text):
                 given[person] = label
+            elif is_cell_error(text):
+                _report_cell_error(row.at(column), column, text, layout, problems)
             elif fold(text) not in BLANK:
                 problem = (
                     f"under '{layout.written.get(column, person)}',"

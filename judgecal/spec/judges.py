@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from judgecal.errors import Place, Problems
 from judgecal.model import ColumnJudge, Columns, Criterion, Item, Judge, Jury, Model, ModelJudge, Price
-from judgecal.spec.items import column_for
+from judgecal.spec.items import check_cells, column_for
 from judgecal.spec.layout import COLUMN_KEYS
 from judgecal.spec.located import Map
 from judgecal.spec.material import Material
@@ -79,7 +79,8 @@ def _examples(entry: Map, material: Material, problems: Problems) -> tuple[Item,
     for index, name in enumerate(entry["examples"] if by_id else ()):
         place, item = entry["examples"].at(index), by_id.get(name.strip())
         if item is None:
-            problems.add(place, f"there is no item with the id '{name}'. {suggest(name, by_id)}")
+            dev = [known.id for known in material.items if not known.holdout]
+            problems.add(place, f"there is no item with the id '{name}'. {suggest(name, dev)}")
         elif item.holdout:
             problems.add(
                 place, f"'{name}' is in the holdout, which the judge must not learn from. Choose a dev item."
@@ -133,6 +134,9 @@ def _model_judge(
         len(material.criteria) > 1,
     )
     check_shows_no_label(judge, material, problems)
+    check_cells(
+        material.items, judge.shows if judge.prompt else ("expected", *judge.shows), material.layout, problems
+    )
     for criterion in material.criteria:
         if judge.prompt is None or criterion.scale.kind == "pairwise":
             check_answers(judge, criterion, "this judge", places[""], material, problems)

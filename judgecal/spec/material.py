@@ -15,7 +15,7 @@ from judgecal.dataset.stale_labels import Stale, find_stale, remember, without_s
 from judgecal.errors import Problems
 from judgecal.model import BY_ROW, Criterion, Item, Layout, Rows, fold
 from judgecal.project import Project
-from judgecal.spec.items import check_label_keys, make_drafts, make_items
+from judgecal.spec.items import check_cells, check_label_keys, make_drafts, make_items
 from judgecal.spec.layout import format1_naming, parse_layout, wanted_columns, with_texts
 from judgecal.spec.ledger import Ledger, OwnItems
 from judgecal.spec.located import Map
@@ -132,6 +132,7 @@ def read_dataset(
     identities = Identities(layout, past, naming)
     in_file = make_items(drafts, identities)
     del drafts
+    check_cells(in_file, ("id", "case", *layout.texts), layout, problems)
     if layout.holdout and not naming:
         _check_rows_can_be_told_apart(document, in_file, problems)
 
