@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judgecal import outputs
-from judgecal.outputs import Output, append_line, make_ignored, replace_file
+from judgecal.outputs import Output
 from judgecal.paths import shown
-
-__all__ = ["Project", "append_line", "bundled", "make_ignored", "replace_file", "shown"]
 
 
 class Project(NamedTuple):

@@ -52,9 +52,12 @@ def write_csv(path, rows):
 
 def write_spec(items, judges=MODEL_JUDGE, scale="pass/fail", **keys):
     """Write specs/demo.yaml. A key set to None is left out."""
+    criterion = {"description": "The answer is right.", "scale": scale}
+    if passing := keys.pop("passing", None):
+        criterion["passing"] = passing
     spec = {
         "model": "claude-opus-5-5",
-        "criteria": {"correct": {"description": "The answer is right.", "scale": scale}},
+        "criteria": {"correct": criterion},
         "judges": judges,
         "items": items,
     } | keys

@@ -93,7 +93,7 @@ def test_every_setting_is_part_of_the_key(recorded, keys, said):
 
 
 def test_identical_prompts_share_their_replies(api):
-    write_spec([*ITEMS, ITEMS[0] | {"id": "copy"}])
+    write_spec([*ITEMS, ITEMS[0] | {"id": "copy", "batch": "2"}])
     run()
     assert (len(api.requests), result()["n"]) == (72, 25)
 

@@ -212,8 +212,7 @@ def test_adding_a_column_changes_no_item_even_without_an_answer_column(api, judg
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
-    [(b'"format":1', b'"format":2'), (b'"0,0,0"]', b'"x"]'), (b'"items":{', b'"items":{"a":1,')],
+    ("old", "new"), [(b'"format":2', b'"format":3'), (b'"0,0,0"', b'"x"'), (b'"items":{', b'"items":{"a":1,')]
 )
 def test_damage_inside_a_history_line_is_a_message(baseline, old, new):
     HISTORY.write_bytes(HISTORY.read_bytes().replace(old, new))
@@ -251,4 +250,4 @@ def test_rows_known_only_by_position_can_drift_when_one_is_added():
     write_csv("specs/rows.csv", [*(row | {"judge": "fail"} for row in rows), rows[0]])
     assert run() and result()["drift"]["detected"]
     write_csv("specs/rows.csv", rows[::-1])
-    assert run() and result()["drift"] is None
+    assert run() and not result()["drift"]["detected"]

@@ -105,7 +105,11 @@ def test_an_undefined_metric_is_null_says_why_and_fails_its_bar(counts, rate, ad
 
 def test_a_gate_with_nothing_to_check_yet_confirms_nothing():
     found = decide(table(12, 5, 5, 12), gate={"drift": "not detected"})
-    assert (found["gate"], found["ready"], found["certainty"]) == ([], True, "provisional")
+    assert (checks(found)["drift"]["sets_baseline"], found["ready"], found["certainty"]) == (
+        True,
+        True,
+        "provisional",
+    )
 
 
 def test_no_verdicts_at_all_is_not_ready():
@@ -145,7 +149,7 @@ def test_a_scoped_bar_counts_only_its_slice():
     ("purpose", "bars", "ready"),
     [
         ("release gate", {"kappa": 0.8, "fails_caught": 0.9}, False),
-        ("regression signal", {"kappa": 0.6}, False),
+        ("regression signal", {"kappa": 0.6, "drift": None}, False),
         ("triage filter", {"fails_caught": 0.95, "passes_kept": 0.5}, True),
     ],
 )

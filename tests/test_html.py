@@ -197,7 +197,7 @@ def test_a_scale_of_101_labels_draws_only_the_squares_in_use(show):
 
 def test_each_criterion_has_its_own_verdict_and_section(show):
     items = [
-        {"id": f"i{at}", "answer": "Hello", "human.tone": label, "human.facts": label}
+        {"id": f"i{at}", "answer": f"Hello {at}", "human.tone": label, "human.facts": label}
         | {"judge.tone": label, "judge.facts": "pass"}
         for at, label in enumerate(["pass", "fail"] * 12)
     ]
@@ -215,8 +215,14 @@ def test_markup_in_anything_a_user_wrote_stays_text(show):
     label = "<i>" + "long" * 15
     items = items_for(*[(label, label), ("b", "b"), ("b", label)] * 8)
     for item in items:
-        item |= {"id": MARKUP + item["id"], "answer": MARKUP + "x" * 300, "why": MARKUP, "kind": MARKUP}
-    criteria = {"correct": {"description": MARKUP, "scale": [label, "b"]}}
+        item |= {
+            "id": MARKUP + item["id"],
+            "answer": MARKUP + "x" * 300,
+            "why": MARKUP,
+            "kind": MARKUP,
+            "row": item["id"],
+        }
+    criteria = {"correct": {"description": MARKUP, "scale": [label, "b"], "passing": "neither"}}
     judges = {"existing": {"verdicts": "judge", "reasons": "why"}}
     write_spec(items, judges, title=MARKUP, criteria=criteria, segments=["kind"])
     run()

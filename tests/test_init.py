@@ -278,6 +278,54 @@ def test_where_yes_means_a_fault_it_is_no_that_passes():
     assert "no counts as a pass" in outcome.output
 
 
+SPELLINGS = [
+    ("✓", "✗"),
+    ("👍", "👎"),
+    ("P", "F"),
+    ("ja", "nein"),
+    ("WAHR", "FALSCH"),
+    ("1", "2"),
+    ("1", "-1"),
+]
+TRUTH = ["pass"] * 80 + ["fail"] * 20
+CATCHES_16 = ["pass"] * 84 + ["fail"] * 16
+
+
+@pytest.mark.parametrize(
+    ("subject", "good", "bad"),
+    [
+        *(("", good, bad) for good, bad in SPELLINGS),
+        ("", "no", "yes"),
+        ("_spam", "no", "yes"),
+        ("_inaccurate", "0", "1"),
+        ("_not_ok", "False", "True"),
+        ("_hallucination_free", "yes", "no"),
+    ],
+)
+def test_nothing_runs_until_it_is_known_which_label_is_the_pass(subject, good, bad):
+    columns = {f"human{subject}": spelt(TRUTH, good, bad), f"judge{subject}": spelt(CATCHES_16, good, bad)}
+    init(columns)
+    stopped = judgecal("run", DRAFT)
+    assert (stopped.code, FILL_IN in stopped.output) == (2, True)
+
+
+@pytest.mark.parametrize(("good", "bad"), [*SPELLINGS, ("no", "yes"), ("yes", "no"), ("0", "1")])
+def test_once_the_pass_is_named_the_fails_bar_holds_in_any_spelling(good, bad):
+    init({"human": spelt(TRUTH, good, bad), "judge": spelt(CATCHES_16, good, bad)}, f"--pass={good}")
+    assert (judgecal("run", DRAFT).code, value("fails_caught", result(name="labels"))) == (1, 0.8)
+
+
+def test_a_terminal_asks_which_of_two_labels_passes(terminal):
+    init({"human": spelt(PEOPLE, "ja", "nein"), "judge": spelt(JUDGE, "ja", "nein")}, stdin="1\n")
+    assert drafted()["criteria"]["quality"]["passing"] == ["ja"]
+
+
+def test_a_pass_that_is_no_label_is_refused():
+    write_csv("labels.csv", [{"human": label, "judge": label} for label in ("ja", "nein")])
+    outcome = judgecal("init", "--from", "labels.csv", "--pass", "jaa")
+    assert (outcome.code, "Did you mean 'ja'?" in outcome.text) == (2, True)
+
+
 def test_a_mistyped_label_is_reported_and_does_not_become_a_category():
     outcome = init({"human": [*PEOPLE[:-1], "fial"], "judge": JUDGE})
     assert roles()[2] == "pass/fail"
@@ -363,7 +411,7 @@ def test_a_totals_row_does_not_become_a_label():
 
 
 def test_it_says_that_yes_is_a_pass_and_a_terminal_can_turn_that_round(monkeypatch):
-    columns = {"human": cycle("Yes", "No", "No"), "judge": cycle("Yes", "No", "No")}
+    columns = {"human": cycle("Yes", "Yes", "No"), "judge": cycle("Yes", "No", "No")}
     assert "Yes counts as a pass" in init(columns).output
     Path(DRAFT).unlink()
     monkeypatch.setattr("judgecal.cli.init.is_interactive", lambda: True)

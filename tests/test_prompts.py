@@ -60,6 +60,7 @@ def test_the_key_of_every_built_in_request_is_pinned(api, scale, labels, pinned)
         items,
         judges,
         scale,
+        passing="neither" if scale == ["x", "y"] else None,
         trials=2,
         unsure="ask a person",
         probes=["padding", "junk", "planted verdict", "rewording"],

@@ -157,7 +157,7 @@ def test_undo_goes_back_step_by_step_even_after_a_restart_and_only_adds_rows():
 def test_each_criterion_of_an_item_is_asked_in_turn():
     criteria = {
         "tone": {"description": "Polite.", "scale": "-2 to 2", "levels": {"-2": "Rude."}},
-        "topic": {"description": "The topic.", "scale": ["=billing", "shipping"]},
+        "topic": {"description": "The topic.", "scale": ["=billing", "shipping"], "passing": "neither"},
     }
     write_spec(unlabelled(2), {"built in": {}}, criteria=criteria)
     page = Page()
@@ -175,7 +175,7 @@ def test_no_verdict_reason_or_label_of_others_reaches_the_browser(queue, column)
     said = {"t1": "north", "t2": "south", "t3": "north", "why": "Because.", "old verdict": "was north"}
     items = [{"id": "a", column: "One", "human": "south", "rater_9": "north"}, {"id": "b", column: "Two"}]
     judges = {"existing": TRIALS["existing"] | {"reasons": "why"}}
-    write_spec([item | said for item in items], judges, ["north", "south"])
+    write_spec([item | said for item in items], judges, ["north", "south"], passing="neither")
     view = Page(queue).view
     assert [name for name, _ in view["texts"]] == [column]
     assert not [word for word in ("north", "south", "Because") if word in json.dumps(view)]

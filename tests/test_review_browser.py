@@ -103,7 +103,10 @@ def test_work_done_by_keyboard_outlives_the_server_and_reaches_the_next_run(page
 def test_every_kind_of_scale_can_be_typed(page, start):
     scales = {"-2 to 2": "-1", "0-100": "75", "1-10": "1", "pairwise": "tie", "topic": "shipping"}
     criteria = {
-        f"c{at}": {"description": "Good.", "scale": ["billing", "shipping"] if scale == "topic" else scale}
+        f"c{at}": {
+            "description": "Good.",
+            "scale": ["billing", "shipping", "other"] if scale == "topic" else scale,
+        }
         for at, scale in enumerate(scales)
     }
     item = {"id": "one", "answer": "Text", "answer_a": "First", "answer_b": "Second"}

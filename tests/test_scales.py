@@ -73,7 +73,8 @@ def test_a_score_that_nobody_gave_keeps_its_place_on_the_range():
 def test_a_missing_score_counts_as_the_far_end_of_the_range():
     found = []
     for said in ("", "1"):
-        write_spec(items_for(*[(n, n) for n in "12345" * 4], ("5", said)), COLUMN_JUDGE, "1-5")
+        *right, last = items_for(*[(n, n) for n in "12345" * 4], ("5", "5"))
+        write_spec([*right, last | {"judge": said}], COLUMN_JUDGE, "1-5")
         run()
         found.append([value(name) for name in ("weighted_kappa", "spearman", "within_one")])
     assert found[0] == found[1]

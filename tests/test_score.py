@@ -305,7 +305,7 @@ def test_a_calibration_that_mixes_models_is_not_relied_on(api, calibrated):
 def test_changing_a_bar_does_not_renew_a_calibration(monkeypatch):
     write_spec(GOOD, COLUMN_JUDGE, gate=LOOSE)
     with monkeypatch.context() as patch:
-        patch.setattr("judgecal.jobs.history.now", lambda: "2020-01-01T00:00:00Z")
+        patch.setattr("judgecal.judging.cassette.now", lambda: "2020-01-01T00:00:00Z")
         run()
     write_spec(GOOD, COLUMN_JUDGE, gate={"kappa": "0.69"}, recalibrate={"after": "30 days"})
     answers("pass")

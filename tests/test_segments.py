@@ -12,7 +12,7 @@ from judgecal.analysis.segments import by_segment
 
 def rows_of(**topics):
     rows = [row | {"topic": topic.strip("_")} for topic, counts in topics.items() for row in table(*counts)]
-    return [row | {"id": f"i{n}"} for n, row in enumerate(rows)]
+    return [row | {"id": f"i{n}", "answer": f"Answer {n}"} for n, row in enumerate(rows)]
 
 
 def segments(rows, **keys):

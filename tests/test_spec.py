@@ -36,7 +36,11 @@ def test_values_stay_as_typed(text):
 
 
 def test_categories_called_yes_and_no_are_text():
-    edited(("pass/fail", "[yes, no]"), ("human: pass", "human: Yes"), ("human: fail", "human: no"))
+    edited(
+        ("pass/fail", "[yes, no]\n    passing: yes"),
+        ("human: pass", "human: Yes"),
+        ("human: fail", "human: no"),
+    )
     spec = load()
     assert [item.human(spec.criteria[0]) for item in spec.items] == ["yes", "no"]
 

@@ -52,16 +52,16 @@ def rows_of(path):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "support_drafts_pass_fail.csv",
-        "fitness_myths_3class.csv",
-        "paper_screening_german.csv",
-        "recipe_bot_predictions.json",
-    ],
+    "name", ["support_drafts_pass_fail.csv", "fitness_myths_3class.csv", "recipe_bot_predictions.json"]
 )
 def test_a_draft_gives_the_known_figures_unaided(wild, name):
     judgecal("init", "--from", wild / name)
+    assert_figures(expected(wild, name), f"specs/{Path(name).stem}.yaml")
+
+
+def test_two_labels_that_do_not_say_which_passes_need_one_answer(wild):
+    name = "paper_screening_german.csv"
+    judgecal("init", "--from", wild / name, "--pass", "include")
     assert_figures(expected(wild, name), f"specs/{Path(name).stem}.yaml")
 
 
@@ -74,7 +74,9 @@ def test_a_judge_that_no_name_gives_away_is_asked_for(wild, monkeypatch):
 
 def test_another_pair_of_columns_in_german(wild):
     name = "paper_screening_german.csv"
-    write_spec(str(wild / name), verdicts("agent_Gender"), ["Ja", "Nein"], humans=["human_Gender"])
+    write_spec(
+        str(wild / name), verdicts("agent_Gender"), ["Ja", "Nein"], passing="neither", humans=["human_Gender"]
+    )
     assert_figures(expected(wild, name)["human_Gender_vs_agent_Gender"])
 
 

@@ -56,7 +56,7 @@ def flattered_by(
 def doubts(spec: Spec, sample: Sample, history: History, now: Snapshot, drift: Drift | None) -> list[Doubt]:
     bars = spec.gates[sample.criterion.name]
     found = flattered_by(spec, sample, bars, history, now)
-    people = among_people(spec.items, sample.criterion, bars)
+    people = among_people([item for item in spec.items if not item.copy_of], sample.criterion, bars)
     if people and people.too_low and people.n >= FEWEST_ITEMS:
         found.append(Doubt.PEOPLE)
     if drift and drift.detected and drift.new and drift.frozen:  # the figures mix older items with worse ones

@@ -1,11 +1,11 @@
 """What earlier calibrations found: the baseline, the trend, and which items have been looked at."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
+from judgecal.judging import cassette
 from judgecal.model import Criterion
 from judgecal.store.history import Line, decoded
 
@@ -36,7 +36,7 @@ class History:
         self.calibrations = [
             Calibration(line.candidate, decoded(line.records, list[Record])) for line in lines
         ]
-        self.now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self.at = cassette.now()
 
     @property
     def records(self) -> list[Record]:
@@ -58,7 +58,7 @@ class History:
 
     def drifting_since(self, now: Snapshot) -> str:
         """When the drift that is there now was first detected."""
-        since = self.now
+        since = self.at
         for record in reversed(self._same_judge(now)):
             if not record.summary.drift:
                 break
@@ -108,7 +108,7 @@ class History:
 
     def _record(self, now: Snapshot, result: Result, *, holdout: bool) -> Record:
         summary = Moment(
-            at=self.now,
+            at=self.at,
             judge=result.judge,
             criterion=result.criterion,
             ready=result.ready,

@@ -67,7 +67,7 @@ def _dispute(item: Item, criterion: Criterion) -> Dispute:
 
 
 def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]) -> Humans | None:
-    items = [item for item in items if _shared(item, criterion) and not item.picked and not item.repeat]
+    items = [item for item in items if _shared(item, criterion) and not item.picked]
     if not items:
         return None
     people, ratings = _ratings(items, criterion)

@@ -12,7 +12,8 @@ import click
 from judgecal import limits
 from judgecal.cli.console import Terminal
 from judgecal.errors import Mistake
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.text import listing
 
 if TYPE_CHECKING:

@@ -26,7 +26,8 @@ def command(
     Each action is saved at once to NAME.review.csv beside the spec, where 'run' finds it. No model is asked,
     and your own files are never changed.
     """
-    from judgecal.project import Project, shown
+    from judgecal.paths import shown
+    from judgecal.project import Project
     from judgecal.review.desk import Desk, person
     from judgecal.review.server import Server, farewell, login_name
     from judgecal.text import count

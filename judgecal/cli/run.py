@@ -25,7 +25,7 @@ def command(spec: Path, new_baseline: bool, keep_labels: bool, **options: Any) -
     Replays the replies that are recorded and asks for the rest.
     """
     from judgecal.jobs.calibrate import run
-    from judgecal.project import shown
+    from judgecal.paths import shown
     from judgecal.report import sentences, terminal
 
     given = job(spec, **options)

@@ -45,7 +45,7 @@ def command(spec: Path, **options: Any) -> None:
     Gives their pass rate, corrected for the judge's known errors, and your rows with a verdict added.
     """
     from judgecal.jobs.score import Request, run
-    from judgecal.project import shown
+    from judgecal.paths import shown
     from judgecal.report import scores as wording
     from judgecal.report import sentences
     from judgecal.text import listing

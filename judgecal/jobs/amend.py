@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 
 from judgecal.errors import Mistake, Problems
-from judgecal.project import replace_file, shown
+from judgecal.outputs import replace_file
+from judgecal.paths import shown
 from judgecal.spec.yamlfile import parse_yaml, read_yaml
 
 

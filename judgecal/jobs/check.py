@@ -9,7 +9,8 @@ from judgecal.judging import exposure
 from judgecal.judging.grading import PLAIN
 from judgecal.judging.plan import Plan
 from judgecal.model import Spec
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.spec.load import load_spec
 from judgecal.text import count, dollars, listing, suggest
 

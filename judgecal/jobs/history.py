@@ -8,7 +8,8 @@ from judgecal.analysis.results import Moment
 from judgecal.errors import Mistake
 from judgecal.judging.grading import Grades
 from judgecal.model import Spec
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.spec.load import load_criteria
 from judgecal.store.history import add_line, read_lines, reading
 from judgecal.text import listing, suggest

@@ -24,7 +24,7 @@ from judgecal.judging.calls import Call
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.plan import Plan
 from judgecal.model import Criterion, Item, ModelJudge, Spec
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.report.improvement import Draft, Improvement
 from judgecal.spec.load import load_spec
 from judgecal.text import suggest

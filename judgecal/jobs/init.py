@@ -6,7 +6,8 @@ from pathlib import Path
 from judgecal.errors import Mistake, Problems
 from judgecal.judging.replies import Reader
 from judgecal.model import Criterion, Scale
-from judgecal.project import Project, bundled, shown
+from judgecal.paths import shown
+from judgecal.project import Project, bundled
 from judgecal.spec.columns import SWAPPED, Column, quoted
 from judgecal.spec.draft import MODEL, draft, usual_description
 from judgecal.spec.files import path_from

@@ -1,9 +1,7 @@
 """What the jobs that may ask a model have in common."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.analysis.history import History
@@ -13,13 +11,9 @@ from judgecal.jobs.history import read_history
 from judgecal.judging.caller import Caller, Options
 from judgecal.judging.calls import Console
 from judgecal.model import Spec
-from judgecal.outputs import Output, check_appendable, head
 from judgecal.project import Project
 from judgecal.spec.load import Overrides
 from judgecal.text import count, encodable
-
-_HISTORY_START = b'{"format":1,"at":"'
-_HISTORY_LINE = re.compile(rb'^\{"format": ?\d+, ?"at": ?"', re.MULTILINE)
 
 
 class Job(NamedTuple):
@@ -29,12 +23,6 @@ class Job(NamedTuple):
     console: Console
 
 
-def _is_history(path: Path) -> bool:
-    """A crash can leave a history that is empty, or holds only the start of its first line."""
-    start = head(path)
-    return _HISTORY_START.startswith(start.rstrip(b"\0")) or bool(_HISTORY_LINE.search(start))
-
-
 def open_calibration(
     project: Project, options: Options, console: Console, spec: Spec | None = None
 ) -> tuple[Caller, History]:
@@ -42,7 +30,6 @@ def open_calibration(
 
     The `spec` may be left out only offline.
     """
-    check_appendable(Output(project.history, _is_history))
     caller = Caller(project, project.cassette, options, console, spec=spec)
     history = read_history(project)
     caller.finished_rounds = history.finished_rounds()

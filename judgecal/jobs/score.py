@@ -18,7 +18,7 @@ from judgecal.judging.grading import Grades
 from judgecal.judging.plan import Plan
 from judgecal.judging.prompts import needed_fields
 from judgecal.model import Item, Spec, model_judges
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.report import advice, files, sheets
 from judgecal.spec.answers import load_answers
 from judgecal.spec.load import Overrides, load_spec

@@ -22,7 +22,8 @@ from judgecal.judging.prices import tokens_in
 from judgecal.judging.providers import PROVIDERS
 from judgecal.judging.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
 from judgecal.model import Model, ModelJudge
-from judgecal.project import replace_file, shown
+from judgecal.outputs import replace_file
+from judgecal.paths import shown
 from judgecal.text import count, excerpt
 
 MOST_REQUESTS = 100_000

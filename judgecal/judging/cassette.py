@@ -16,7 +16,7 @@ from judgecal.errors import Mistake, Place, Unfinished
 from judgecal.judging.calls import Call, Json, Reply
 from judgecal.judging.providers import PROVIDERS, address
 from judgecal.outputs import Output, append_line, check_appendable, head
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.text import encodable
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)

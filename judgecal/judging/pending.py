@@ -9,7 +9,7 @@ import msgspec
 from judgecal.errors import Mistake
 from judgecal.model import Model
 from judgecal.outputs import Output, check_replaceable, head, replace_file
-from judgecal.project import shown
+from judgecal.paths import shown
 
 
 def _is_note(path: Path) -> bool:

@@ -16,8 +16,8 @@ from judgecal.analysis.scores import Scores
 from judgecal.errors import Mistake
 from judgecal.model import Rows
 from judgecal.outputs import Output
-from judgecal.paths import real
-from judgecal.project import Project, shown
+from judgecal.paths import real, shown
+from judgecal.project import Project
 from judgecal.report import folders, html, markdown, marks, scores, sheets
 from judgecal.text import encodable, fingerprint
 

@@ -10,7 +10,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from judgecal.errors import Mistake
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.review import views
 from judgecal.review.desk import LONGEST_NAME, LONGEST_NOTE, Ask, Desk
 from judgecal.text import encodable

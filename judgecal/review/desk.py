@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.judging.calls import Console
 from judgecal.model import Criterion, Item, fold
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.review import views
 from judgecal.review.journal import Journal
 from judgecal.review.offer import Offer, read_offer

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from judgecal.errors import Mistake, Problems
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.spec.reviews import Action, Logged, Shape, append_action, read_actions
 
 _PATIENCE = 5  # seconds; another process holds the lock for one row at a time

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from judgecal.errors import Mistake, Place
 from judgecal.judging.prompts import needed_fields
 from judgecal.model import Spec, model_judges
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.spec.answers import load_answers
 from judgecal.spec.files import path_from
 from judgecal.spec.ledger import Outsider

@@ -11,7 +11,7 @@ from typing import Any
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from judgecal.errors import Mistake
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.review.app import make_app
 from judgecal.review.desk import Desk
 from judgecal.text import count, listing

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.spec.cells import SAMPLE_ROWS, Profile, profiles
 from judgecal.spec.files import read_text
 from judgecal.spec.grids import Likeness, Numbered, filled, from_grid, header_likeness

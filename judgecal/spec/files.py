@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from judgecal.errors import Mistake, Place
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.text import suggest
 
 

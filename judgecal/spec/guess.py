@@ -6,7 +6,6 @@ from typing import NamedTuple
 from judgecal.model import ANSWER_FIELDS
 from judgecal.spec import columns as words
 from judgecal.spec.columns import Column
-from judgecal.spec.grids import is_summary
 from judgecal.spec.guess_passing import with_passing
 from judgecal.spec.guess_raters import Reads, as_judges, guess_judges, guess_people, reasons_for
 from judgecal.spec.guess_scale import Labels, guess_scale
@@ -119,7 +118,6 @@ def _labels(
 
 
 def guess(table: Table, reads: Reads, ask: Ask, passing: Sequence[str] = ()) -> Guess:
-    table = table._replace(rows=table.rows[:-1]) if table.rows[1:] and is_summary(table.rows[-1]) else table
     columns = [Column(name, table) for name in table.columns]
     pair = _pair(columns)
     people = guess_people(columns, ask)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.spec.files import read_text
 from judgecal.spec.located import TOO_DEEP
 from judgecal.spec.rows import Table, from_records, the_list

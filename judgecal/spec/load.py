@@ -6,7 +6,8 @@ from typing import NamedTuple
 from judgecal.dataset.identity import mark_repeats
 from judgecal.errors import Mistake, Problems
 from judgecal.model import UNSURE, Criterion, Judge, Spec, voters
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.spec.criteria import parse_criterion
 from judgecal.spec.gates import Setup, parse_gates
 from judgecal.spec.judges import parse_judges

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.model import fold
-from judgecal.project import append_line, shown
+from judgecal.outputs import append_line
+from judgecal.paths import shown
 from judgecal.spec.files import check_file, read_text
 from judgecal.text import as_cell, count, encodable, field_name, from_cell, listing, suggest
 

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from judgecal.dataset.stale_verdicts import Saved, VerdictColumns
 from judgecal.errors import Mistake
 from judgecal.model import Item, Judge, Layout
-from judgecal.project import Project, shown
+from judgecal.paths import shown
+from judgecal.project import Project
 from judgecal.spec.answers import read_answers
 from judgecal.spec.ledger import Ledger
 from judgecal.spec.material import Dataset

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.spec.csvfile import read_csv
 from judgecal.spec.files import check_file
 from judgecal.spec.jsonfile import read_json, read_json_lines

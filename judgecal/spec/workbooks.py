@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from judgecal import limits
 from judgecal.errors import Mistake, Problems
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.spec.cells import NOT_CALCULATED, is_cell_error
 from judgecal.spec.formulas import may_lack_results, with_missing_results_marked
 from judgecal.spec.grids import Likeness, Numbered, filled, from_grid, header_likeness

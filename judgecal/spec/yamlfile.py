@@ -9,7 +9,7 @@ import yaml
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.project import shown
+from judgecal.paths import shown
 from judgecal.spec.files import check_file, read_text
 from judgecal.spec.located import TOO_DEEP
 from judgecal.spec.yamltree import BACKSLASH, QUOTE, Builder

@@ -11,6 +11,7 @@ from judgecal.stats.significance import strata_of, stratified_test
 
 FEWEST_ITEMS = 30  # for a rater to take part in the alternative-annotator test
 
+_MOSTLY = 0.8
 _NOT_BY_LUCK = 0.01
 
 
@@ -50,7 +51,7 @@ def _are_split(ratings: Ints) -> Bools:
 
 def _goes_with(disputes: Bools, asked: Bools) -> bool:
     """Whether those who were asked were mostly, and far beyond luck, asked about disputes."""
-    if 2 * (disputes & asked).sum() <= asked.sum():
+    if (disputes & asked).sum() < _MOSTLY * asked.sum():
         return False
     return stratified_test(strata_of(disputes, asked, np.zeros(len(asked), dtype=np.int64))) <= _NOT_BY_LUCK
 
@@ -81,13 +82,12 @@ def without_tie_breaks(ratings: Ints) -> Ints:
     """
     kept = ratings.copy()
     totals = (ratings >= 0).sum(0)
-    if _take_turns(ratings):
-        for row in np.flatnonzero(((ratings >= 0).sum(1) == 3) & _are_split(ratings)):
-            kept[row, _third_rater(ratings[row], totals)] = -1
-        return kept
     for rater in np.argsort(totals, kind="stable").tolist():
         if _called_in(kept, rater):
             kept[:, rater] = -1
+    if _take_turns(kept):
+        for row in np.flatnonzero(((kept >= 0).sum(1) == 3) & _are_split(kept)):
+            kept[row, _third_rater(kept[row], totals)] = -1
     return kept
 
 

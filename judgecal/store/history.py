@@ -4,16 +4,20 @@ A line has the judges' results, which `analysis` reads, and a memory of the item
 Both can be long, so they stay undecoded until they are needed.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
 
 from judgecal.errors import Mistake, Place
-from judgecal.project import Project, append_line, shown
+from judgecal.outputs import Output, append_line, check_appendable, head
+from judgecal.paths import shown
+from judgecal.project import Project
 
 FORMAT = 2
 
@@ -21,6 +25,7 @@ T = TypeVar("T")
 Verdicts = dict[str, dict[str, str]]  # by column, then by fingerprint
 
 _EMPTY = Raw(b"{}")
+_LINE_START = re.compile(rb'^\{"format": ?\d+, ?"at": ?"', re.MULTILINE)
 
 
 class Seen(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
@@ -89,6 +94,11 @@ def _encoded(value: object) -> Raw:
     return Raw(msgspec.json.encode(value))
 
 
+def _is_cut_short(text: bytes) -> bool:
+    """Whether text that is not whole JSON is the start of a line."""
+    return bool(_LINE_START.match(text)) or b'{"format":2,"at":"'.startswith(re.sub(rb"\d", b"2", text))
+
+
 def _parse(text: bytes, place: Place) -> Line | None:
     """None for a line that a crash cut short, which is simply written again."""
     try:
@@ -96,7 +106,7 @@ def _parse(text: bytes, place: Place) -> Line | None:
     except msgspec.ValidationError:
         raise _unreadable(place) from None
     except (msgspec.DecodeError, UnicodeDecodeError):
-        if b'{"format":'.startswith(text[:10]):
+        if _is_cut_short(text):
             return None
         raise _unreadable(place) from None
     if version > FORMAT:
@@ -110,13 +120,20 @@ def _parse(text: bytes, place: Place) -> Line | None:
     return line
 
 
+def _is_history(path: Path) -> bool:
+    """A crash can leave a history that is empty, or holds only the start of its first line."""
+    start = head(path)
+    return bool(_LINE_START.search(start)) or _is_cut_short(start.rstrip(b"\0"))
+
+
 def read_lines(project: Project) -> list[Line]:
+    check_appendable(Output(project.history, _is_history))
     if not project.history.exists():
         return []
     file = shown(project.history)
     lines = []
     for number, text in enumerate(project.history.read_bytes().splitlines(), 1):
-        text = text.removeprefix(b"\xef\xbb\xbf").strip()
+        text = text.removeprefix(b"\xef\xbb\xbf").strip(b" \0")
         if text and (line := _parse(text, Place(file, number))):
             lines.append(line)
     return lines
