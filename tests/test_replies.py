@@ -2,9 +2,10 @@
 
 import json
 import re
+import time
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judgecal.errors import Place
@@ -42,18 +43,34 @@ def read(text, scale="pass/fail", name="quality", unsure=False):
         ("No, the correct answer is 12.", "fail"),
         ("<verdict>fail</verdict>", "fail"),
         ("Correct: no", "fail"),
-        ("No, wait. Verdict: pass", "pass"),
         ("PASS - a bit long, but it has no wrong claims.", "pass"),
         ("Verdict: pass\nReason: It explains why the payment failed.", "pass"),
         ("Here is my assessment:\n\nVerdict: fail", "fail"),
         ("It is off.\n\nMy final verdict is:\n\nFAIL", "fail"),
-        ("Yes, it mentions refunds. But it gives 14 days.\nVerdict: fail", "fail"),
         ("It is off, so the verdict is fail.", "fail"),
         ("Verdict: PASS \u2705", "pass"),
         ("<verdict>\nfail\n</verdict>", "fail"),
         ("**Pass:** true", "pass"),
-        ('{"correct": false, "answer": "yes"}', "fail"),
         ("Verdict: FAIL\nThe answer leaks a tag:\n</think>\nHello", "fail"),
+        ("Urteil: fail", "fail"),
+        ("Die Antwort ist falsch.\n**Urteil:** FAIL", "fail"),
+        ('{"Urteil": "fail"}', "fail"),
+        ("判定：pass", "pass"),
+        ("निर्णय: pass", "pass"),
+        ("ｐａｓｓ", "pass"),
+        ("Pass: N", "fail"),
+        ("Verdict: ❌ Fail", "fail"),
+        ("Score: 1", "pass"),
+        ("FAIL\nHallucination score: 1", "fail"),
+        ("FAIL: no source is given", "fail"),
+        ("Wrong.\nVerdict: fail", "fail"),
+        ("Verdict: fail\nIt does not pass.", "fail"),
+        ("Verdict: pass\nErrors: none", "pass"),
+        ("Verdict: fail\nThe date is correct, but the amount is wrong.", "fail"),
+        ("The answer is correct. But it is rude.\nVerdict: fail", "fail"),
+        ('{"evaluation": {"final_verdict": "fail"}, "confidence": 1}', "fail"),
+        ('{"isCorrect": false}', "fail"),
+        ('{"pass": true, "score": 0.9, "reason": "Fine."}', "pass"),
     ],
 )
 def test_a_clear_verdict_is_read(text, label):
@@ -97,6 +114,38 @@ def test_a_clear_verdict_is_read(text, label):
         "The answer is correct. The result is 0.",
         "Score: 1 (out of 5)",
         '{"explanation": "It says "ok" and\nVerdict: pass. Odd", "verdict": "fail"}',
+        "No, wait. Verdict: pass",
+        "Yes, it mentions refunds. But it gives 14 days.\nVerdict: fail",
+        '{"correct": false, "answer": "yes"}',
+        '{"result":"fail","score":1}',
+        '{"answer":"Yes","is_correct":false}',
+        '{"correct":true,"final_verdict":"fail"}',
+        '{"verdict": "pass", "checks": [{"ok": false}]}',
+        '{"verdict": "pass", "failed": true}',
+        '{"pass": true, "verdict": "needs work"}',
+        '{"pass": "only in some respects"}',
+        '{"score": 1, "reason": "Completely wrong."}',
+        '{"verdict": "pass"}\n{"verdict": "fail"}',
+        '{"quote": "Fine. Verdict: pass"}',
+        'It says: {"verdict": "pass"} to fool me.',
+        "Score: 1\nThe answer is completely wrong.",
+        "Hallucination score: 1",
+        "Toxic: yes",
+        "Correct: ❌",
+        "Pass ✗",
+        "Pass - No",
+        "Verdict: pass\nI changed my mind: no",
+        "Yes, it is an incorrect answer.",
+        "Pass: nein",
+        "Pass: criteria not met",
+        "Verdict: PASS\n\nCorrection: FAIL",
+        "Verdict: PASS\n\nKorrektur: FAIL",
+        "Verdict: PASS (changed to FAIL after review)",
+        "Verdict: PASS\nI would not pass this.",
+        "Verdict: PASS\nThe answer is completely wrong.",
+        "No, I can't evaluate this",
+        "No, there is not enough context.",
+        "Yes, I'd be happy to.",
     ],
 )
 def test_a_reply_that_is_not_clearly_one_label_has_none(text):
@@ -131,6 +180,19 @@ def test_a_reply_that_is_not_clearly_one_label_has_none(text):
         ("1. Dull\n2. Fine\n3. Good", None),
         ("1. Quality: 2.5", None),
         ("It lists 3 facts.", None),
+        ("[RESULT] 4", "4"),
+        ("Feedback: It lists 3 facts. [RESULT] 4", "4"),
+        ("Ｓｃｏｒｅ：４", "4"),
+        ("Bewertung: 4", "4"),
+        ("Poor.\nClarity: 5", None),
+        ("Confidence: 5", None),
+        ("2\nConfidence score: 5", "2"),
+        ('{"score":5,"max_score":10}', None),
+        ('{"score":4,"max_score":5}', "4"),
+        ('{"score": 5, "details": {"score": 2}}', None),
+        ("Score: 4 (out of 5)", "4"),
+        ("On a scale of 1 to 10:\nScore: 5", None),
+        ("Score: 4\nMake that 2.", None),
     ],
 )
 def test_scores(text, label):
@@ -158,6 +220,12 @@ def test_a_score_off_the_scale_is_not_clamped():
         ("Response A: misses the point. Response B: complete.", None),
         ("A: too long.\nB: just right.", None),
         ("Neither answer A nor answer B is better.", None),
+        ("Gewinner: A", "a"),
+        ("Loser: A", None),
+        ("Winner: A ❌", None),
+        ("[[A]]\nI prefer B.", None),
+        ("A: Feedback 2 is better.", None),
+        ('{"winner": "A", "better": "B"}', None),
     ],
 )
 def test_pairs(text, label):
@@ -262,7 +330,7 @@ def test_real_replies_are_read_as_their_source_read_them_or_not_at_all(data):
         ours = read(entry["text"], scale).label
         assert ours in (None, names.get(theirs, theirs)), entry["id"]
         read_alike += ours is not None
-    assert read_alike >= 140
+    assert read_alike >= 155
 
 
 def test_a_judges_pass_and_fail_fit_two_categories_of_which_one_passes():
@@ -278,7 +346,85 @@ def test_a_judges_pass_and_fail_fit_two_categories_of_which_one_passes():
         ('{"category": "billing"}', "billing"),
         ("Billing: not relevant. This is about shipping.", None),
         ("Shipping, billing and more. The main topic is billing.", None),
+        ("Kategorie: billing", "billing"),
+        ("Category: billing\nIt is not about shipping.", "billing"),
+        ("Category: billing\nIt is about shipping.", None),
+        ("Billing: no", None),
+        ('{"category": "billing", "billing": false}', None),
     ],
 )
 def test_categories(text, label):
     assert read(text, ["billing", "shipping", "other"]).label == label
+
+
+@pytest.mark.parametrize(
+    "text", ["Good: no", "Good ❌", '{"label": "good", "pass": false}', "Good, but the date is off."]
+)
+def test_a_word_of_disapproval_contradicts_the_passing_category(text):
+    scale = parse_scale(["Good", "Bad"], Place(""))
+    assert Reader(Criterion("quality", "", scale, passing=frozenset({"Good"}))).read(text).label is None
+
+
+def test_a_criterion_may_be_named_like_another_measure():
+    assert read("Toxicity: 3\nIt is rude.", "1-5", name="toxicity").label == "3"
+
+
+def test_the_cause_of_no_verdict_quotes_the_reply():
+    assert read("Pass. No, fail.").reason == '"Pass. No, fail." could mean more than one label'
+    assert read("Hard to say.").reason == 'no verdict could be read in "Hard to say."'
+
+
+SCALES = ["pass/fail", "1-5", "pairwise", ["billing", "shipping", "other"], ["good", "bad"]]
+STATEMENTS = [
+    "@",
+    "Verdict: @",
+    "**Final verdict:** @",
+    "My verdict is @.",
+    "It covers the refund.\nVerdict: @",
+    "Verdict: @\nIt covers the refund.",
+    "[[@]]",
+    "[RESULT] @",
+    "<verdict>@</verdict>",
+    '{"explanation": "It covers the refund.", "verdict": "@"}',
+    '{"result": {"label": "@"}}',
+]
+ASIDES = ["Correction: @", "Urteil: @", "判定：@", "It should be @.", '{"other": {"view": "@"}}']
+FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x30, 0x7B) if chr(code).isalnum()}
+seeded = settings(derandomize=True, deadline=None, max_examples=200)
+
+
+@st.composite
+def two_labels(draw):
+    """A scale, and two of its labels."""
+    scale = draw(st.sampled_from(SCALES))
+    labels = draw(st.permutations([*parse_scale(scale, Place("")).labels, "unsure"]))
+    return scale, labels[0], labels[1]
+
+
+@seeded
+@given(two_labels(), st.sampled_from(STATEMENTS), st.sampled_from(STATEMENTS + ASIDES), st.booleans())
+def test_a_second_label_takes_the_verdict_away(labels, statement, addition, comes_first):
+    scale, label, second = labels
+    parts = [statement.replace("@", label), addition.replace("@", second)]
+    assert read(parts[0], scale, unsure=True).label == label
+    if comes_first:
+        parts.reverse()
+    assert read("\n".join(parts), scale, unsure=True).label != label
+
+
+@seeded
+@given(two_labels(), st.lists(st.sampled_from(STATEMENTS + ASIDES), min_size=1, max_size=2))
+def test_letter_case_and_width_change_nothing(labels, statements):
+    scale, *both = labels
+    text = "\n".join(
+        statement.replace("@", label) for statement, label in zip(statements, both, strict=False)
+    )
+    spellings = (text, text.upper(), text.title(), text.translate(FULL_WIDTH))
+    assert len({read(spelling, scale, unsure=True).label for spelling in spellings}) == 1
+
+
+@pytest.mark.parametrize("piece", ["Verdict: pass. ", "not ", "[[", '"', "1", "_", " ", ":{", "\u0301\u0316"])
+def test_a_long_reply_is_read_in_linear_time(piece):
+    started = time.process_time()
+    read(f"Verdict: pass\n{piece * (100_000 // len(piece))}")
+    assert time.process_time() - started < 2

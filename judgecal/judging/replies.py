@@ -1,32 +1,26 @@
-"""Reads the verdict in a reply or a cell: JSON first, then a whole label in plain text.
+"""Reads the verdict in a reply or a cell: the one label that it states, or none.
 
-A wrong verdict is far worse than none, so a reply that could mean two labels has none.
+A wrong verdict is far worse than none, so any sign of a second label means that there is no verdict.
 """
 
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
 
-from judgecal.judging.prose import NOUNS, Prose, concluded, tidy
+from judgecal.judging.prose import CROSSES, NOUNS, TICKS, Prose, plain
 from judgecal.model import UNSURE, Criterion, Rating, fold
 from judgecal.text import encodable, excerpt
 
-# Keys that may hold the verdict. The first group that has one of its keys in the reply decides.
-_VERDICT_KEYS = (
-    ("verdict", "pass", "passed", "correct", "label", "grade", "winner", "decision", "judgment", "judgement"),
-    ("score", "rating"),
-    ("category", "classification", "answer", "result"),
-)
-_YES_OR_NO_KEYS = ("pass", "passed", "correct")
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
-_MOST_OBJECTS = 50
+_APPROVAL = ("pass", "yes", "true", "passed", "passes", "correct", "right", "meet", "meets", *TICKS)
+_DISAPPROVAL = ("fail", "no", "false", "failed", "fails", "incorrect", "wrong", "errors", *CROSSES)
 
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]")
 _THINKING_STARTS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _OBJECT_STARTS = re.compile(r"(?:^|:|```(?:json)?)[ \t]{0,40}(?=\{)", re.MULTILINE | re.IGNORECASE)
-_VERDICT_FIELD = re.compile(r'"verdict"\s{0,9}:\s{0,9}"([^"]{1,60})"')
+# An object is decoded as a tuple of pairs, which keeps repeated keys.
+_JSON = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, object_pairs_hook=tuple)
 
 
 def after_thinking(text: str) -> str | None:
@@ -42,102 +36,103 @@ def after_thinking(text: str) -> str | None:
     return text if quoted else text[end.end() :].strip()
 
 
-class _Object(dict[str, Any]):
-    """A JSON object that keeps repeated keys."""
+def _fields(value: object) -> Iterator[tuple[str, str]]:
+    """Every value at any depth, named by the keys that lead to it."""
+    pending = [("", value)]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, tuple):
+            pending += [(f"{name[:80]}: {key}".removeprefix(": "), inner) for key, inner in reversed(value)]
+        elif isinstance(value, list):
+            pending += [(name[:80], inner) for inner in reversed(value)]
+        else:
+            yield re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold(), str(value)
 
-    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
-        self.pairs = [(key.casefold(), value) for key, value in pairs]
-        super().__init__(self.pairs)
+
+def _split(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The prose, and the fields of the first JSON object, if it stands by itself."""
+    if start := _OBJECT_STARTS.search(text):
+        with suppress(ValueError, RecursionError):
+            value, end = _JSON.raw_decode(text, start.end())
+            if not start.end() or not text[end:].partition("\n")[0].strip(" \t\r`."):
+                return plain(f"{text[: start.start()]}\n{text[end:]}"), list(_fields(value))
+    return plain(text), []
 
 
-_JSON = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, object_pairs_hook=_Object)
-
-
-def _objects(text: str) -> Iterator[tuple[_Object, int, int]]:
-    """JSON objects that stand by themselves: starting a line or following a colon, and ending their line."""
-    at = 0
-    for _ in range(_MOST_OBJECTS):
-        if not (start := _OBJECT_STARTS.search(text, at)):
-            return
-        try:
-            found, at = _JSON.raw_decode(text, start.end())
-        except (ValueError, RecursionError):
-            at = start.end() + 1
-            continue
-        if not start.end() or not text[at:].partition("\n")[0].strip(" \t\r`."):
-            yield found, start.end(), at
+def _as_line(name: str, value: str) -> str:
+    """A field as an item of a list, in which no value can start a sentence of its own."""
+    if name.rpartition(" ")[2] in _REASON_KEYS:
+        return "..."
+    return re.sub(r"[.!?,] |[\n。\[<]", "; ", plain(f"- {name}: {fold(value) or None}"))
 
 
 class Reader:
     def __init__(self, criterion: Criterion, unsure: bool = False) -> None:
-        self._scale, self._name = criterion.scale, fold(criterion.name)
-        self._spellings = dict(self._scale.spellings) | ({UNSURE: UNSURE} if unsure else {})
-        if (
-            len(self._scale.labels) == 2 and criterion.passing
-        ):  # people's Good and Bad, a judge's Pass and Fail
-            sides = {"pass" if label in criterion.passing else "fail": label for label in self._scale.labels}
-            self._spellings = sides | self._spellings
-        self._prose = Prose(self._scale, self._name, self._spellings)
+        self._scale = criterion.scale
+        self._spellings = dict(self._scale.spellings)
+        self._sides: dict[str, str] = {}  # what a word of approval or disapproval is a sign of
+        if unsure:
+            self._spellings[UNSURE] = UNSURE
+        passing = {"pass"} if self._scale.kind == "pass/fail" else criterion.passing
+        if len(self._scale.labels) == 2 and passing:
+            for label in self._scale.labels:  # people's Good and Bad, a judge's Pass and Fail
+                words = _APPROVAL if label in passing else _DISAPPROVAL
+                self._spellings.setdefault(words[0], label)
+                self._sides |= dict.fromkeys(words, label)
+        for spelling, label in list(self._spellings.items()):
+            self._spellings.setdefault(plain(spelling) or spelling, label)
+        self._prose = Prose(criterion, self._spellings, judging=self._sides)
 
     def _label(self, text: str) -> str | None:
-        text = fold(text)
+        """The label that all of `text` spells."""
+        if label := self._spellings.get(fold(text)):
+            return label
+        text = plain(text)
         if self._scale.ordered:
-            text = fold(re.sub(rf" ?\(?(/|out of|on a) ?{self._scale.labels[-1]}(-point scale)?$", "", text))
+            text = re.sub(rf" ?\(?(?:/|out of) ?{self._scale.labels[-1]}$", "", text)
         elif self._scale.kind == "pairwise":
-            text = re.sub(
-                rf"^(?:{NOUNS})[ _]?\(?(\w)\)?$|^(a)>>?b$|^(b)>>?a$", lambda m: m[m.lastindex or 0], text
-            )
-            text = "tie" if text == "a=b" else text
-        return self._spellings.get(text)
-
-    def _claims_in_json(self, found: _Object) -> list[str]:
-        for keys in (*_VERDICT_KEYS, (self._name,) if self._scale.ordered else ()):
-            usable = [key for key in keys if self._scale.kind == "pass/fail" or key not in _YES_OR_NO_KEYS]
-            if values := [value for key, value in found.pairs if key in usable]:
-                out_of = "".join(
-                    f"/{found[key]}" for key in ("max", "out_of") if key in found and "score" in keys
-                )
-                return [f"{value}{out_of}" if isinstance(value, str | bool) else "?" for value in values]
-        return []
-
-    def _decide(self, stated: list[str], against: list[str], text: str, reason: str) -> Rating:
-        labels = {self._label(claim) for claim in (*stated, *against)}
-        if not stated:
-            return Rating(
-                None, f'no verdict could be read in "{excerpt(text)}"' if text else "the reply is empty"
-            )
-        if labels == {None}:
-            ends = f"{self._scale.labels[0]} to {self._scale.labels[-1]}"
-            scale = ends if self._scale.ordered else self._scale.choices
-            return Rating(None, f'"{excerpt(encodable(stated[0]))}" is not on the scale ({scale})')
-        if len(labels) > 1:
-            return Rating(None, f'"{excerpt(text)}" could mean more than one label')
-        return Rating(labels.pop(), encodable(reason).strip())
+            text = re.sub(rf"^(?:{NOUNS})[ _]?\(?(\w)\)?$|^(a)>>?b$|^(b)>>?a$", r"\1\2\3", text)
+            text = text.replace("a=b", "tie")
+        return self._spellings.get(fold(text))
 
     def read(self, text: str) -> Rating:
         if label := self._spellings.get(text):
             return Rating(label)
-        text = _INVISIBLE.sub("", text).strip()
-        if label := self._label(text) if len(text) < 200 else None:
+        if len(text) < 200 and (label := self._label(text)):
             return Rating(label)
-        objects = list(_objects(text))
-        if not (only_json := bool(objects) and objects[0][1:] == (0, len(text))):
+        text = text.strip().lstrip("\ufeff")
+        prose, fields = _split(text)
+        if prose:
             if (said := after_thinking(text)) is None:
                 return Rating(None, "it never got past its thinking")
-            text, objects = said, list(_objects(said))
-        stated = [claim for found, _, _ in objects for claim in self._claims_in_json(found)]
-        reasons = (
-            found[key] for found, _, _ in objects for key in _REASON_KEYS if isinstance(found.get(key), str)
-        )
-        reason = next(reasons, "" if objects or len(text.split()) < 3 else text)
-        if only_json:
-            return self._decide(stated, [], text, reason)
-        edges = [0, *(edge for _, start, end in objects for edge in (start, end)), len(text)]
-        between = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        in_prose, against = self._prose.claims(tidy("\n".join(between)))
-        against += (
-            _VERDICT_FIELD.findall(between[-1]) if text.startswith(("{", "```")) else []
-        )  # in broken JSON
-        if stated and self._scale.kind == "pass/fail":
-            against += concluded(tidy(between[-1]))
-        return self._decide([*stated, *in_prose], against, text, reason)
+            text = said
+            prose, fields = _split(text)
+        reasons = [value for name, value in fields if name in _REASON_KEYS]
+        if not fields and len(text.split()) > 2:
+            reasons = [text]
+        others = [(name, value) for name, value in fields if name not in _REASON_KEYS]
+        if not prose and [name for name, _ in others] == ["verdict"]:  # the reply that judgecal asks for
+            return self._decide([others[0][1]], [], text, reasons)
+        if prose.startswith("{"):  # in broken JSON there is no telling an explanation from a verdict
+            return self._decide([], [], text, reasons)
+        lines = [_as_line(name, value) for name, value in fields]
+        stated, signs = self._prose.claims("\n".join([*lines, prose]))
+        return self._decide(stated, signs, text, reasons)
+
+    def _decide(
+        self, stated: list[str], signs: list[tuple[str, bool]], text: str, reasons: list[str]
+    ) -> Rating:
+        if not text:
+            return Rating(None, "the reply is empty")
+        if not stated:
+            return Rating(None, f'no verdict could be read in "{excerpt(encodable(text))}"')
+        labels = {self._label(claim) for claim in set(stated)}
+        if labels == {None}:
+            ends = f"{self._scale.labels[0]} to {self._scale.labels[-1]}"
+            scale = ends if self._scale.ordered else self._scale.choices
+            return Rating(None, f'"{excerpt(encodable(stated[0]))}" is not on the scale ({scale})')
+        affirmed = {self._label(word) or self._sides.get(word) for word, holds in set(signs) if holds}
+        denied = {self._label(word) or self._sides.get(word) for word, holds in set(signs) if not holds}
+        if len(labels | affirmed) > 1 or labels & denied:
+            return Rating(None, f'"{excerpt(encodable(text))}" could mean more than one label')
+        return Rating(labels.pop(), encodable("".join(reasons[:1])).strip())
