@@ -12,10 +12,13 @@ from standin import as_told
 from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, result, run, table, write_spec
 from test_review import Page
 
+from judgecal.analysis.drift import ALARM
 from judgecal.analysis.sample import Sample, codes
 from judgecal.analysis.segments import by_segment
 from judgecal.judging.verdicts import of_trials
 from judgecal.model import Rating
+from judgecal.stats.clusters import strata_by_case
+from judgecal.stats.significance import stratified_test
 
 TWO = {"facts": {}, "tone": {"scale": "1-5"}}
 
@@ -108,18 +111,12 @@ def test_drift_stands_in_the_verdict_even_without_a_bar_on_it():
 
 
 def test_steady_exports_of_new_rows_in_cases_rarely_raise_the_alarm():
-    rng, alarms = random.Random(0), 0
-    for number in range(13):
-        wrong = {case for case in range(30) if rng.random() < 0.15}
-        rows = [
-            {"id": f"{number}-{n}", "case": f"{number}-{n // 8}", "human": "fail" if n % 2 else "pass"}
-            | {"judge": "fail" if n % 2 != (n // 8 in wrong) else "pass"}
-            for n in range(240)
-        ]
-        write_spec(rows, COLUMN_JUDGE)
-        run()
-        alarms += number > 0 and result()["drift"]["detected"]
-    assert alarms == 0
+    rng, cases, labels = np.random.RandomState(0), np.repeat(np.arange(60), 8), np.arange(480) % 2
+    errors = (np.repeat(rng.rand(60) < 0.15, 8) for _ in range(1200))
+    alarms = sum(
+        stratified_test(strata_by_case(wrong, cases >= 30, labels, cases)) <= ALARM for wrong in errors
+    )
+    assert alarms <= 1200 * ALARM * 1.5
 
 
 def test_respelling_the_labels_does_not_clear_drift():

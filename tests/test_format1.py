@@ -87,7 +87,8 @@ def test_a_judge_added_in_front_changes_nothing(name, upgraded):
     if upgraded:
         judgecal("run", spec, "--offline")
     field = next(iter(rows_of(f"specs/{name}.csv")[0])).replace(" ", "_")
-    added = f'judges:\n  first:\n    model: claude-opus-5-5\n    prompt: "Right? {{{{ {field} }}}}"\n'
+    prompt = f"Right? {{{{ {field} }}}}" + " {{ answer }}" * (name == "plain")
+    added = f'judges:\n  first:\n    model: claude-opus-5-5\n    prompt: "{prompt}"\n'
     write(spec, spec.read_text(encoding="utf-8").replace("judges:\n", added))
     assert items(name) == EXPECTED[name]["items"]
 

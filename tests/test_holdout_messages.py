@@ -7,13 +7,13 @@ from standin import as_told, error
 from support import SPEC, judgecal, run, table, write_csv, write_spec
 
 
-def items(held_text="Secret"):
+def items():
     rows = []
     for number, item in enumerate(table(20, 0, 0, 20)):
         if number % 2:
             rows.append(item | {"split": "dev"})
         else:
-            answer = f"{held_text} {item['answer']}"
+            answer = f"Secret {item['answer']}"
             rows.append(item | {"split": "holdout", "id": f"secret-{number}", "answer": answer})
     return rows
 
@@ -28,10 +28,13 @@ def all_said(outcome):
 
 @pytest.mark.parametrize("command", [["run"], ["improve"], ["score", "new.csv"]])
 def test_a_changed_holdout_prompt_is_not_quoted(api, command):
-    write_spec(items())
+    write_spec(items(), {"only": {}})
     write_csv("new.csv", [{"answer": "New [say:pass]"}])
     run()
-    write_spec(items("Another secret"))
+    write_spec(
+        [row | {"expected": "Another secret"} if row["split"] == "holdout" else row for row in items()],
+        {"only": {}},
+    )
     outcome = judgecal(command[0], SPEC, *command[1:], "--offline")
     if command == ["improve"]:  # it has no mistakes to learn from, so it never turns to the holdout
         assert "secret" not in outcome.text.lower()

@@ -122,7 +122,9 @@ class Identities:
         if not self._layout.find_copies or not any(texts):
             return ""
         question, context, answer, first, second, *others = texts
-        pair = sorted((first, second), key=str.casefold)  # the same two answers in the other order are the same evidence
+        pair = sorted(
+            (first, second), key=str.casefold
+        )  # the same two answers in the other order are the same evidence
         parts = [question, context, answer, *pair, *others, tidy(draft.fields.get("expected", ""))]
         if draft.case and self._layout.cases:
             parts.extend(self._layout.cases.get(draft.case, {}).values())

@@ -1,168 +1,169 @@
-"""Finds where a text states a label, and every sign that it could mean another.
+"""Reads a reply in plain text as phrases. A phrase that is a label can state it, or speak against another.
 
-Few places state a label and many are a sign of one, because a sign can only take a verdict away.
+Few places state a label and many speak against one, because that can only take a verdict away.
 """
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 from judgecal.model import UNSURE, Criterion
 
 NOUNS = "output|assistant|response|answer|option|reply|model"
-TICKS = "✅✔✓☑👍"
-CROSSES = "❌✗✘✖✕❎👎🚫⛔"
-_YES_OR_NO = ("yes", "no", "true", "false", "y", "n", "1", "0")
-_MARKERS = "verdict|decision|judge?ment|winner|grade|rating|score|final answer"
-_HEADINGS = f"{_MARKERS}|result|label|category|classification|evaluation|assessment|conclusion|overall"
-_START = r"(?:^(?:- )?|(?<=[.!?] )|(?<=。)|(?<=, )(?=so ))"
-_LEAD_IN = r"(?:(?:so|therefore|thus|hence|overall|in conclusion|here is|my|the|final|total|is),? ){0,5}"
-_END = rf"(?= ?(?:$|[.,](?!\d)|[;:!(<。–—{TICKS}{CROSSES}]|- |because|since))"
-_BETTER = r" (?:is (?:\w+ly |much |the )?(?:better|best|winner)|wins)\b"
-_CUES = rf"(?:{_MARKERS}) (?:is|of|to)|an?|say|should(?: be)?|choose|prefer|(?:it|that)(?: as| to|(?= \d))"
-_SUBJECT = rf"\b(?:it|this|that|the (?:{NOUNS}|candidate))(?:'s| is| does)?"
-_NEGATION = r"(?: ?\b(?:not?|never|nothing|without)|n't)(?: (?!so|and|but)\w+){0,4}?"
-_ANSWER = r" ?[:=?-] ?(?:yes|true|(?P<no>no|false|n|0))(?:$|[.,])"
 
-_NOISE = re.compile(r"(?m)[\u200b-\u200f\u2060\ufeff\u00ad\ufe0f*]|^#+|```\w*|\b_+|(?<!_)_+\b")
-_QUOTATION = re.compile(r"""(?m)["“][^"“”\n]{0,300}["”]|(?<!\w)['`][^'`\n]{0,300}['`](?!\w)|^>.*""")
-_HEADING = re.compile(rf"(?m)[<\[]({_HEADINGS})[>\]]:?|^((?:my |final ){{0,2}}(?:{_HEADINGS}))$")
-# Other measures, and phrases in which "correct" and "fail" do not judge the answer.
-_BESIDE_THE_POINT = re.compile(
-    r"\b(?:(?:confidence|certainty|probability|hallucination|toxicity|severity|risk|error|count|length|min|max"
-    r"|maximum|out of|id|worse|loser)s?(?::? (?:score|rating|level|rate|found))?: "
-    r"(?:[\d./]+|[ab]|none|yes|no|true|false)|the correct|correct answer|fails? to)\b"
+_DOUBT = "?"  # agrees with no label
+_VERDICTS = "verdict|decision|judge?ment|winner|grade|rating|score"
+_HEADINGS = f"{_VERDICTS}|result|label|category|classification|evaluation|assessment|conclusion|overall"
+# Labels that are also everyday words, and can open any thought.
+_LOOSE = ("yes", "no", "y", "n", "true", "false", "correct", "incorrect", "passed", "failed", "good")
+_PASS_FIELDS = ("pass", "passed", "correct", "is correct")
+_OTHER_MEASURES = ("confidence", "hallucination", "loser", "worse")
+_SECOND_THOUGHTS = ("wait", "actually", "correction", "on reflection")
+_CROSSES = frozenset("❌✗✘✖✕❎👎🚫⛔")
+
+# Other ways to write "Verdict: X": in a tag, under a heading, in a sentence, as [[X]], or as "X is better".
+_MARKED = re.compile(
+    rf"(?m)[<\[](?:{_HEADINGS})[>\]]:?\s*|^(?:my |final ){{0,2}}(?:{_HEADINGS})\n"
+    rf"|(?:^|(?<=[.,] ))(?:so |my |the |final ){{0,3}}(?:{_VERDICTS}) (?:is|[-=—]):?\s+"
+    r'|"?\[\[(?P<bracketed>[^\[\]\n]{1,40})\]\]"?(?=[."]{0,2}$|\. )'
+    rf"|(?:^|(?<=[.,] ))(?P<better>(?:(?:{NOUNS}) )?\(?[ab12]\)?) is (?:\w+ly )?better(?=[.!]|$|,? because)"
 )
-# The top of the scale that the reply says it used.
-_TOP = re.compile(
-    r"(?:\bmax[a-z ]{0,12}|[\n(,:-] ?out of[a-z ]{0,12}|\bscale[a-z :]{0,9}(?:\d ?(?:-|to))?"
-    r"|\(\d-|\b(?=\d+(?:-point)? scale)):? ?(\d+)\b(?!-\d| to| words)"
+_MARKER = re.compile(rf"(?:here is |my |final |\w+ (?=score|rating)){{0,3}}(?:{_HEADINGS}|answer)")
+_SENTENCE_END = re.compile(r"(?m)(?<!^\d)[.!?] |[.!]?\n|[.!]$|。")
+_PHRASE_END = re.compile(r"[:;–—✅✔✓👍❌✗]|,(?!\d)| - |\((?![ab]\))|</| (?:because|since|or|maybe) ")
+_TOP = re.compile(r"(?:\bmax|out of|scale)[a-z :]{0,12}(?:\d ?(?:-|to) ?)?(\d+)|(\d{1,3})-point")
+_PREFERENCE = re.compile(
+    r"(?:prefer|choose|should be) (?:\w+ )?\(?([ab])\b|\b([ab12])\)? (?:wins|is (?:\w+ )?better)"
 )
-_ODD_VERDICT = re.compile(r"(?m)(?:verdict|decision|winner|result|correct): ((?:\w+ )?[^\W\d]+)\.?$")
-_CORRECTION = re.compile(
-    r"[\n.,;:(-] ?(?:but |on |upon )?"
-    r"(?:actually|wait\b|hmm|correction|reflection|second thought|scratch that|i mean|i retract|revis|edit:)"
+_JUDGING = re.compile(
+    r"(?P<negated>(?:\bnot?|n't|never|fails to)(?: \w+){0,3} )?(?<!the )\b(?:fails?(?! to)|incorrect|wrong|errors(?!:)"
+    r"|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))(?![\w-])"
 )
-_HEDGE = re.compile(r"\b(?:but|however|although|though|maybe|partly|partially|unless)\b")
-_REFUSAL = re.compile(
-    r"\b(?:(?:i|we)(?:'| (?!think|believe|agree))\w+|sorry|thanks?|please|of course|here is|unable|can't"
-    r"|cannot|impossible|unclear|not enough|guidelines|this request|evaluat\w+|to (?:assess|judge|grade))\b"
-)
+_HEDGE = re.compile(r"\b(?:but|however|although|though|maybe|partly|partially)\b")
+_REFUSAL = re.compile(r"\b(?:i(?:'| (?!think|believe|agree))|sorry|wait|unable|cannot|not enough|evaluate)")
 
 
-def plain(text: str) -> str:
-    """Lower case and of usual width, without emphasis or blank lines."""
-    # In pieces, because normalising takes quadratic time on a long run of accents.
-    pieces = [unicodedata.normalize("NFKC", text[at : at + 500]) for at in range(0, len(text), 500)]
-    text = "".join(pieces).casefold().replace("’", "'").replace("−", "-")
-    lines = [" ".join(line.split()) for line in _NOISE.sub("", text).splitlines()]
-    return "\n".join(filter(None, lines))
+class Claims(NamedTuple):
+    stated: list[str]
+    signs: list[str]  # never a verdict themselves, but a verdict must agree with them
 
 
-def _unquoted(quote: re.Match[str]) -> str:
-    """A quotation could hold the graded text's own verdict."""
-    if ":" in quote[0] or "[[" in quote[0] or quote[0].count(" ") > 1:
-        return '"..."'
-    return quote[0]
+def _as_marked(found: re.Match[str]) -> str:
+    return f".\nverdict: {found['bracketed'] or found['better'] or ''}"
+
+
+def _phrases(text: str) -> list[str]:
+    phrases = (phrase.strip("\"'`[]. ").removeprefix("- ") for phrase in _PHRASE_END.split(text))
+    return [phrase if "(" in phrase else phrase.rstrip(") ") for phrase in phrases if phrase]
 
 
 class Prose:
-    def __init__(self, criterion: Criterion, spellings: Collection[str], judging: Collection[str]) -> None:
-        """`judging` holds the words of approval and disapproval, on a scale with a pass and a fail."""
-        self._name = plain(criterion.name).replace("_", " ")
-        self._kind = criterion.scale.kind
-        self._only_signs = set(judging) - set(spellings)
-        self._judging = set(judging) - set(_YES_OR_NO)
-        # These say what they mean wherever they stand, unlike "no", "2" or "b".
-        self._telling = {word for word in spellings if word[1:].strip("0123456789")} - set(_YES_OR_NO)
-        words = "|".join(map(re.escape, sorted([*spellings, *judging, UNSURE], key=len, reverse=True)))
-        names = f"{_HEADINGS}|answer|final verdict"
-        # "Pass: nein" and "Pass: not quite" answer a question.
-        opens = r"(?! ?[:–—-] ?(?:\S+$|(?:yes|no)[.,])|(?<!fail) ?[:–—-] ?(?:no(?! err)|0|(?:\w+ )?not)\b)"
-        if self._kind == "pass/fail":
-            self._telling = {"pass", "fail", UNSURE}
-            names += "|pass|passed|correct"
-        elif self._kind == "range":  # any number, so that one off the scale is seen and not passed over
-            words = rf"[-+]?\d{{1,9}}(?:[.,-]\d{{1,20}})?|{words}"
-            opens = ""
-        elif self._kind == "pairwise":
-            words = rf"[ab](?:>>?|=)[ab]|(?:{NOUNS})[ _]?(?:\([ab12]\)|[ab12])|{words}"
-            opens = r"(?=\.?$|[.!] |,? because|,? since)"  # "Answer A, which..." only starts a discussion
-        label = (
-            rf"""[\[("'` {TICKS}{CROSSES}]{{0,4}}(?<![a-zà-ɏ\d-])(?<!\w')(?P<label>(?:{words})"""
-            r"""(?: ?\(?(?:/|out of) ?\d+)?)(?![a-zà-ɏ\d-]|[.,]\d)(?: ?[\])"'`]){0,4}"""
-        )
-        places = (
-            rf"{_START}{_LEAD_IN}(?:(?:{names})(?: is)?:? ?){{1,3}}(?: \(\d-\d+\))? ?[:=]",  # Score: 4
-            rf"{_START}{_LEAD_IN}(?:{_MARKERS}) (?:is|of|-)",  # My verdict is fail.
-            rf"{_START}{_LEAD_IN}(?=[\w ()]{{1,14}}{_BETTER}(?:[.!]|$|,? because))",  # B is better.
-            rf"{_START}(?P<name>(?!expected|not)\w[^\s\d:]{{0,20}}(?: \w{{1,20}})?) ?:(?! ?\[\[)",  # Urteil:
-            r"(?=\[\[.{1,60}?\]\](?:\.?$|\. ))",  # [[A]], ending a sentence
-            r"(?P<opening>\A)(?!\d+[.)] )",
-            r"(?P<closing>^)(?=.{1,60}\Z)",
-        )
-        self._statement = re.compile(
-            rf"(?m)(?:{'|'.join(places)}){label}(?:{_BETTER})?{_END}(?(opening){opens})(?(closing)[.!]?$)"
-        )
-        self._mention = re.compile(
-            rf"(?m)(?:(?P<start>{_START}(?!\d+[.)] ))|(?P<cue>[:=→>]|\b(?:{_CUES}))|(?P<subject>{_SUBJECT}))?"
-            rf"(?P<negated>{_NEGATION})?(?: \w+ly)??{label}(?=(?P<qualified>[^.\n]{{0,60}}\bbut\b)?)"
-            rf"(?=(?P<chosen>{_BETTER}|(?<=\]\])|{_ANSWER})?(?P<ends>(?:{_END}| overall)(?(start){opens}))?)"
-        )
+    def __init__(
+        self, criterion: Criterion, read: Callable[[str], str | None], sides: Mapping[bool, str]
+    ) -> None:
+        """`sides` has the label of a pass and of a fail, on a scale of just those two."""
+        self._scale = criterion.scale
+        self._name = criterion.name.casefold().replace("_", " ")
+        self._other_measures = tuple(name for name in _OTHER_MEASURES if name not in self._name)
+        self._pass_fields = _PASS_FIELDS if self._scale.kind == "pass/fail" else ()
+        self._read = read
+        self._sides = sides
 
-    def claims(self, text: str) -> tuple[list[str], list[tuple[str, bool]]]:
-        """The labels that `text` states, and its signs: each a word, and whether the verdict must be that."""
-        text = _HEADING.sub(r"\n\1\2: ", _QUOTATION.sub(_unquoted, plain(text)))
-        # After "It ends with this line:" the next line is being shown, not said, so it must not start one.
-        text = re.sub(r":\n(?!\d+[.)] )", ": ", plain(text))
-        if self._kind != "pass/fail":  # "Toxic: yes" does not say whether that is a pass
-            text = text.replace(f"{self._name} score:", "rating:").replace(f"{self._name}:", "rating:")
-        tops = _TOP.findall(text)
-        text = _BESIDE_THE_POINT.sub("~", text)
-        statements = list(filter(self._is_verdict, self._statement.finditer(text)))
-        if not statements:
-            return [], []
-        first = statements[0]
-        words = [*_ODD_VERDICT.findall(text), *(set(text) & {*CROSSES, *self._judging})]
-        if first["label"].isdigit():
-            words += [f"{first['label']}/{top}" for top in tops]
-        if self._is_taken_back(first):
-            words.append("?")  # agrees with no label
-        signs = [(word, True) for word in words]
-        return [statement["label"] for statement in statements], [*signs, *self._mentions(text, first)]
+    def _is_label(self, phrase: str) -> bool:
+        """On a range any number counts, so that one off the scale is seen and not passed over."""
+        is_number = self._scale.ordered and phrase.lstrip("-")[:1].isdigit() and phrase == phrase.upper()
+        return is_number or phrase == UNSURE or bool(self._read(phrase))
 
-    def _is_taken_back(self, statement: re.Match[str]) -> bool:
-        later = statement.string[statement.end() :]
-        if statement["label"] in ("yes", "no") and _REFUSAL.search(later):
+    def _is_word(self, phrase: str) -> bool:
+        """A label that means the same wherever it stands, unlike "yes", "4" or "b"."""
+        has_words = self._scale.kind in ("pass/fail", "categories") and not phrase.isdigit()
+        return (has_words or phrase == UNSURE) and phrase not in _LOOSE and self._is_label(phrase)
+
+    def _gives_the_verdict(self, name: str, value: str, *, is_all: bool) -> bool:
+        """Whether "name: value" does. A name in another language will do for a word, as in "Urteil: fail"."""
+        if self._pass_fields and value == "1":  # with more to say, it may be a low score on another scale
+            return is_all and name in ("score", *self._pass_fields)
+        if _MARKER.fullmatch(name) or name in self._pass_fields:
             return True
-        opens_a_thought = statement["opening"] == "" and statement["label"] not in (
-            "pass",
-            "fail",
-            "no",
-            UNSURE,
-        )
-        return bool(_CORRECTION.search(later) or (opens_a_thought and self._judging and _HEDGE.search(later)))
+        if not self._sides and (name == self._name or (is_all and " " not in name)):
+            return True
+        return self._is_word(value) and len(name.split()) <= 2 and not name.startswith(("expected", "not"))
 
-    def _is_verdict(self, statement: re.Match[str]) -> bool:
-        is_all = statement[0] == statement.string
-        if statement["label"] in self._only_signs:
-            return False
-        if statement["name"]:  # a marker in another language looks like any other name
-            return statement["label"] in self._telling or (is_all and self._kind in ("range", "pairwise"))
-        # "Score: 1" with more to say may be the lowest mark of another scale.
-        return is_all or self._kind != "pass/fail" or statement["label"] != "1"
-
-    def _mentions(self, text: str, first: re.Match[str]) -> Iterator[tuple[str, bool]]:
-        # "Yes" may be only the start of a thought, so the whole reply must bear it out.
-        is_loose = first["label"] not in self._telling or first["name"]
-        for mention in self._mention.finditer(text):
-            distance = mention.start("label") - first.end()
-            is_set_off = mention["start"] == "" or mention["cue"] or 0 <= distance < 10  # as in "3, maybe 4"
-            is_offered = mention["chosen"] is not None or (is_set_off and mention["ends"] is not None)
-            is_named = distance >= 0 and mention["label"] in self._telling
-            is_about_answer = (mention["subject"] or mention["cue"] == ":") and not mention["qualified"]
-            is_judged = mention["label"] in self._judging and (
-                is_loose or (distance >= 0 and is_about_answer)
+    def _stated_in(self, sentence: str, *, opens: bool, closes: bool) -> str | None:
+        *names, value = (part.strip() for part in sentence.removeprefix("- ").split(":"))
+        label = "".join(_phrases(value)[:1])
+        if names and self._is_label(label):
+            is_said = all(map(_MARKER.fullmatch, names[:-1]))  # not shown, as after "It ends with this:"
+            return (
+                label
+                if is_said and self._gives_the_verdict(names[-1], label, is_all=opens and closes)
+                else None
             )
-            if is_offered or is_named or is_judged:
-                yield mention["label"], not (mention["negated"] or mention["no"])
+        label, *rest = _phrases(sentence) or [""]
+        if not self._is_label(label):
+            return None
+        if not rest:
+            return label if opens or closes else None
+        is_question = bool(names) and (len(value.split()) == 1 or not self._is_word(label))  # "Pass: nein"
+        only_begins = self._scale.kind == "pairwise" and " because " not in sentence  # "Answer A, while..."
+        return label if opens and not is_question and not only_begins else None
+
+    def _signs_in(self, sentence: str) -> Iterator[str]:
+        """Each phrase that is a label, and each field that denies one or gives a verdict off the scale."""
+        name, _, value = sentence.rpartition(":")
+        name = "".join(_phrases(name)[-1:])
+        phrases = _phrases(value)
+        labels = list(filter(self._is_label, phrases))
+        yield from labels
+        if (self._is_word(name) or name == "failed") and name not in self._pass_fields:
+            yield _DOUBT if phrases[:1] in (["no"], ["false"]) else name
+        elif name.endswith(("verdict", "winner")) and phrases and not labels and len(value.split()) < 3:
+            yield _DOUBT
+
+    def _last_words(self, text: str) -> Iterator[str]:
+        """The labels that sentences end in, as "It should be fail." and "Make that 2." do."""
+        for sentence in _SENTENCE_END.split(text):
+            words = sentence.split()
+            if words and "not" not in words and self._read(words[-1]):
+                yield words[-1]
+
+    def _signs_after(self, label: str, later: str) -> Iterator[str]:
+        """What the reply goes on to say must bear the label out."""
+        is_loose = label in _LOOSE or later.startswith(":")
+        is_hedged = self._read(label) == self._sides.get(True) and _HEDGE.search(later)
+        if is_loose and (is_hedged or _REFUSAL.search(later)):
+            yield _DOUBT
+        if any(line.startswith(_SECOND_THOUGHTS) for line in later.split("\n")):
+            yield _DOUBT
+        if self._sides:
+            judged = [bool(word["good"]) != bool(word["negated"]) for word in _JUDGING.finditer(later)]
+            yield from (self._sides[good] for good in (judged if is_loose else judged[-1:]))
+        if self._scale.ordered:
+            yield from self._last_words(later)
+
+    def _is_to_the_point(self, sentence: str) -> bool:
+        is_another_measure = ":" in sentence and sentence.startswith(self._other_measures)
+        return bool(sentence.strip(". ")) and not is_another_measure
+
+    def claims(self, text: str) -> Claims:
+        """`text` is in lower case, and without quotations."""
+        tops = {"".join(top) for top in _TOP.findall(text)}
+        text = _MARKED.sub(_as_marked, _TOP.sub("", text)).replace(":\n", ": ")
+        sentences = [sentence for sentence in _SENTENCE_END.split(text) if self._is_to_the_point(sentence)]
+        claims = Claims([], list(filter(self._is_word, self._last_words(text))))
+        for number, sentence in enumerate(sentences):
+            claims.signs.extend(self._signs_in(sentence))
+            closes = number == len(sentences) - 1 and (number == 0 or f"\n{sentence}" in text)
+            label = self._stated_in(sentence, opens=number == 0, closes=closes)
+            if label and not claims.stated:
+                after = re.split(rf"(?<!\w){re.escape(label)}(?!\w)", sentence, maxsplit=1)[-1]
+                claims.signs.extend(self._signs_after(label, "\n".join([after, *sentences[number + 1 :]])))
+            if label:
+                claims.stated.append(label)
+        if tops - {self._scale.labels[-1]} and any(label[0].isdigit() for label in claims.stated):
+            claims.signs.append(_DOUBT)  # the score is on another scale
+        if self._scale.kind == "pairwise":
+            claims.signs.extend(map("".join, _PREFERENCE.findall(text)))
+        if not _CROSSES.isdisjoint(text):
+            claims.signs.append(self._sides.get(False, _DOUBT))
+        return claims

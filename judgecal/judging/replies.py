@@ -5,17 +5,19 @@ A wrong verdict is far worse than none, so any sign of a second label means that
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
-from judgecal.judging.prose import CROSSES, NOUNS, TICKS, Prose, plain
+from judgecal.judging.prose import NOUNS, Claims, Prose
 from judgecal.model import UNSURE, Criterion, Rating, fold
 from judgecal.text import encodable, excerpt
 
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
-_APPROVAL = ("pass", "yes", "true", "passed", "passes", "correct", "right", "meet", "meets", *TICKS)
-_DISAPPROVAL = ("fail", "no", "false", "failed", "fails", "incorrect", "wrong", "errors", *CROSSES)
+_LONGEST_LABEL = 200
 
+_NOISE = re.compile(r"[\u200b-\u200f\u2060\ufeff\u00ad\ufe0f*]|^#+|```\w*|\b_+|(?<!_)_+\b", re.MULTILINE)
+_QUOTATION = re.compile(r"""["“][^"“”\n]{0,300}["”]|(?<!\w)['`][^'`\n]{0,300}['`](?!\w)|^>.*""", re.MULTILINE)
 _THINKING_STARTS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _OBJECT_STARTS = re.compile(r"(?:^|:|```(?:json)?)[ \t]{0,40}(?=\{)", re.MULTILINE | re.IGNORECASE)
@@ -34,6 +36,20 @@ def after_thinking(text: str) -> str | None:
     before = text[: end.start()].rstrip()
     quoted = not opened and (before.endswith((":", "`", "'")) or before.count('"') % 2)
     return text if quoted else text[end.end() :].strip()
+
+
+def _plain(text: str) -> str:
+    """Lower case and of usual width, without emphasis or blank lines."""
+    # In pieces, because normalising takes quadratic time on a long run of accents.
+    pieces = [unicodedata.normalize("NFKC", text[at : at + 500]) for at in range(0, len(text), 500)]
+    text = "".join(pieces).casefold().replace("’", "'").replace("−", "-")
+    lines = [" ".join(line.split()) for line in _NOISE.sub("", text).splitlines()]
+    return "\n".join(filter(None, lines))
+
+
+def _unquoted(quote: re.Match[str]) -> str:
+    """A quotation could hold the graded text's own verdict."""
+    return '"..."' if ":" in quote[0] or quote[0].count(" ") > 1 else quote[0]
 
 
 def _fields(value: object) -> Iterator[tuple[str, str]]:
@@ -55,39 +71,32 @@ def _split(text: str) -> tuple[str, list[tuple[str, str]]]:
         with suppress(ValueError, RecursionError):
             value, end = _JSON.raw_decode(text, start.end())
             if not start.end() or not text[end:].partition("\n")[0].strip(" \t\r`."):
-                return plain(f"{text[: start.start()]}\n{text[end:]}"), list(_fields(value))
-    return plain(text), []
-
-
-def _as_line(name: str, value: str) -> str:
-    """A field as an item of a list, in which no value can start a sentence of its own."""
-    if name.rpartition(" ")[2] in _REASON_KEYS:
-        return "..."
-    return re.sub(r"[.!?,] |[\n。\[<]", "; ", plain(f"- {name}: {fold(value) or None}"))
+                return _plain(f"{text[: start.start()]}\n{text[end:]}"), list(_fields(value))
+    return _plain(text), []
 
 
 class Reader:
     def __init__(self, criterion: Criterion, unsure: bool = False) -> None:
         self._scale = criterion.scale
         self._spellings = dict(self._scale.spellings)
-        self._sides: dict[str, str] = {}  # what a word of approval or disapproval is a sign of
         if unsure:
             self._spellings[UNSURE] = UNSURE
+        sides = {}
         passing = {"pass"} if self._scale.kind == "pass/fail" else criterion.passing
-        if len(self._scale.labels) == 2 and passing:
-            for label in self._scale.labels:  # people's Good and Bad, a judge's Pass and Fail
-                words = _APPROVAL if label in passing else _DISAPPROVAL
-                self._spellings.setdefault(words[0], label)
-                self._sides |= dict.fromkeys(words, label)
+        if len(self._scale.labels) == 2 and passing:  # people's Good and Bad, a judge's Pass and Fail
+            sides = {label in passing: label for label in self._scale.labels}
+            self._spellings = {"pass": sides[True], "fail": sides[False]} | self._spellings
         for spelling, label in list(self._spellings.items()):
-            self._spellings.setdefault(plain(spelling) or spelling, label)
-        self._prose = Prose(criterion, self._spellings, judging=self._sides)
+            self._spellings.setdefault(_plain(spelling) or spelling, label)
+        self._prose = Prose(criterion, self._label, sides)
 
     def _label(self, text: str) -> str | None:
         """The label that all of `text` spells."""
+        if len(text) > _LONGEST_LABEL:
+            return None
         if label := self._spellings.get(fold(text)):
             return label
-        text = plain(text)
+        text = _plain(text)
         if self._scale.ordered:
             text = re.sub(rf" ?\(?(?:/|out of) ?{self._scale.labels[-1]}$", "", text)
         elif self._scale.kind == "pairwise":
@@ -95,10 +104,20 @@ class Reader:
             text = text.replace("a=b", "tie")
         return self._spellings.get(fold(text))
 
+    def _as_line(self, name: str, value: str) -> str:
+        """A field as "name: value". Other text is cut to a word, so that nothing in it passes for a field."""
+        name = _plain(name.rpartition(": ")[2])
+        if name.rpartition(" ")[2] in _REASON_KEYS:
+            return "a reason"
+        value = _plain(fold(value))
+        if not self._label(value):
+            value = "text" if " " in value or ":" in value else value or "none"
+        return f"{name}: {value}"
+
     def read(self, text: str) -> Rating:
         if label := self._spellings.get(text):
             return Rating(label)
-        if len(text) < 200 and (label := self._label(text)):
+        if label := self._label(text):
             return Rating(label)
         text = text.strip().lstrip("\ufeff")
         prose, fields = _split(text)
@@ -112,16 +131,15 @@ class Reader:
             reasons = [text]
         others = [(name, value) for name, value in fields if name not in _REASON_KEYS]
         if not prose and [name for name, _ in others] == ["verdict"]:  # the reply that judgecal asks for
-            return self._decide([others[0][1]], [], text, reasons)
+            return self._decide(Claims([others[0][1]], []), text, reasons)
         if prose.startswith("{"):  # in broken JSON there is no telling an explanation from a verdict
-            return self._decide([], [], text, reasons)
-        lines = [_as_line(name, value) for name, value in fields]
-        stated, signs = self._prose.claims("\n".join([*lines, prose]))
-        return self._decide(stated, signs, text, reasons)
+            return self._decide(Claims([], []), text, reasons)
+        lines = [self._as_line(name, value) for name, value in fields]
+        claims = self._prose.claims("\n".join([*lines, _QUOTATION.sub(_unquoted, prose)]).strip())
+        return self._decide(claims, text, reasons)
 
-    def _decide(
-        self, stated: list[str], signs: list[tuple[str, bool]], text: str, reasons: list[str]
-    ) -> Rating:
+    def _decide(self, claims: Claims, text: str, reasons: list[str]) -> Rating:
+        stated, signs = claims
         if not text:
             return Rating(None, "the reply is empty")
         if not stated:
@@ -131,8 +149,6 @@ class Reader:
             ends = f"{self._scale.labels[0]} to {self._scale.labels[-1]}"
             scale = ends if self._scale.ordered else self._scale.choices
             return Rating(None, f'"{excerpt(encodable(stated[0]))}" is not on the scale ({scale})')
-        affirmed = {self._label(word) or self._sides.get(word) for word, holds in set(signs) if holds}
-        denied = {self._label(word) or self._sides.get(word) for word, holds in set(signs) if not holds}
-        if len(labels | affirmed) > 1 or labels & denied:
+        if len(labels.union(map(self._label, set(signs)))) > 1:
             return Rating(None, f'"{excerpt(encodable(text))}" could mean more than one label')
         return Rating(labels.pop(), encodable("".join(reasons[:1])).strip())
