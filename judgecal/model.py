@@ -86,6 +86,7 @@ class Item(Struct, frozen=True, eq=False, gc=False):
     reviews: Mapping[str, Review] | None = None  # by criterion
     earlier: tuple[str, ...] = ()  # its fingerprints from when other columns made them
     side_key: str = ""  # what was hashed to choose its side
+    checksums: str = ""  # four characters for each of its texts, if it has several
     copy_of: str | None = None  # the id of the item that holds the same answer
     repeat: bool = False  # a copy with the same cells and labels as another, so no figure counts it
     outdated: frozenset[str] = frozenset()  # columns whose verdicts are an earlier judge's

@@ -7,6 +7,7 @@ first, so an item keeps its name and side when rows are copied or renumbered, or
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
+from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -38,7 +39,8 @@ class Draft(Struct, gc=False):
     earlier: tuple[str, ...] = ()
     stem: str = ""  # of its name, if it has no id
     name: str = ""
-    answer: str = ""  # the same for copies, and empty for a row that cannot have any
+    answer: int | None = None  # the same for copies, and None for a row that cannot have any
+    checksums: str = ""
     before: Seen | None = None
     before_as: str = ""  # the id that it had then
     needs_case: bool = False  # its text is a bare word such as "Yes", which is another answer in each case
@@ -52,6 +54,13 @@ def _is_whole(texts: Sequence[str]) -> bool:
     """Whether the usual fields are enough to tell answers apart."""
     question, context, *answers = texts[:_USUAL]
     return any(answers) and bool(question or context or is_prose(" ".join(answers)))
+
+
+def _places_to_sum(columns: Sequence[str]) -> list[int]:
+    """Among an item's texts, those that get a checksum. Many questions can share one context."""
+    names = [*GRADED_FIELDS, *(name for name in columns if name not in GRADED_FIELDS)]
+    summed = [name for name in columns if name != "context" or "question" not in columns]
+    return [names.index(name) for name in summed] if len(summed) > 1 else []
 
 
 def _shortest(name: str) -> tuple[int, str]:
@@ -69,8 +78,9 @@ class Identities:
         self._columns = (*GRADED_FIELDS, *layout.texts)
         self._earlier_columns = [columns for columns in past.text_columns if columns != layout.texts]
         self._share = UNASSIGNED_HOLDOUT if layout.has_split else layout.holdout or 0.0
+        self._summed = _places_to_sum(layout.texts)
         self._names: set[str] = set()
-        self._originals: dict[str, Item] = {}  # by answer
+        self._originals: dict[int, Item] = {}  # by answer
         self._sides: dict[str, bool] = {}  # by case, where a `split` column chooses
 
     def fork(self) -> Self:
@@ -88,6 +98,7 @@ class Identities:
         draft.fingerprint = _fingerprint(texts if has_text else (), draft)
         draft.needs_case = bool(draft.case) and not texts[0] and not any(map(is_prose, texts))
         draft.answer = self._answer(draft, texts)
+        draft.checksums = "".join([f"{crc32(texts[at].encode()) & 0xFFFF:04x}" for at in self._summed])
         draft.stem = draft.fingerprint
         if not draft.id and len(texts) > _USUAL and _is_whole(texts):
             draft.stem = fingerprint(*texts[:_USUAL])
@@ -118,19 +129,20 @@ class Identities:
                 draft.before = remembered[draft.before_as]
                 return
 
-    def _answer(self, draft: Draft, texts: Sequence[str]) -> str:
+    def _answer(self, draft: Draft, texts: Sequence[str]) -> int | None:
         if not self._layout.find_copies or not any(texts):
-            return ""
+            return None
         question, context, answer, first, second, *others = texts
-        pair = sorted(
-            (first, second), key=str.casefold
-        )  # the same two answers in the other order are the same evidence
-        parts = [question, context, answer, *pair, *others, tidy(draft.fields.get("expected", ""))]
+        if first.casefold() > second.casefold():  # the same pair in the other order is the same evidence
+            first, second = second, first
+        parts = [question, context, answer, first, second, *others]
+        if "expected" in draft.fields:
+            parts.append(tidy(draft.fields["expected"]))
         if draft.case and self._layout.cases:
             parts.extend(self._layout.cases.get(draft.case, {}).values())
         if draft.needs_case:
             parts.append(draft.case)
-        return fingerprint("\x1f".join(parts).casefold(), length=16)
+        return hash("\x1f".join(parts).rstrip("\x1f").casefold())
 
     def _name(self, drafts: Sequence[Draft]) -> None:
         """A row without an id is named after its text. Rows that would share a name are numbered."""
@@ -200,10 +212,11 @@ class Identities:
             holdout=self._side(draft),
             earlier=draft.earlier,
             side_key=self._key(draft),
+            checksums=draft.checksums,
         )
         if draft.case and self._layout.has_split:
             self._sides.setdefault(draft.case, item.holdout)
-        original = self._originals.setdefault(draft.answer, item) if draft.answer else item
+        original = self._originals.setdefault(draft.answer, item) if draft.answer is not None else item
         if original.id == item.id:
             return original
         return replace(
@@ -232,10 +245,10 @@ def _fingerprint(texts: Sequence[str], draft: Draft) -> str:
 
 
 def _groups_of_copies(drafts: Sequence[Draft]) -> Iterable[list[Draft]]:
-    firsts: dict[str, Draft] = {}
-    groups: dict[str, list[Draft]] = {}
+    firsts: dict[int, Draft] = {}
+    groups: dict[int, list[Draft]] = {}
     for draft in drafts:
-        if draft.answer and (first := firsts.setdefault(draft.answer, draft)) is not draft:
+        if draft.answer is not None and (first := firsts.setdefault(draft.answer, draft)) is not draft:
             groups.setdefault(draft.answer, [first]).append(draft)
     return groups.values()
 

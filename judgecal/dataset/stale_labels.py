@@ -5,19 +5,17 @@ Such a label does not count until its cell changes, it is given again in `review
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-from zlib import crc32
 
 from msgspec.structs import replace
 
 from judgecal.dataset import format1
 from judgecal.dataset.past import Past
-from judgecal.dataset.texts import tidy
 from judgecal.model import Item, Layout
 from judgecal.store.history import Seen
 
 Stale = dict[str, dict[str, str]]  # by id, then by column: the fingerprint that the label was given for
 
-_PART = 4  # characters of a checksum
+_CHECKSUM = 4  # characters
 
 
 class _Replaced(NamedTuple):
@@ -34,21 +32,12 @@ def _cells(item: Item, layout: Layout) -> dict[str, str]:
     }
 
 
-def _parts(item: Item, layout: Layout) -> str:
-    """A checksum of each text. Many questions can share one context, so that one says nothing."""
-    names = [name for name in layout.texts if name != "context" or "question" not in layout.texts]
-    if len(names) < 2:
-        return ""
-    checksums = (crc32(tidy(item.fields.get(name, "")).encode()) & 0xFFFF for name in names)
-    return "".join(f"{checksum:0{_PART}x}" for checksum in checksums)
-
-
-def _shares_no_text(replaced: _Replaced, layout: Layout) -> bool:
-    then = replaced.before.parts
-    now = _parts(replaced.item, layout)
+def _shares_no_text(replaced: _Replaced) -> bool:
+    then = replaced.before.checksums
+    now = replaced.item.checksums
     if not then or len(then) != len(now):
         return False
-    return all(then[at : at + _PART] != now[at : at + _PART] for at in range(0, len(now), _PART))
+    return all(then[at : at + _CHECKSUM] != now[at : at + _CHECKSUM] for at in range(0, len(now), _CHECKSUM))
 
 
 def _other_items(replaced: Sequence[_Replaced], layout: Layout) -> set[Item]:
@@ -56,7 +45,7 @@ def _other_items(replaced: Sequence[_Replaced], layout: Layout) -> set[Item]:
 
     If not one of their labels differs from before, the texts were pasted over and the labels left.
     """
-    wholly = [entry for entry in replaced if _shares_no_text(entry, layout)]
+    wholly = [entry for entry in replaced if _shares_no_text(entry)]
     if any(_cells(item, layout) != before.labels for item, before in wholly):
         return {item for item, _ in wholly}
     return set()
@@ -137,7 +126,7 @@ def remember(own: Sequence[Item], reviewed: Sequence[Item], stale: Stale, layout
         if cells or any(item.labels.values()):
             seen[item.id] = Seen(
                 text=item.fingerprint,
-                parts=_parts(item, layout) if cells else "",
+                checksums=item.checksums,
                 holdout=item.holdout,
                 labels=cells,
                 key="" if item.side_key == item.id else item.side_key,

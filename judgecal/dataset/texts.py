@@ -111,5 +111,5 @@ def tidy(text: str) -> str:
 
 def texts_in(fields: Fields, columns: Sequence[str]) -> list[str]:
     """A place for each of the usual fields, then the other columns."""
-    usual = [tidy(fields.get(name, "")) if name in columns else "" for name in GRADED_FIELDS]
+    usual = [tidy(fields[name]) if name in fields and name in columns else "" for name in GRADED_FIELDS]
     return usual + [tidy(fields.get(name, "")) for name in columns if name not in GRADED_FIELDS]

@@ -33,11 +33,12 @@ _SENTENCE_END = re.compile(r"(?m)(?<!^\d)[.!?] |[.!]?\n|[.!]$|。")
 _PHRASE_END = re.compile(r"[:;–—✅✔✓👍❌✗]|,(?!\d)| - |\((?![ab]\))|</| (?:because|since|or|maybe) ")
 _TOP = re.compile(r"(?:\bmax|out of|scale)[a-z :]{0,12}(?:\d ?(?:-|to) ?)?(\d+)|(\d{1,3})-point")
 _PREFERENCE = re.compile(
-    r"(?:prefer|choose|should be) (?:\w+ )?\(?([ab])\b|\b([ab12])\)? (?:wins|is (?:\w+ )?better)"
+    r"(?:prefer|choose|should be) (?:\w+ )?\(?([ab])\b"
+    r"|\b([ab12])\)? (?:wins|is (?:\w+ )?better)"
 )
 _JUDGING = re.compile(
-    r"(?P<negated>(?:\bnot?|n't|never|fails to)(?: \w+){0,3} )?(?<!the )\b(?:fails?(?! to)|incorrect|wrong|errors(?!:)"
-    r"|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))(?![\w-])"
+    r"(?P<negated>(?:\bnot?|n't|never|fails to)(?: \w+){0,3} )?(?<!the )\b"
+    r"(?:fails?(?! to)|incorrect|wrong|errors(?!:)|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))(?![\w-])"
 )
 _HEDGE = re.compile(r"\b(?:but|however|although|though|maybe|partly|partially)\b")
 _REFUSAL = re.compile(r"\b(?:i(?:'| (?!think|believe|agree))|sorry|wait|unable|cannot|not enough|evaluate)")

@@ -32,7 +32,7 @@ class Seen(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     """One labelled item, as it last stood."""
 
     text: str  # its fingerprint
-    parts: str = ""  # a checksum of each of its texts
+    checksums: str = ""  # of each of its texts
     holdout: bool = False
     labels: dict[str, str] = {}  # by column of the user's file
     key: str = ""  # what was hashed to choose its side, if not its id
