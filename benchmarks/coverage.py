@@ -18,7 +18,7 @@ from tabulate import tabulate
 
 from judgecal.analysis.sample import Sample
 from judgecal.analysis.scores import pass_rate
-from judgecal.model import Criterion
+from judgecal.labels import Criterion
 from judgecal.spec.criteria import PASS_FAIL
 from judgecal.stats.distributions import Bools, Interval
 from judgecal.stats.rates import wilson

@@ -1,69 +1,17 @@
 """The things judgecal talks about. A rater gives an item a label on a criterion."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from judgecal.errors import Place
+from judgecal.labels import ANSWER_FIELDS, Criterion, consensus
 from judgecal.store.history import Memory
-from judgecal.text import listing
 
-UNSURE = "unsure"
 BY_ROW = "row-"  # starts the fingerprint of an item that has neither text nor an id
-ANSWER_FIELDS = ("answer", "answer_a", "answer_b")
 GRADED_FIELDS = ("question", "context", *ANSWER_FIELDS)  # what a label is about
-
-_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
-
-
-def fold(text: str) -> str:
-    """The one spelling of a label or a value: `PASS ` is `pass`, and `1.0` is `1`."""
-    text = " ".join(text.replace("\u200b", "").replace("\u2212", "-").split()).casefold()
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
-
-
-class Scale(Struct, frozen=True, eq=False):
-    kind: Literal["pass/fail", "range", "categories", "pairwise"]
-    labels: tuple[str, ...]  # lowest first on a range
-    spellings: Mapping[str, str]  # folded text -> label
-
-    @property
-    def ordered(self) -> bool:
-        return self.kind == "range"
-
-    @property
-    def main_kappa(self) -> Literal["kappa", "weighted_kappa"]:
-        return "weighted_kappa" if self.ordered else "kappa"
-
-    @property
-    def choices(self) -> str:
-        return listing(self.labels, "or", most=len(self.labels))
-
-    def read(self, text: str) -> str | None:
-        """The label that all of `text` spells, if there is one."""
-        return self.spellings.get(text) or self.spellings.get(fold(text))
-
-
-class Criterion(Struct, frozen=True, eq=False):
-    name: str
-    description: str
-    scale: Scale
-    reference: str = ""
-    levels: Mapping[str, str] = {}
-    passing: frozenset[str] = frozenset()  # empty when no label is a pass or a fail
-    formerly: tuple[str, ...] | None = None  # its earlier names, if the spec says
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Each name under which stored labels and results are this criterion's."""
-        return self.name, *(self.formerly or ())
-
-    @property
-    def answer_fields(self) -> tuple[str, ...]:
-        return ANSWER_FIELDS[1:] if self.scale.kind == "pairwise" else ANSWER_FIELDS[:1]
 
 
 class Review(Struct, frozen=True):
@@ -308,62 +256,3 @@ class Verdict(Struct, frozen=True, gc=False):
     @property
     def unstable(self) -> bool:
         return not self.abstained and len(self.orders[0]) > 1 and (self.lost or self.wavered)
-
-
-def _majority(labels: Sequence[str | None]) -> str | None:
-    most = max(labels, key=labels.count)
-    return most if 2 * labels.count(most) > len(labels) else None
-
-
-def _lower_median(labels: Sequence[str | None], scale: Scale) -> str | None:
-    given = sorted((label for label in labels if label and label != UNSURE), key=int)
-    missing = len(labels) - len(given)
-    middle = (len(labels) - 1) // 2
-    lowest = ([scale.labels[0]] * missing + given)[middle]
-    highest = (given + [scale.labels[-1]] * missing)[middle]
-    return lowest if lowest == highest else None
-
-
-def _merged(labels: Sequence[str | None], scale: Scale) -> str | None:
-    return _lower_median(labels, scale) if scale.ordered else _majority(labels)
-
-
-def _speaking_for(side: Sequence[str], labels: Sequence[str | None], scale: Scale) -> str:
-    """The label that stands for the winning side. Among equals, it is the first voter's."""
-    if scale.ordered and (median := _lower_median(labels, scale)):
-        return min(side, key=lambda label: abs(int(label) - int(median)))
-    return max(side, key=side.count)
-
-
-def vote(labels: Sequence[str | None], criterion: Criterion) -> str | None:
-    """Merge trials, orders, jurors or people: a strict majority, or the lower median on a range.
-
-    Where some labels pass, pass or fail is voted on first, and the label comes from the side that won.
-    A missing vote (None) could have been anything, so the result stands only if it holds whatever
-    the missing votes were. Losing a vote can therefore remove a result, but never change one.
-    """
-    if len(labels) < 2:
-        return labels[0] if labels else None
-    merged = _merged(labels, criterion.scale)
-    if not criterion.passing or merged == UNSURE:
-        return merged
-    given = [label for label in labels if label and label != UNSURE]
-    passes = [label for label in given if label in criterion.passing]
-    fails = [label for label in given if label not in criterion.passing]
-    side = max(passes, fails, key=len)
-    if 2 * len(side) <= len(labels):
-        return None
-    if len(given) < len(labels):
-        return merged if merged in side else None
-    return _speaking_for(side, labels, criterion.scale)
-
-
-def consensus(labels: Mapping[str, str], criterion: Criterion) -> str | None:
-    """People's labels, by person, as one. A tie between pass and fail is a fail."""
-    given = [labels[person] for person in sorted(labels)]
-    if agreed := vote(given, criterion):
-        return agreed
-    if not given or not criterion.passing:
-        return None
-    fails = [label for label in given if label not in criterion.passing]
-    return _speaking_for(fails, given, criterion.scale)

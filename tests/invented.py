@@ -4,7 +4,8 @@ from judgecal.analysis.calibration import calibrate
 from judgecal.analysis.history import History
 from judgecal.errors import Place
 from judgecal.judging.grading import PLAIN, Grades
-from judgecal.model import ColumnJudge, Columns, Criterion, Item, Layout, Spec
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Columns, Item, Layout, Spec
 from judgecal.spec.criteria import PAIRWISE, PASS_FAIL, parse_scale
 
 HERE = Place("invented", 1)

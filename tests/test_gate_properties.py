@@ -10,7 +10,8 @@ from support import report, run, write_spec
 
 from judgecal.analysis.sample import Sample
 from judgecal.judging.verdicts import is_settled, of_jury, of_trials
-from judgecal.model import UNSURE, Bar, Rating
+from judgecal.labels import UNSURE
+from judgecal.model import Bar, Rating
 from judgecal.spec.gates import COEFFICIENTS, PROBES
 
 CEILINGS = ("unstable", "order_flips", *PROBES)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from judgecal.errors import Place
 from judgecal.judging.providers import PROVIDERS
 from judgecal.judging.replies import Reader
-from judgecal.model import Criterion
+from judgecal.labels import Criterion
 from judgecal.spec.criteria import parse_scale
 
 

@@ -31,17 +31,8 @@ from judgecal.analysis.tradeoff import tradeoff
 from judgecal.judging import verdicts
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import Prompter
-from judgecal.model import (
-    ColumnJudge,
-    Criterion,
-    Item,
-    Jury,
-    ModelJudge,
-    Spec,
-    model_judges,
-    trials_of,
-    verdict_columns,
-)
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Item, Jury, ModelJudge, Spec, model_judges, trials_of, verdict_columns
 from judgecal.stats.distributions import Bools
 from judgecal.text import listing
 

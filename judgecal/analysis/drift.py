@@ -9,7 +9,8 @@ import numpy as np
 from judgecal.analysis.results import Drift
 from judgecal.analysis.sample import NONE, Sample, numbered
 from judgecal.analysis.snapshots import NO_LABEL, Record, Snapshot, Trials
-from judgecal.model import BY_ROW, Criterion, Item, vote
+from judgecal.labels import Criterion, vote
+from judgecal.model import BY_ROW, Item
 from judgecal.stats import clusters, rates
 from judgecal.stats.significance import stratified_test
 

@@ -8,7 +8,8 @@ from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import BLANK
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import shown_fields
-from judgecal.model import GRADED_FIELDS, Item, Jury, Spec, Verdict, fold, model_judges
+from judgecal.labels import fold
+from judgecal.model import GRADED_FIELDS, Item, Jury, Spec, Verdict, model_judges
 
 _MOST_FIELDS = 4  # shown for an item that has no question or answer
 

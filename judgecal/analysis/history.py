@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.judging import cassette
-from judgecal.model import Criterion
+from judgecal.labels import Criterion
 from judgecal.store.history import Line, decoded
 
 WORN_OUT = 10  # looks at a holdout; by then a useless change has a 40% chance of having passed for a gain

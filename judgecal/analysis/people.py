@@ -8,7 +8,8 @@ import numpy as np
 
 from judgecal.analysis.results import AltTest, Ceiling, Dispute, Humans, Metric, Pair
 from judgecal.analysis.sample import NONE, Sample, codes
-from judgecal.model import Bar, Criterion, Item, vote
+from judgecal.labels import Criterion, vote
+from judgecal.model import Bar, Item
 from judgecal.stats import kappa, raters
 from judgecal.stats.distributions import Ints
 

@@ -8,7 +8,8 @@ from typing import cast, get_args
 import numpy as np
 
 from judgecal.analysis.results import Cell, Figures, Metric
-from judgecal.model import Criterion, Item, Verdict, fold
+from judgecal.labels import Criterion, fold
+from judgecal.model import Item, Verdict
 from judgecal.stats import kappa, missing, rates
 from judgecal.stats.distributions import Bools, Floats, Ints
 

@@ -11,7 +11,8 @@ from judgecal.analysis.results import Calls, Certainty, Check, Interval, Metric
 from judgecal.analysis.sample import Sample, rate
 from judgecal.analysis.segments import BLANK, slices
 from judgecal.judging.grading import PLAIN, Grades, Usage
-from judgecal.model import Spec, fold
+from judgecal.labels import fold
+from judgecal.model import Spec
 from judgecal.stats import correction, rates
 
 

@@ -10,7 +10,8 @@ from judgecal.analysis.results import Moment
 from judgecal.analysis.sample import NONE, Sample
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import Prompter
-from judgecal.model import ColumnJudge, Criterion, Judge, Spec, model_judges, verdict_columns, voters
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Judge, Spec, model_judges, verdict_columns, voters
 from judgecal.text import fingerprint, listing
 
 NO_LABEL = "-"

@@ -7,7 +7,8 @@ import numpy as np
 
 from judgecal.analysis.results import Tradeoff
 from judgecal.analysis.sample import Sample, codes, rate
-from judgecal.model import UNSURE, Verdict
+from judgecal.labels import UNSURE
+from judgecal.model import Verdict
 
 
 def _leader(votes: Sequence[str | None]) -> tuple[str | None, int]:

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from judgecal.dataset.texts import Fields, texts_in, tidy
-from judgecal.model import ANSWER_FIELDS, GRADED_FIELDS, Item
+from judgecal.labels import ANSWER_FIELDS
+from judgecal.model import GRADED_FIELDS, Item
 from judgecal.store.history import Format1Naming, Line, decoded
 from judgecal.text import fingerprint
 

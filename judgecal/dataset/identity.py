@@ -16,7 +16,8 @@ from judgecal.dataset import format1
 from judgecal.dataset.past import Past
 from judgecal.dataset.texts import Fields, is_prose, texts_in, tidy
 from judgecal.errors import Place
-from judgecal.model import BY_ROW, GRADED_FIELDS, Item, Layout, fold
+from judgecal.labels import fold
+from judgecal.model import BY_ROW, GRADED_FIELDS, Item, Layout
 from judgecal.store.history import Format1Naming, Seen
 from judgecal.text import chance, fingerprint
 

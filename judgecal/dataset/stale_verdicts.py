@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from judgecal.dataset import format1
 from judgecal.dataset.past import Past
-from judgecal.model import ColumnJudge, Criterion, Item, Judge, Scale, fold
+from judgecal.labels import Criterion, Scale, fold
+from judgecal.model import ColumnJudge, Item, Judge
 from judgecal.store.history import Verdicts, decoded
 from judgecal.text import fingerprint
 

@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from judgecal.model import ANSWER_FIELDS, GRADED_FIELDS
+from judgecal.labels import ANSWER_FIELDS
+from judgecal.model import GRADED_FIELDS
 
 Fields = Mapping[str, str]
 

@@ -23,7 +23,8 @@ from judgecal.judging.caller import Caller
 from judgecal.judging.calls import Call
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.plan import Plan
-from judgecal.model import Criterion, Item, ModelJudge, Spec
+from judgecal.labels import Criterion
+from judgecal.model import Item, ModelJudge, Spec
 from judgecal.paths import shown
 from judgecal.report.improvement import Draft, Improvement
 from judgecal.spec.load import load_spec

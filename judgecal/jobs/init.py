@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judgecal.errors import Mistake, Problems
 from judgecal.judging.replies import Reader
-from judgecal.model import Criterion, Scale
+from judgecal.labels import Criterion, Scale
 from judgecal.paths import shown
 from judgecal.project import Project, bundled
 from judgecal.spec.columns import SWAPPED, Column, quoted

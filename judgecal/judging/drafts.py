@@ -17,7 +17,8 @@ from msgspec.structs import replace
 from judgecal.judging.calls import CUT_OFF, Prompt, Question, Reply
 from judgecal.judging.prompts import Rubric, question, shown_fields
 from judgecal.judging.replies import after_thinking
-from judgecal.model import Criterion, Item, ModelJudge, Verdict
+from judgecal.labels import Criterion
+from judgecal.model import Item, ModelJudge, Verdict
 from judgecal.spec.templates import tag_escaper
 from judgecal.text import chance, excerpt, printable
 

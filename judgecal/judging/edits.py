@@ -5,7 +5,8 @@ Changing any text here voids users' recordings, so a test pins it.
 
 import re
 
-from judgecal.model import Criterion, Item, Scale
+from judgecal.labels import Criterion, Scale
+from judgecal.model import Item
 from judgecal.text import chance
 
 REWORDED_OPENING = "Here is something to assess. Read all of it before you settle on anything."

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from judgecal.judging import verdicts
 from judgecal.judging.calls import Reply
 from judgecal.judging.replies import Reader
-from judgecal.model import ColumnJudge, Criterion, Item, Judge, Jury, Rating, Spec, Verdict
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Item, Judge, Jury, Rating, Spec, Verdict
 
 PLAIN = ""  # the item as it is; other variants are named after their probe
 

@@ -8,7 +8,8 @@ from judgecal.judging.caller import Caller
 from judgecal.judging.calls import Call, Question
 from judgecal.judging.grading import Grades, from_columns, from_jury
 from judgecal.judging.task import Task
-from judgecal.model import ColumnJudge, Criterion, Item, Judge, Jury, ModelJudge, Spec, voters
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Item, Judge, Jury, ModelJudge, Spec, voters
 
 
 class Plan:

@@ -14,7 +14,8 @@ from judgecal.judging.calls import Json, Prompt, Question
 from judgecal.judging.edits import REWORDED_OPENING, reword
 from judgecal.judging.prices import tokens_in
 from judgecal.judging.providers import digest
-from judgecal.model import UNSURE, Criterion, Item, Judge, ModelJudge, Spec, voters
+from judgecal.labels import UNSURE, Criterion
+from judgecal.model import Item, Judge, ModelJudge, Spec, voters
 from judgecal.spec.templates import BadTemplate, tag_escaper, template
 from judgecal.text import listing
 

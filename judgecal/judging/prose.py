@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from judgecal.model import UNSURE, Criterion
+from judgecal.labels import UNSURE, Criterion
 
 NOUNS = "output|assistant|response|answer|option|reply|model"
 
@@ -38,7 +38,8 @@ _PREFERENCE = re.compile(
 )
 _JUDGING = re.compile(
     r"(?P<negated>(?:\bnot?|n't|never|fails to)(?: \w+){0,3} )?(?<!the )\b"
-    r"(?:fails?(?! to)|incorrect|wrong|errors(?!:)|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))(?![\w-])"
+    r"(?:fails?(?! to)|incorrect|wrong|errors(?!:)|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))"
+    r"(?![\w-])"
 )
 _HEDGE = re.compile(r"\b(?:but|however|although|though|maybe|partly|partially)\b")
 _REFUSAL = re.compile(r"\b(?:i(?:'| (?!think|believe|agree))|sorry|wait|unable|cannot|not enough|evaluate)")

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from judgecal.judging.prose import NOUNS, Claims, Prose
-from judgecal.model import UNSURE, Criterion, Rating, fold
+from judgecal.labels import UNSURE, Criterion, fold
+from judgecal.model import Rating
 from judgecal.text import encodable, excerpt
 
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")

@@ -10,7 +10,8 @@ from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prices import cost
 from judgecal.judging.prompts import Prompter
 from judgecal.judging.replies import Reader
-from judgecal.model import Criterion, Item, ModelJudge, Rating, Spec
+from judgecal.labels import Criterion
+from judgecal.model import Item, ModelJudge, Rating, Spec
 from judgecal.spec.templates import BadTemplate, PastLimit
 
 _OTHER_SIDE = {"a": "b", "b": "a"}

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from judgecal.model import UNSURE, Criterion, Rating, Verdict, vote
+from judgecal.labels import UNSURE, Criterion, vote
+from judgecal.model import Rating, Verdict
 
 
 def _verdict(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judgecal.analysis.results import Entry, Humans, Result
-from judgecal.model import ANSWER_FIELDS
+from judgecal.labels import ANSWER_FIELDS
 from judgecal.report import advice, tables
 from judgecal.report.figures import name_of
 from judgecal.text import count, excerpt

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.judging.calls import Console
-from judgecal.model import Criterion, Item, fold
+from judgecal.labels import Criterion, fold
+from judgecal.model import Item
 from judgecal.paths import shown
 from judgecal.project import Project
 from judgecal.review import views
@@ -19,6 +20,7 @@ from judgecal.review.queues import KINDS, Queue, Setting, Step
 from judgecal.review.recorded import Recorded
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.ledger import Entry, Ledger
+from judgecal.spec.ledger_notes import check_ledger
 from judgecal.spec.load import Overrides, load
 from judgecal.spec.reviews import BUCKETS, DISAGREEMENTS, RANDOM, READ_AGAIN, WRONG_LABEL, Action, time_text
 from judgecal.store.history import add_line, read_lines
@@ -76,7 +78,7 @@ class Desk:
         with self.journal.read() as (actions, problems):
             ledger = Ledger(self._own, self.spec.criteria, self.spec.layout)
             ledger.enter(actions, problems)
-            ledger.check(problems, settled=[criterion.name for criterion in self.spec.criteria])
+            check_ledger(ledger, problems, settled=[criterion.name for criterion in self.spec.criteria])
         self._as_saved = dict(ledger.outsiders)
         self._from_offer = {ledger.adopt(outsider, place).id for place, outsider in self._offer.rows}
         self._ledger = ledger

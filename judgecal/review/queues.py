@@ -4,7 +4,8 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from judgecal.model import Criterion, Item, Spec, Verdict, fold, model_judges
+from judgecal.labels import Criterion, fold
+from judgecal.model import Item, Spec, Verdict, model_judges
 from judgecal.review.recorded import Recorded
 from judgecal.spec.reviews import DISAGREEMENTS, RANDOM, SECOND_OPINION, SPLIT_VOTES
 from judgecal.text import chance, count

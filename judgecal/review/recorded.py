@@ -14,7 +14,8 @@ from judgecal.judging.calls import Call, Console
 from judgecal.judging.grading import PLAIN, from_columns
 from judgecal.judging.plan import Plan
 from judgecal.judging.task import Task
-from judgecal.model import ColumnJudge, Criterion, Item, ModelJudge, Rating, Spec, Verdict, voters
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Item, ModelJudge, Rating, Spec, Verdict, voters
 from judgecal.project import Project
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from judgecal.analysis.entries import text_of
 from judgecal.judging.prompts import shown_fields
-from judgecal.model import GRADED_FIELDS, Criterion, Item, Scale, Spec, Verdict, model_judges
+from judgecal.labels import Criterion, Scale
+from judgecal.model import GRADED_FIELDS, Item, Spec, Verdict, model_judges
 
 View = dict[str, Any]
 

@@ -10,7 +10,8 @@ from judgecal import limits
 from judgecal.dataset.identity import Identities
 from judgecal.dataset.past import Past
 from judgecal.errors import Problems
-from judgecal.model import Item, Layout, Spec, fold
+from judgecal.labels import fold
+from judgecal.model import Item, Layout, Spec
 from judgecal.spec.items import make_drafts, make_items
 from judgecal.spec.sources import rename
 from judgecal.spec.tables import USUAL_COLUMNS, check_has_rows, read_table

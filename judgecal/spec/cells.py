@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from judgecal.model import fold
+from judgecal.labels import fold
 from judgecal.spec.criteria import PAIRWISE, PASS_FAIL
 
 NOT_CALCULATED = "#NOT_CALCULATED!"  # stands for a formula that was saved without its result

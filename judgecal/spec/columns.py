@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from judgecal.model import fold
+from judgecal.labels import fold
 from judgecal.spec.cells import is_cell_error
 from judgecal.spec.criteria import PAIRWISE, PASS_FAIL
 from judgecal.spec.items import BLANK

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import Criterion, Scale, fold
+from judgecal.labels import Criterion, Scale, fold
 from judgecal.spec.located import Map
 from judgecal.text import excerpt, suggest
 

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import Bar, ColumnJudge, Criterion, Judge, fold, model_judges, trials_of, voters
+from judgecal.labels import Criterion, fold
+from judgecal.model import Bar, ColumnJudge, Judge, model_judges, trials_of, voters
 from judgecal.spec.located import Map, Seq
 from judgecal.spec.material import Material
 from judgecal.spec.shares import parse_share

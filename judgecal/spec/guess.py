@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from judgecal.model import ANSWER_FIELDS
+from judgecal.labels import ANSWER_FIELDS
 from judgecal.spec import columns as words
 from judgecal.spec.columns import Column
 from judgecal.spec.guess_passing import with_passing

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from judgecal.errors import Mistake
-from judgecal.model import fold
+from judgecal.labels import fold
 from judgecal.spec.columns import MERIT, TROUBLE, Column
 from judgecal.spec.criteria import NEITHER, PASS_FAIL
 from judgecal.spec.guess_scale import Labels

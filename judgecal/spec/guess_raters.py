@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import permutations
 
-from judgecal.model import Scale, fold
+from judgecal.labels import Scale, fold
 from judgecal.spec import columns as words
 from judgecal.spec.columns import Column
 from judgecal.spec.criteria import PASS_FAIL

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judgecal import limits
 from judgecal.errors import Place
-from judgecal.model import Scale
+from judgecal.labels import Scale
 from judgecal.spec.columns import Column
 from judgecal.spec.criteria import PAIRWISE, PASS_FAIL, parse_scale
 from judgecal.spec.questions import Question

@@ -5,7 +5,8 @@ from difflib import get_close_matches
 
 from judgecal.dataset.identity import Draft, Identities
 from judgecal.errors import Place, Problems
-from judgecal.model import Criterion, Item, Layout, fold
+from judgecal.labels import Criterion, fold
+from judgecal.model import Item, Layout
 from judgecal.spec.cells import NOT_CALCULATED, is_cell_error
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.rows import Row, Table

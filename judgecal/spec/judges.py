@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from judgecal.errors import Place, Problems
-from judgecal.model import ColumnJudge, Columns, Criterion, Item, Judge, Jury, Model, ModelJudge, Price
+from judgecal.labels import Criterion
+from judgecal.model import ColumnJudge, Columns, Item, Judge, Jury, Model, ModelJudge, Price
 from judgecal.spec.items import check_cells, column_for
 from judgecal.spec.layout import COLUMN_KEYS
 from judgecal.spec.located import Map

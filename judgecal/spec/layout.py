@@ -10,7 +10,8 @@ from judgecal.dataset.identity import Draft
 from judgecal.dataset.past import Past
 from judgecal.dataset.texts import text_columns
 from judgecal.errors import Problems
-from judgecal.model import GRADED_FIELDS, Criterion, Layout, fold
+from judgecal.labels import Criterion, fold
+from judgecal.model import GRADED_FIELDS, Layout
 from judgecal.spec.items import column_for, keeps_its_meaning
 from judgecal.spec.located import Map
 from judgecal.spec.rows import flatten

@@ -1,7 +1,7 @@
 """The review file's actions, matched to their items. `review` and `run` both go by this."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,12 +9,11 @@ from msgspec.structs import replace
 
 from judgecal.dataset.identity import Draft, Identities
 from judgecal.errors import Place, Problems
-from judgecal.model import Criterion, Item, Layout, Review, fold
-from judgecal.spec.criteria import off_scale
+from judgecal.labels import Criterion, fold
+from judgecal.model import Item, Layout, Review
 from judgecal.spec.items import SIDES, has_ids
 from judgecal.spec.reviews import READ_AGAIN, SPLIT_VOTES, WRONG_LABEL, Action, Details, Logged, as_time
 from judgecal.spec.timeline import UNKNOWN_TIME, Timed, Timeline, in_time_order
-from judgecal.text import count, listing
 
 
 class OwnItems(NamedTuple):
@@ -60,11 +59,6 @@ def _same_number(one: str, other: str) -> bool:
         return False
 
 
-def _rows(entries: Sequence[Entry]) -> str:
-    numbers = sorted(entry.place.line for entry in entries)
-    return f"{count(len(numbers), 'row')} ({listing(map(str, numbers), most=5)})"
-
-
 class Ledger:
     def __init__(self, own: OwnItems, criteria: Sequence[Criterion], layout: Layout) -> None:
         self.items = {item.id: item for item in own.items}  # without the actions
@@ -72,12 +66,12 @@ class Ledger:
         self.standing: dict[_Key, Entry] = {}  # oldest first
         self.latest = UNKNOWN_TIME
         self._identities = own.identities.fork()
-        self._timeline = Timeline[_Key]()
+        self.timeline = Timeline[_Key]()
         self._by_item: defaultdict[str, dict[_Key, Entry]] = defaultdict(dict)
         self._by_text: defaultdict[str, list[str]] = defaultdict(list)
         for item in own.items:
             self._index(item)
-        self._criteria = criteria
+        self.criteria = criteria
         self._by_name = {fold(name): criterion for criterion in criteria for name in criterion.names}
         self._by_name |= {criterion.name: criterion for criterion in criteria}
         self._layout = layout
@@ -176,7 +170,7 @@ class Ledger:
                 criterion=criterion.name if criterion else action.criterion,
                 replaced_text=action.mark if entry.stale else "",
             )
-            last = self._timeline.add(key, row)
+            last = self.timeline.add(key, row)
             for entries in (self.standing, self._by_item[key.item]):
                 entries.pop(key, None)
                 if last:
@@ -224,60 +218,6 @@ class Ledger:
             if entry.stale and entry.item and entry.criterion
             if not self.applied(entry.item).human(entry.criterion)
         ]
-
-    def check(self, problems: Problems, settled: Collection[str] = ()) -> None:
-        """`settled` are criteria that are known not to be new names for others."""
-        self._timeline.check(problems)
-        orphans = defaultdict(list)
-        for entry in self.standing.values():
-            action, criterion = entry.action, entry.criterion
-            if criterion is None:
-                orphans[action.criterion].append(entry)
-            elif entry.item and _gives_a_label(action) and criterion.scale.read(action.label) is None:
-                problem = off_scale(action.label, criterion.name, criterion.scale)
-                problems.add(entry.place, problem, "an unknown label")
-        for name, entries in orphans.items():
-            heirs = [criterion.name for criterion in self._heirs(entries) if criterion.name not in settled]
-            if heirs:
-                problems.add(
-                    Place(entries[0].place.file),
-                    f"{_rows(entries)} are about the criterion '{name}', which the spec no longer has. If you"
-                    f" renamed it, add the line 'formerly: {name}' under {listing(heirs, 'or')} to keep those"
-                    " labels. Under a criterion that is really new, add 'formerly: none'.",
-                )
-
-    def _heirs(self, orphans: Sequence[Entry]) -> Iterator[Criterion]:
-        """The criteria that could be a missing one under a new name."""
-        reviewed = {entry.criterion for entry in self.standing.values()}
-        labels = {entry.action.label for entry in orphans if _gives_a_label(entry.action)}
-        for criterion in self._criteria:
-            is_new = criterion.formerly is None and criterion not in reviewed
-            if is_new and all(map(criterion.scale.read, labels)):
-                yield criterion
-
-    def set_aside(self) -> Iterator[str]:
-        """What was done in review but does not count, and how to make it count."""
-        entries = self.standing.values()
-        if orphans := [entry for entry in entries if not entry.criterion]:
-            names = listing(dict.fromkeys(f"'{entry.action.criterion}'" for entry in orphans))
-            yield (
-                f"{orphans[0].place.file}: {_rows(orphans)} cannot be used, since the spec no longer has the"
-                f" criterion {names}. If you renamed it, give its old name under 'formerly'."
-            )
-        if lost := [entry for entry in entries if entry.criterion and not entry.item]:
-            yield (
-                f"{lost[0].place.file}: {_rows(lost)} cannot be used, since the item was edited or is no"
-                " longer in the spec. Put it back as it was, or label it again with 'judgecal review'."
-            )
-        if stale := self.stale():
-            yield (
-                f"{stale[0].place.file}: {_rows(stale)} cannot be used, since the answer was edited"
-                " afterwards. Label those items again with 'judgecal review'."
-            )
-
-
-def _gives_a_label(action: Action) -> bool:
-    return action.action == "label" or action.bucket == WRONG_LABEL
 
 
 def _sorted(item: Item, entry: Entry) -> Item:

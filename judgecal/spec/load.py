@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 from judgecal.dataset.identity import mark_repeats
 from judgecal.errors import Mistake, Problems
-from judgecal.model import UNSURE, Criterion, Judge, Spec, voters
+from judgecal.labels import UNSURE, Criterion
+from judgecal.model import Judge, Spec, voters
 from judgecal.paths import shown
 from judgecal.project import Project
+from judgecal.spec.assembly import Dataset, read_dataset
 from judgecal.spec.criteria import parse_criterion
+from judgecal.spec.enough_labels import check_labels
 from judgecal.spec.gates import Setup, parse_gates
 from judgecal.spec.judges import parse_judges
 from judgecal.spec.ledger import OwnItems
 from judgecal.spec.located import Map
-from judgecal.spec.material import Dataset, Material, check_labels, parse_segments, read_dataset
+from judgecal.spec.material import Material, parse_segments
 from judgecal.spec.probes import parse_probes
 from judgecal.spec.saved_rows import with_current_verdicts
 from judgecal.spec.schema import check_filled_in, validate

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from judgecal import limits
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import fold
+from judgecal.labels import fold
 from judgecal.outputs import append_line
 from judgecal.paths import shown
 from judgecal.spec.files import check_file, read_text

@@ -13,8 +13,8 @@ from judgecal.model import Item, Judge, Layout
 from judgecal.paths import shown
 from judgecal.project import Project
 from judgecal.spec.answers import read_answers
+from judgecal.spec.assembly import Dataset
 from judgecal.spec.ledger import Ledger
-from judgecal.spec.material import Dataset
 from judgecal.text import count, listing
 
 _UNNAMED = "?"  # format 1 did not save which file a row came from

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from judgecal.errors import Mistake, Problems
-from judgecal.model import fold
+from judgecal.labels import fold
 from judgecal.project import bundled
 from judgecal.spec.located import Map, Seq, located
 from judgecal.text import excerpt, field_name, listing, suggest

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from judgecal.errors import Place, Problems
-from judgecal.model import Criterion, Item, ModelJudge
+from judgecal.labels import Criterion
+from judgecal.model import Item, ModelJudge
 from judgecal.spec.located import Map
 from judgecal.spec.material import Material
 from judgecal.spec.templates import BadTemplate, template

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judgecal.errors import Mistake, Place, Problems
-from judgecal.model import Rows, fold
+from judgecal.labels import fold
+from judgecal.model import Rows
 from judgecal.spec.located import Map, Seq, located
 from judgecal.spec.rows import Row, Table, from_yaml
 from judgecal.spec.schema import is_inline

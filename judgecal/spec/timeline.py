@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
 from judgecal.errors import Place, Problems
-from judgecal.model import fold
+from judgecal.labels import fold
 from judgecal.spec.reviews import Action, Logged, as_time
 from judgecal.text import excerpt
 
