@@ -89,6 +89,12 @@ def test_a_column_that_tells_copies_apart_can_be_named():
     assert "READY (confirmed)" in run().text
 
 
+def test_a_column_of_text_in_which_copies_differ_is_pointed_out():
+    rows = [row | {"Kundenfrage": f"Wo bleibt Bestellung {row['id']}?"} for row in table(20, 0, 0, 20)]
+    write_spec([*rows, rows[0] | {"id": "x", "Kundenfrage": "Was kostet der Versand?"}], COLUMN_JUDGE)
+    assert "other_text: Kundenfrage" in run().text
+
+
 def test_rows_without_text_are_told_apart_by_their_ids():
     rows = [
         {"id": r["id"], "human": r["human"], "judge": r["judge"], "topic": "returns and refunds"}

@@ -28,6 +28,7 @@ from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Snapshot
 from judgecal.analysis.tradeoff import tradeoff
+from judgecal.dataset.identity import column_between_copies
 from judgecal.judging import verdicts
 from judgecal.judging.grading import PLAIN, Grades
 from judgecal.judging.prompts import Prompter
@@ -206,6 +207,7 @@ def about(spec: Spec, criterion: Criterion, history: History) -> About:
     labelled = spec.labelled(criterion)
     touched = {*labelled, *(item for item in spec.items if item.labels.get(criterion.name))}
     repeats = sum(item.repeat for item in touched)
+    column = column_between_copies(labelled, spec.layout)
     stale = spec.stale_labels.get(criterion.name, 0)
     reviews = [(item, review) for item in spec.items if (review := (item.reviews or {}).get(criterion.name))]
     looks = history.holdout_looks(criterion) if spec.has_holdout else None
@@ -227,5 +229,6 @@ def about(spec: Spec, criterion: Criterion, history: History) -> About:
         notes={item.id: review.note for item, review in reviews if review.note and not item.holdout},
         repeats=repeats,
         copies=len(labelled) - len({item.original for item in labelled}),
+        copies_differ_in=spec.layout.written.get(column, column) if column else None,
         stale=stale,
     )

@@ -63,14 +63,21 @@ def _score(trials: str, human: int, criterion: Criterion) -> _Score:
     )
 
 
-def _earlier(item: Item, by_id: Mapping[str, Trials], by_text: Mapping[str, list[str]]) -> str | None:
-    """The item's id at the baseline. Its text decides, since ids can be renumbered."""
+def _earlier(
+    item: Item, human: int, by_id: Mapping[str, Trials], by_text: Mapping[str, list[str]]
+) -> str | None:
+    """The item's id at the baseline. Ids can be renumbered, so its text decides.
+
+    A stock answer under another id, or with another label, may be the reply to someone else.
+    """
     if item.fingerprint.startswith(BY_ROW):  # a row's number does not show that it is the same item
         return None
     if item.id in by_id and item.had(by_id[item.id].text):
         return item.id
-    names = next((by_text[text] for text in item.fingerprints if text in by_text), ())
-    return min(names, default=None)
+    names = next((by_text[text] for text in item.fingerprints if text in by_text), [])
+    if len(names) == 1 and by_id[names[0]].human in (NONE, human):
+        return names[0]
+    return None
 
 
 def _match(baseline: Record, now: Snapshot, sample: Sample) -> _Matched:
@@ -86,7 +93,7 @@ def _match(baseline: Record, now: Snapshot, sample: Sample) -> _Matched:
     for item, human in zip(sample.items, sample.human.tolist(), strict=True):
         present = now.trials[item.id]
         after = _score(present.labels, human, criterion)
-        earlier = _earlier(item, by_id, by_text)
+        earlier = _earlier(item, human, by_id, by_text)
         if earlier is None or (now.asks_a_model and by_id[earlier].asked != present.asked):
             new.append(_Judged(after, human, item.case))
             continue

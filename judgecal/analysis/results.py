@@ -302,6 +302,7 @@ class About(Struct):
     notes: dict[str, str]  # their notes, by item
     repeats: int = 0  # rows left out, because another row is the same in all but its id
     copies: int = 0  # of those used, rows that hold the same answer as another
+    copies_differ_in: str | None = None  # a column of text that is not taken to be part of the answer
     stale: int = 0  # items left out, because their text was replaced after they were labelled
 
 

@@ -5,6 +5,7 @@ first, so an item keeps its name and side when rows are copied or renumbered, or
 """
 
 import copy
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 from zlib import crc32
@@ -14,7 +15,7 @@ from msgspec.structs import replace
 
 from judgecal.dataset import format1
 from judgecal.dataset.past import Past
-from judgecal.dataset.texts import Fields, is_prose, texts_in, tidy
+from judgecal.dataset.texts import Fields, could_be_text, is_prose, texts_in, tidy
 from judgecal.errors import Place
 from judgecal.labels import fold
 from judgecal.model import BY_ROW, GRADED_FIELDS, Item, Layout
@@ -265,6 +266,22 @@ def _in_a_fixed_order(drafts: Sequence[Draft]) -> list[Draft]:
         times[cells] = times.get(cells, 0) + 1
         ranks.append((times[cells], cells, at))
     return [drafts[at] for _, _, at in sorted(ranks)]
+
+
+def column_between_copies(items: Sequence[Item], layout: Layout) -> str | None:
+    """A column of text in which copies differ, so that they may be different items after all."""
+    if not any(item.copy_of for item in items):
+        return None
+    by_id = {item.id: item for item in items}
+    names = Counter[str]()
+    for item in items:
+        original = by_id.get(item.original, item)
+        for name, text in item.fields.items():
+            if text != original.fields.get(name) and could_be_text(name, text):
+                names[name] += 1
+    for name in (*layout.verdicts, *layout.with_sources("id", "case", *layout.texts)):
+        del names[name]
+    return max(sorted(names), key=names.__getitem__, default=None)
 
 
 def mark_repeats(items: Sequence[Item], layout: Layout) -> Sequence[Item]:

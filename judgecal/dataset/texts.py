@@ -39,6 +39,10 @@ def is_prose(text: str) -> bool:
     return not text.isascii() and sum(letter > "\u0e00" for letter in text) >= 6
 
 
+def could_be_text(name: str, cell: str) -> bool:
+    return is_prose(cell) and not _REMARKS.search(name)
+
+
 def _ends_in(name: str, endings: tuple[str, ...]) -> bool:
     return _NUMBERING.sub("", name).endswith(endings)
 

@@ -278,7 +278,12 @@ def cautions(section: Section) -> Iterator[str]:
             f"{count(about.corrected, 'label was', 'labels were')} changed after seeing the judge's verdict,"
             " which flatters the judge."
         )
-    if about.copies and 2 * about.copies >= about.used:
+    if about.copies_differ_in:
+        yield (
+            f"Rows that count as copies differ under '{about.copies_differ_in}'. If that makes them different"
+            f" items, add this line under 'columns' in the spec: other_text: {about.copies_differ_in}"
+        )
+    elif about.copies and 2 * about.copies >= about.used:
         yield (
             "Most rows repeat another's answer. If a column that judgecal does not know tells them apart,"
             " name it in the spec, as in: columns: {other_text: COLUMN}"
