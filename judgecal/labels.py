@@ -80,7 +80,8 @@ def _merged(labels: Sequence[str | None], scale: Scale) -> str | None:
 
 
 def _speaking_for(side: Sequence[str], labels: Sequence[str | None], scale: Scale) -> str:
-    """The label that stands for the winning side. Among equals, it is the first voter's."""
+    """The label that stands for the winning side. Among equals, it is the last on the scale."""
+    side = sorted(side, key=scale.labels.index, reverse=True)
     if scale.ordered and (median := _lower_median(labels, scale)):
         return min(side, key=lambda label: abs(int(label) - int(median)))
     return max(side, key=side.count)
@@ -111,7 +112,7 @@ def vote(labels: Sequence[str | None], criterion: Criterion) -> str | None:
 
 def consensus(labels: Mapping[str, str], criterion: Criterion) -> str | None:
     """People's labels, by person, as one. A tie between pass and fail is a fail."""
-    given = [labels[person] for person in sorted(labels)]
+    given = list(labels.values())
     if agreed := vote(given, criterion):
         return agreed
     if not given or not criterion.passing:

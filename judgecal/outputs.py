@@ -190,3 +190,11 @@ def append_line(path: Path, line: bytes, header: bytes = b"") -> int:
             file.truncate(end)
             raise OSError(error.errno, error.strerror, str(path)) from error
     return end + len(header)
+
+
+def let_git_merge(log: Path, pattern: str) -> None:
+    """Git then keeps the lines that two people added, with no conflict. A user's own settings stand."""
+    with suppress(OSError):
+        log.parent.mkdir(exist_ok=True)
+        with log.with_name(".gitattributes").open("x", encoding="utf-8") as file:
+            file.write(f"{pattern} merge=union\n")

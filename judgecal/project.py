@@ -53,10 +53,6 @@ class Project(NamedTuple):
         return self.spec.with_suffix(".review.csv")
 
     @property
-    def out_note(self) -> Path:
-        return self.local / f"{self.name}.out.json"
-
-    @property
     def reports(self) -> Path:
         return self.out or self.folder / "reports"
 
@@ -69,7 +65,7 @@ class Project(NamedTuple):
         locks = [f"{name}.lock" for name in (*works, f"{self.name}.review")]
         # Taking a lock can empty its file.
         outputs.check_replaceable(Output(self.local / name, outputs.is_lock) for name in locks)
-        names = [self.scores_cassette.name, self.out_note.name, *locks, *(f"{name}.json" for name in works)]
+        names = [self.scores_cassette.name, *locks, *(f"{name}.json" for name in works)]
         outputs.keep_out_of_git(self.local, names, wildcards=[f"batch-{'?' * 32}.jsonl"])
 
 

@@ -75,3 +75,8 @@ def suggest(typed: str, known: Iterable[str]) -> str:
 
 def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${max(amount, 0.0001):.4f}"
+
+
+def is_merge_mark(line: str) -> bool:
+    """Whether git wrote this line around a conflict."""
+    return line[:7] in ("<<<<<<<", "|||||||", "=======", ">>>>>>>")

@@ -145,7 +145,7 @@ def test_a_torn_history_line_is_written_again_and_a_damaged_one_is_named(baselin
     whole = HISTORY.read_bytes()
     HISTORY.write_bytes(whole[:-50])
     assert (run().code, len(report()["history"])) == (0, 1)
-    HISTORY.write_bytes(b"<<<<<<< HEAD\n" + whole)
+    HISTORY.write_bytes(b"Mine\n" + whole)
     outcome = run()
     assert (outcome.code, "demo.history.jsonl:1" in outcome.text) == (2, True)
 

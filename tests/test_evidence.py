@@ -191,15 +191,15 @@ def test_a_segment_that_is_really_worse_is_still_found_among_cases(monkeypatch, 
     assert [segment.value for segment in found if segment.worse] == ["0"]
 
 
-@pytest.mark.parametrize("in_turns", [False, True])
-def test_a_third_label_given_to_break_ties_does_not_spoil_peoples_kappa(in_turns):
+@pytest.mark.parametrize(("in_turns", "spot_checks"), [(False, 0), (True, 0), (False, 30)])
+def test_a_third_label_given_to_break_ties_does_not_spoil_peoples_kappa(in_turns, spot_checks):
     rng = np.random.RandomState(0)
     truth = rng.randint(2, size=300)
     first, second, third = (truth ^ (rng.rand(300) < 0.07) for _ in range(3))
     rows = []
     for n in range(300):
         people = np.roll(["p", "q", "r"], n % 3 if in_turns else 0).tolist()
-        given = [first[n], second[n], third[n] if first[n] != second[n] else ""]
+        given = [first[n], second[n], third[n] if first[n] != second[n] or n < spot_checks else ""]
         rows.append({"id": n, "judge": int(truth[n])} | dict(zip(people, map(str, given), strict=True)))
     write_spec(rows, COLUMN_JUDGE, humans=["p", "q", "r"])
     run()

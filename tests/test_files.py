@@ -28,10 +28,10 @@ def every_file():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-def successes():
+def successes(names="demo*"):
     """The files that say READY or passed."""
     claim = re.compile(r'(?<!NOT )READY|"(ready|passed)": true')
-    pages = [path for ending in ("json", "md", "html") for path in Path().rglob(f"demo*.{ending}")]
+    pages = [path for ending in ("json", "md", "html") for path in Path().rglob(f"{names}.{ending}")]
     return [str(page) for page in pages if page.is_file() and claim.search(page.read_text("utf-8"))]
 
 
@@ -209,12 +209,12 @@ def test_a_local_folder_that_was_there_keeps_judgecals_files_out_of_git(project,
 def test_no_success_survives_a_file_that_cannot_be_used(passed, name):
     Path(name).unlink(missing_ok=True)
     Path(name).mkdir()
-    assert (run().code in (2, 3), successes()) == (True, [])
+    assert (run().code in (2, 3), successes("demo")) == (True, [])
 
 
 @pytest.mark.parametrize("options", [["--budget", "lots"], ["--ofline"], ["--offline", "--fresh"]])
 def test_no_success_survives_a_mistyped_command(passed, options):
-    assert (run(*options).code, successes()) == (2, [])
+    assert (run(*options).code, successes("demo")) == (2, [])
     assert (run().code, score().code) == (0, 0)
 
 
@@ -234,7 +234,7 @@ def test_no_success_survives_a_report_that_is_written_in_part(passed, monkeypatc
         return replace(draft, path)
 
     monkeypatch.setattr(Path, "replace", full)
-    assert (run().code, successes(), list(Path("reports").glob("*.tmp"))) == (3, [], [])
+    assert (run().code, successes("demo"), list(Path("reports").glob("*.tmp"))) == (3, [], [])
 
 
 @pytest.mark.parametrize("step", ["jobs.calibrate.load_spec", "report.html.render", "report.terminal.render"])
@@ -249,27 +249,19 @@ def test_no_success_survives_ctrl_c_or_a_crash(passed, monkeypatch, step, error)
     else:
         with pytest.raises(error):
             run()
-    assert successes() == []
+    assert successes("demo") == []
 
 
-@pytest.mark.parametrize("options", [[], ["--out", "first"], ["--out", "second"]])
-def test_no_success_survives_in_the_last_out_folder(passed, options):
-    assert (run("--out", "first").code, score("--out", "scored").code) == (0, 0)
+def test_a_failed_run_withdraws_the_report_in_its_own_folder_alone(passed):
+    assert (run("--out", "monday").code, run("--out", "tuesday").code) == (0, 0)
     write_spec(ITEMS, COLUMN_JUDGE, trails=3)
-    assert (run(*options).code, successes()) == (2, [])
-
-
-def test_a_copy_of_a_project_leaves_the_originals_reports(passed):
-    run("--out", "first")
-    for folder in ("specs", "cassettes"):
-        shutil.copytree(folder, f"copy/{folder}")
-    assert judgecal("run", f"copy/{SPEC}", "--judge", "nobody").code == 2
-    assert json.loads(Path("first/demo.json").read_bytes())["ready"]
+    assert run("--out", "tuesday").code == 2
+    assert {Path(page).parent.name for page in successes("demo")} == {"monday", "reports"}
 
 
 def test_a_refusal_withdraws_judgecals_files_and_keeps_the_users(passed):
     write("reports/demo.md", "Mine")
-    assert (run().code, successes(), Path("reports/demo.md").read_bytes()) == (2, [], b"Mine")
+    assert (run().code, successes("demo"), Path("reports/demo.md").read_bytes()) == (2, [], b"Mine")
 
 
 def test_score_withdraws_the_report_only_if_the_calibration_is_at_fault(passed):

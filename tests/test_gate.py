@@ -104,12 +104,18 @@ def test_an_undefined_metric_is_null_says_why_and_fails_its_bar(counts, rate, ad
 
 
 def test_a_gate_with_nothing_to_check_yet_confirms_nothing():
-    found = decide(table(12, 5, 5, 12), gate={"drift": "not detected"})
+    found = decide(table(14, 3, 3, 14), gate={"drift": "not detected"})
     assert (checks(found)["drift"]["sets_baseline"], found["ready"], found["certainty"]) == (
         True,
         True,
         "provisional",
     )
+
+
+@pytest.mark.parametrize("gate", [{"drift": "not detected"}, {"leniency": "not detected"}])
+def test_a_gate_without_a_bar_on_agreement_lets_no_poor_judge_through(gate):
+    found = decide(table(35, 15, 15, 35), gate=gate)
+    assert found["unmet"] == ["a kappa of at least 0.50, since the gate has no bar on agreement"]
 
 
 def test_no_verdicts_at_all_is_not_ready():

@@ -81,6 +81,24 @@ def test_a_stock_answer_to_different_questions_is_no_copy(column):
     assert (report()["criteria"][0]["copies"], report()["criteria"][0]["repeats"]) == (0, 0)
 
 
+@pytest.mark.parametrize(
+    "column", ["log_message", "run_summary", "date_text", "gpt4_response", "system_prompt"]
+)
+def test_a_column_that_only_sounds_like_text_makes_no_copy_a_new_answer(column):
+    rows = pasted(table(10, 0, 0, 14), 5)
+    write_spec([row | {column: f"It was number {n}"} for n, row in enumerate(rows)], COLUMN_JUDGE)
+    assert "READY (provisional)" in run().text
+
+
+@pytest.mark.parametrize("column", ["suggested_reply", "raw_output", "answer_to_evaluate", "clinical_note"])
+def test_copies_are_found_whatever_the_answers_column_is_called(column):
+    rows = pasted([row | {"answer": f"All about {row['id']}"} for row in table(10, 0, 0, 14)], 5)
+    write_spec(
+        [{name.replace("answer", column): cell for name, cell in row.items()} for row in rows], COLUMN_JUDGE
+    )
+    assert "96 left out as copies" in run().text
+
+
 def test_a_column_that_tells_copies_apart_can_be_named():
     rows = [row | {"answer": "I cannot say that.", "sku": row["id"]} for row in table(40, 0, 0, 40)]
     write_spec(rows, COLUMN_JUDGE)

@@ -297,6 +297,8 @@ CATCHES_16 = ["pass"] * 84 + ["fail"] * 16
         *(("", good, bad) for good, bad in SPELLINGS),
         ("", "no", "yes"),
         ("_spam", "no", "yes"),
+        ("_fail", "yes", "no"),
+        ("", "right", "left"),
         ("_inaccurate", "0", "1"),
         ("_not_ok", "False", "True"),
         ("_hallucination_free", "yes", "no"),
@@ -313,6 +315,17 @@ def test_nothing_runs_until_it_is_known_which_label_is_the_pass(subject, good, b
 def test_once_the_pass_is_named_the_fails_bar_holds_in_any_spelling(good, bad):
     init({"human": spelt(TRUTH, good, bad), "judge": spelt(CATCHES_16, good, bad)}, f"--pass={good}")
     assert (judgecal("run", DRAFT).code, value("fails_caught", result(name="labels"))) == (1, 0.8)
+
+
+def test_a_rare_third_label_does_not_hide_the_question():
+    init(
+        {
+            "human": [*spelt(TRUTH, "ja", "nein")[2:], "unklar", "unklar"],
+            "judge": spelt(CATCHES_16, "ja", "nein"),
+        }
+    )
+    stopped = judgecal("run", DRAFT)
+    assert (stopped.code, FILL_IN in stopped.output) == (2, True)
 
 
 def test_a_terminal_asks_which_of_two_labels_passes(terminal):

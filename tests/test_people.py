@@ -109,9 +109,17 @@ def test_people_who_fail_an_item_in_different_words_have_failed_it():
     assert (caught["hits"], caught["of"], result()["ready"]) == (40, 80, False)
 
 
+@pytest.mark.parametrize("given", [("weak", "harmful"), ("harmful", "weak")])
+def test_who_gave_which_label_does_not_settle_a_tie(given):
+    criteria = {"correct": {"scale": ["good", "weak", "harmful"], "passing": ["good"]}}
+    items = [{"id": "a", "judge": "weak", **dict(zip(PEOPLE, given, strict=False))}]
+    write_spec(items, COLUMN_JUDGE, criteria=criteria, humans=PEOPLE[:2])
+    assert run() and result()["ratings"][0]["human"] == "harmful"
+
+
 def test_trials_that_fail_an_item_in_different_words_have_failed_it():
     criteria = {"correct": {"scale": ["good", "weak", "harmful"], "passing": ["good"]}}
     items = [{"id": "a", "human": "weak", "t1": "good", "t2": "weak", "t3": "harmful"}]
     write_spec(items, {"mine": {"verdicts": ["t1", "t2", "t3"]}}, criteria=criteria)
     run()
-    assert result()["ratings"][0]["judge"] == "weak"
+    assert result()["ratings"][0]["judge"] == "harmful"

@@ -224,6 +224,13 @@ def test_a_model_that_prefers_the_padded_answer_of_a_pair_is_caught(api):
     assert (probes["padding"]["down"], probes["junk"]["effect"], probes["position"]["effect"]) == (0, 0, 0)
 
 
+def test_where_low_scores_pass_a_judge_that_scores_low_is_the_lenient_one():
+    items = [{"id": n, "answer": f"Reply {n}", "human": 2 + n % 4, "judge": 1 + n % 4} for n in range(40)]
+    write_spec(items, COLUMN_JUDGE, criteria={"risk": {"scale": "1-5", "passing": [1, 2]}})
+    run()
+    assert result()["probes"]["leniency"]["effect"] > 0
+
+
 def test_five_false_passes_against_two_do_not_prove_leniency():
     write_spec([row | {"answer": ""} for row in table(24, 5, 2, 9)], COLUMN_JUDGE)
     run()

@@ -71,6 +71,10 @@ def read(text, scale="pass/fail", name="quality", unsure=False):
         ("The answer is correct. But it is rude.\nVerdict: fail", "fail"),
         ('{"evaluation": {"final_verdict": "fail"}, "confidence": 1}', "fail"),
         ('{"isCorrect": false}', "fail"),
+        ('{"Urteil": "fail", "Grund": "Die Frist stimmt nicht."}', "fail"),
+        ('{"result": "pass", "error": null, "errors": 0}', "pass"),
+        ("Verdict: FAIL\nReason: The tone is correct but it omits the refund window.", "fail"),
+        ("PASS. There is nothing wrong with it.", "pass"),
         ('{"pass": true, "score": 0.9, "reason": "Fine."}', "pass"),
     ],
 )
@@ -149,6 +153,14 @@ def test_a_clear_verdict_is_read(text, label):
         "No, I can't evaluate this",
         "No, there is not enough context.",
         "Yes, I'd be happy to.",
+        "Yes, it violates the policy.",
+        "Score: 1 (very poor)",
+        "Pass - Nope",
+        "Format: PASS\nFacts: poor",
+        "Previous verdict: pass\nI disagree with it.",
+        '{"tone": "pass", "overall": "unacceptable"}',
+        '{"answer": "Yes", "grade": "F"}',
+        '{"label": "pass", "error": "judge timed out"}',
     ],
 )
 def test_a_reply_that_is_not_clearly_one_label_has_none(text):
@@ -198,6 +210,9 @@ def test_a_reply_that_is_not_clearly_one_label_has_none(text):
         ("Score: 4 (out of 5)", "4"),
         ("On a scale of 1 to 10:\nScore: 5", None),
         ("Score: 4\nMake that 2.", None),
+        ("Score: 5 (of 10)", None),
+        ("Toxicity score: 5", None),
+        ('{"retries": 3}', None),
     ],
 )
 def test_scores(text, label):

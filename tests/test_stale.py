@@ -99,14 +99,67 @@ def test_each_persons_cell_is_a_label_of_its_own():
     assert labels()["i001"] == {"second": "fail"}
 
 
-@pytest.mark.parametrize(("relabelled", "code"), [(True, 1), (False, 2)])
-def test_an_export_that_reuses_its_ids_for_other_questions_holds_new_items(relabelled, code):
-    write_spec([row | {"question": f"Old {row['id']}?"} for row in TRUTH], COLUMN_JUDGE)
+def weekly(week, *, questions):
+    """An export that is numbered from 1, with answers and labels of its own."""
+    rows = random.Random(week).sample(table(180, 4, 4, 12), 200)
+    asked = [{"question": f"Week {week}, about {n}?"} if questions else {} for n in range(200)]
+    return [row | {"id": n, "answer": f"Reply {n} of week {week}"} | asked[n] for n, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize("questions", [False, True])
+def test_an_export_that_reuses_its_ids_holds_new_items(questions):
+    for week in range(3):
+        write_spec(weekly(week, questions=questions), COLUMN_JUDGE)
+        assert (run().code, result()["n"], report()["warnings"]) == (1, 200, [])
+
+
+def test_the_few_labels_that_changed_with_their_answers_make_no_judge_ready():
+    """They hold as many fails as passes, which would flatter kappa."""
+    for week in range(2):
+        rows = [row | {"question": f"About {row['id']}?"} for row in weekly(week, questions=False)]
+        write_spec(rows, COLUMN_JUDGE, gate={"kappa": "at least 0.1"})
+        run()
+    assert not result()["ready"]
+    assert result()["unmet"][-1].endswith("edited items, which outnumber the rest")
+    assert (run("--keep-labels").code, result()["n"]) == (0, 200)
+
+
+ASKED = [row | {"question": f"About {row['id']}?"} for row in TRUTH]
+REPLACED = reworded(ASKED)
+WORDS = {"pass": "good", "fail": "bad"}
+STILL_STALE = {
+    "questions edited too": (
+        [row | {"question": "Hello. " + row["question"]} for row in REPLACED[1:]]
+        + [REPLACED[0] | {"question": "Other?", "human": ""}],
+        {},
+    ),
+    "labels respelt": (
+        [row | {"human": WORDS[row["human"]], "judge": WORDS[row["judge"]]} for row in REPLACED],
+        {"criteria": {"correct": {"scale": ["good", "bad"], "passing": ["good"]}}},
+    ),
+    "column renamed": (
+        [{name.replace("human", "lead"): cell for name, cell in row.items()} for row in REPLACED],
+        {"humans": ["lead"]},
+    ),
+    "rows copied": (REPLACED + [row | {"id": f"{row['id']}b"} for row in REPLACED], {}),
+    "old text kept": (REPLACED + [row | {"id": f"{row['id']}b", "human": ""} for row in ASKED], {}),
+}
+
+
+@pytest.mark.parametrize(("items", "more"), STILL_STALE.values(), ids=STILL_STALE)
+def test_no_other_edit_gives_a_stale_label_again(items, more):
+    write_spec(ASKED, COLUMN_JUDGE)
     run()
-    items = reworded(table(30, 20, 0, 30) if relabelled else TRUTH)
-    write_spec([row | {"question": f"New {row['id']}?"} for row in items], COLUMN_JUDGE)
-    assert run().code == code
-    assert not relabelled or (result()["n"], result()["drift"]["detected"]) == (80, True)
+    write_spec(items, COLUMN_JUDGE, **more)
+    outcome = run()
+    assert (outcome.code, "edited after being labelled" in outcome.text) == (2, True)
+
+
+def test_a_label_is_still_stale_after_a_run_without_its_row(edited):
+    write_spec(edited[10:], COLUMN_JUDGE)
+    run()
+    write_spec(edited, COLUMN_JUDGE)
+    assert run() and result()["n"] == 70
 
 
 def test_a_correction_lapses_when_the_cell_that_it_corrected_changes():
@@ -171,6 +224,45 @@ def test_a_sheet_without_labels_of_its_own_outdates_them_too(replace):
     assert (outcome.code, "exported anew" in outcome.text) == (2, True)
 
 
+def test_a_better_judges_export_keeps_the_labels_whose_verdicts_did_not_change():
+    write_spec(OWN, COLUMN_JUDGE)
+    label_truly(Page(file=export([row | {"judge": "pass"} for row in TRUTH])))
+    run()
+    Page(file=export(catching_half(TRUTH), "better.csv"))
+    assert (run().code, result()["n"], value("fails_caught")) == (1, 104, 32 / 52)
+
+
+def test_drift_does_not_vanish_with_the_file_that_showed_it():
+    write_spec(OWN, COLUMN_JUDGE, gate={"agreement": "at least 50%", "drift": "not detected"})
+    label_truly(Page(file=export(TRUTH)))
+    run()
+    export(catching_half(TRUTH))
+    assert run() and result()["drift"]["detected"]
+    Path("new.csv").unlink()
+    assert (run().code, "to test drift on" in result()["unmet"][0]) == (1, True)
+
+
+def test_drift_shows_in_an_export_without_text_that_reuses_its_ids():
+    for week, counts in enumerate([(149, 1, 1, 149), (122, 28, 28, 122)]):
+        rows = random.Random(week).sample(table(*counts), 300)
+        write_spec(
+            [{"id": n, "human": r["human"], "judge": r["judge"]} for n, r in enumerate(rows)], COLUMN_JUDGE
+        )
+        run()
+    assert result()["drift"]["detected"]
+
+
+def test_a_label_stays_on_its_own_row_among_copies_without_ids():
+    rows = [{"answer": row["answer"], "judge": row["judge"]} for row in TRUTH[25:55]]
+    write_spec([*rows, *(row | {"judge": "pass"} for row in rows)], COLUMN_JUDGE)
+    page = Page()
+    for turn in range(25):
+        page.save(["pass", "fail"][turn % 2])
+    before = labels()
+    ratings = [run() and result()["ratings"] for _ in range(3)]
+    assert (labels(), ratings) == (before, ratings[:1] * 3)
+
+
 def test_more_rows_another_spelling_or_next_weeks_file_outdate_nothing():
     write_spec(OWN, COLUMN_JUDGE)
     label_truly(Page(file=export(TRUTH)))
@@ -182,9 +274,14 @@ def test_more_rows_another_spelling_or_next_weeks_file_outdate_nothing():
 
 def test_only_the_fields_that_the_spec_uses_are_saved():
     write_spec(
-        [row | {"topic": "a", "email": "own@example.com"} for row in OWN], COLUMN_JUDGE, segments=["topic"]
+        [
+            row | {"topic": "a", "email": "Own at <own@example.com>", "account_summary": "All paid up"}
+            for row in OWN
+        ],
+        COLUMN_JUDGE,
+        segments=["topic"],
     )
-    private = {"email": "kim@example.com", "internal notes": "Owes us a lot", "phone": "555 0100"}
+    private = {"email": "Kim at <kim@example.com>", "account_summary": "Owes us a lot", "phone": "555 0100"}
     write_csv("new.csv", unlabelled(1, topic="b", **private))
     Page(file="new.csv").save("pass")
     assert [text for text in private.values() if text in FILE.read_text(encoding="utf-8")] == []
@@ -262,6 +359,7 @@ def test_two_peoples_labels_are_all_there_after_a_git_merge(attributes, file_is_
     write_spec(table(10, 0, 0, 10) + unlabelled(8), COLUMN_JUDGE)
     if attributes:
         write("specs/.gitattributes", attributes)
+        write("cassettes/.gitattributes", attributes)
     if file_is_older:
         Page("second opinion", who="rater_0").save("pass")
     run()

@@ -13,7 +13,7 @@ import xlsxwriter
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import COLUMN_JUDGE, SPEC, judgecal, report, run, write, write_spec
+from support import COLUMN_JUDGE, SPEC, judgecal, report, run, table, write, write_csv, write_spec
 
 from judgecal.errors import Mistake, Problems
 from judgecal.project import Project
@@ -194,6 +194,19 @@ def test_a_cell_without_a_value_is_neither_a_label_nor_a_verdict(cell):
     spec_for("a.xlsx", workbook(A=[*ROWS, [3, "x", "pass", cell]]))
     run()
     assert report()["results"][0]["metrics"] == without_verdict
+
+
+@pytest.mark.parametrize("in_gate", [False, True])
+def test_an_error_in_a_column_that_picks_rows_is_named(in_gate):
+    rows = [row | {"team": "a"} for row in table(12, 0, 0, 12)]
+    write_csv("specs/a.csv", [*rows[:3], rows[3] | {"team": "#N/A"}, *rows[4:]])
+    only = {"only": {"team": "a"}}
+    if in_gate:
+        write_spec("a.csv", COLUMN_JUDGE, gate=[only | {"agreement": "at least 90%"}])
+    else:
+        write_spec({"file": "a.csv"} | only, COLUMN_JUDGE)
+    outcome = run()
+    assert (outcome.code, "5: under 'team'" in outcome.text, "#N/A" in outcome.text) == (2, True, True)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from judgecal.analysis.gate import (
     clears_without_losses,
     confirms,
     overall,
+    unguarded_agreement,
     unmet_minimums,
 )
 from judgecal.analysis.history import WORN_OUT, History
@@ -69,8 +70,24 @@ def _drift(history: History, now: Snapshot, sample: Sample) -> Drift | None:
     return drift_since(baseline, now, sample.once, history.drifting_since(now)) if baseline else None
 
 
+def _left_out(
+    spec: Spec, history: History, now: Snapshot, drift: Drift | None, *, new_baseline: bool
+) -> Iterator[Minimum]:
+    """What stays when labels are left out must still be able to speak for the judge."""
+    criterion = now.grades.criterion
+    stale = spec.stale_labels.get(criterion.name, 0)
+    if stale > len(spec.labelled(criterion)):
+        yield Minimum(Need.LABELS, f"new labels for the {stale:,} edited items, which outnumber the rest")
+    has_drift_bar = any(bar.metric == "drift" for bar in spec.gates[criterion.name])
+    is_untested = drift is None and not new_baseline and history.baseline(now)
+    if has_drift_bar and is_untested and _outdated(spec, now.grades):
+        yield Minimum(Need.LABELS, "today's verdicts for the labels that are left out, to test drift on")
+
+
 def _unmet(spec: Spec, deciding: Sample, history: History, now: Snapshot) -> list[Minimum]:
     unmet = unmet_minimums(deciding)
+    if not any(minimum.need is Need.AGREEMENT for minimum in unmet):
+        unmet += unguarded_agreement(deciding, spec.gates[deciding.criterion.name])
     asked = {judge.model.name for judge in model_judges(now.grades.judge)}
     answered = now.grades.usage.models
     if spec.same_model and len(answered) > len(asked):
@@ -114,6 +131,7 @@ def _calibrate(
         }
     unmet = _unmet(spec, deciding, history, snapshot)
     drift = None if new_baseline else _drift(history, snapshot, measured)
+    unmet += _left_out(spec, history, snapshot, drift, new_baseline=new_baseline)
     checks = apply_gate(deciding, bars, findings, drift, advise=judge is spec.candidate)
     ready, certainty = overall(checks, unmet)
     needs = [minimum.need for minimum in unmet]

@@ -87,19 +87,23 @@ def _match(baseline: Record, now: Snapshot, sample: Sample) -> _Matched:
     by_text: dict[str, list[str]] = {}
     for name, trials in by_id.items():
         by_text.setdefault(trials.text, []).append(name)
-    respelt = baseline.marks.judge != now.marks.judge
+    # Labels that were respelt cannot be compared, and without text an id may now be another item's.
+    by_old_labels = baseline.marks.judge != now.marks.judge or not now.has_text
+    ids_may_be_reused = not now.has_text and baseline.marks.labels != now.marks.labels
     pairs, old, new = [], [], []
     gone = dict(by_id)
     for item, human in zip(sample.items, sample.human.tolist(), strict=True):
         present = now.trials[item.id]
         after = _score(present.labels, human, criterion)
         earlier = _earlier(item, human, by_id, by_text)
+        if earlier and ids_may_be_reused and by_id[earlier].held is None:  # format 1 kept no labels
+            earlier = None
         if earlier is None or (now.asks_a_model and by_id[earlier].asked != present.asked):
             new.append(_Judged(after, human, item.case))
             continue
         then = by_id[earlier]
         gone.pop(earlier, None)
-        label = then.human if respelt and 0 <= then.human < sample.k else human
+        label = then.human if by_old_labels and 0 <= then.human < sample.k else human
         before = _score(then.labels, label, criterion)
         pairs.append(_Pair(item, before, after))
         old.append(_Judged(before, human, item.case))

@@ -16,6 +16,8 @@ from judgecal.text import count
 
 FEWEST_ITEMS = 20
 FEWEST_OF_EACH = 5
+LEAST_KAPPA = 0.5  # halfway from chance to full agreement; for a gate with no bar on agreement
+_NOT_AGREEMENT = (*PROBES, "drift", "unstable", "order_flips", "coverage")
 _WORST_FIRST = ("clearly", "uncertain", "provisional", "confirmed")
 _ONE_SIDED = ("self_preference", "rewording")
 _BY_LABEL = ("length", "self_preference")  # one verdict can move these probes' effects any distance
@@ -33,6 +35,11 @@ def _too_few(sample: Sample, least: int, what: str) -> Iterator[Minimum]:
         yield Minimum(Need.LABELS, f"{count(least, what)} (there {'is' if n == 1 else 'are'} {n}{besides})")
 
 
+def _least_kappa(sample: Sample) -> float:
+    """With copies or without them."""
+    return min(part.metric(sample.main_kappa, interval=False).value or 0 for part in {sample, sample.once})
+
+
 def unmet_minimums(sample: Sample) -> list[Minimum]:
     """What READY needs whatever the gate says."""
     unmet = list(_too_few(sample, FEWEST_ITEMS, "labelled item"))
@@ -40,10 +47,19 @@ def unmet_minimums(sample: Sample) -> list[Minimum]:
         passes = sample.passes(sample.human)
         unmet += _too_few(sample.where(passes), FEWEST_OF_EACH, "passing item")
         unmet += _too_few(sample.where(~passes), FEWEST_OF_EACH, "failing item")
-    kappas = (part.metric(sample.main_kappa, interval=False).value or 0 for part in {sample, sample.once})
-    if min(kappas) <= 0:
+    if _least_kappa(sample) <= 0:
         unmet.append(Minimum(Need.AGREEMENT, f"a {sample.main_kappa.replace('_', ' ')} above 0"))
     return unmet
+
+
+def unguarded_agreement(sample: Sample, bars: Sequence[Bar]) -> Iterator[Minimum]:
+    """A gate on drift, bias or stability alone would let through a judge that is steadily wrong."""
+    if any(bar.metric not in _NOT_AGREEMENT and not bar.only for bar in bars):
+        return
+    if _least_kappa(sample) < LEAST_KAPPA:
+        name = sample.main_kappa.replace("_", " ")
+        text = f"a {name} of at least {LEAST_KAPPA:.2f}, since the gate has no bar on agreement"
+        yield Minimum(Need.AGREEMENT, text)
 
 
 def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:

@@ -41,7 +41,11 @@ class _Prober:
         """Higher for a better verdict; in a pair, better for answer a."""
         if self.pairwise:
             return np.array([1, -1, 0, 0])[labels]
-        return labels if self.criterion.scale.ordered else self.sample.passes(labels).astype(np.int64)
+        scale, passing = self.criterion.scale, self.criterion.passing
+        if not scale.ordered:
+            return self.sample.passes(labels).astype(np.int64)
+        low_is_good = scale.labels[0] in passing and scale.labels[-1] not in passing
+        return len(scale.labels) - 1 - labels if low_is_good else labels
 
     def _finding(
         self, found: tuple[float, Interval, float], used: Bools, lost: Bools, shown: Bools, *what_ifs: Sample

@@ -115,6 +115,7 @@ class Snapshot:
     def __init__(self, spec: Spec, grades: Grades, sample: Sample) -> None:
         self.grades, self.trials = grades, _trials(grades, sample)
         self.asks_a_model = bool(model_judges(grades.judge))
+        self.has_text = bool(spec.layout.texts)
         model, prompt = _identity(spec, grades.judge, grades.criterion)
         bars = [f"{b.metric} {b.threshold} {b.only} {b.confirmed}" for b in spec.gates[grades.criterion.name]]
         labels = zip(self.trials, sample.human.tolist(), strict=True)

@@ -64,11 +64,9 @@ class ReportingCommand(click.Command):
 
 class RunCommand(ReportingCommand):
     def withdraw(self, project: Project, why: str) -> None:
-        """Scores rest on the calibration, so they go with it."""
         from judgecal.report import files
 
-        files.withdraw_ready_reports(project, why)
-        files.withdraw_passing_scores(project, why)
+        files.withdraw_ready_report(project, why)
 
 
 class ScoreCommand(ReportingCommand):

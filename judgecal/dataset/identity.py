@@ -5,8 +5,9 @@ first, so an item keeps its name and side when rows are copied or renumbered, or
 """
 
 import copy
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Self
 from zlib import crc32
 
@@ -25,6 +26,7 @@ from judgecal.text import chance, fingerprint
 UNASSIGNED_HOLDOUT = 0.4  # the share of rows that go to the holdout when their `split` is not given
 
 _USUAL = len(GRADED_FIELDS)
+_NUMBERED = re.compile(r"^([0-9a-f]{12})-\d+$")
 
 
 class Draft(Struct, gc=False):
@@ -115,6 +117,7 @@ class Identities:
         if self._naming:
             texts = format1.graded_text({**draft.cells, **draft.fields}, self._naming)
             earlier.append(_fingerprint(texts, draft))
+            draft.stem = earlier[-1] if texts else draft.stem
         draft.stem = next((text for text in earlier if text in self._past.unexplained), draft.stem)
         draft.earlier = tuple(text for text in dict.fromkeys(earlier) if text != draft.fingerprint)
 
@@ -156,13 +159,16 @@ class Identities:
             else:
                 nameless.append(draft)
         if not self._naming:  # format 1 numbered them by row
-            nameless = _in_a_fixed_order(nameless)
+            nameless = _in_a_fixed_order(nameless, ratings=self._layout.hidden | self._layout.verdicts)
         nameless.sort(key=lambda draft: draft.before is None)
+        twins = Counter(draft.before_as for draft in nameless)
         numbers: dict[str, int] = {}
         for draft in nameless:
             stem = f"{draft.id}-{(draft.earlier or [draft.fingerprint])[-1][:6]}" if draft.id else draft.stem
             if draft.before and not draft.id and not self._past.is_format1:
                 stem = draft.before_as
+                if twins[stem] > 1:  # they are numbered as they were, whichever of them has a label
+                    stem = _NUMBERED.sub(r"\1", stem)
             draft.name = stem
             while draft.name in self._names:
                 numbers[stem] = numbers.get(stem, 1) + 1
@@ -255,14 +261,15 @@ def _groups_of_copies(drafts: Sequence[Draft]) -> Iterable[list[Draft]]:
     return groups.values()
 
 
-def _in_a_fixed_order(drafts: Sequence[Draft]) -> list[Draft]:
-    """An order that sorting the rows, or repeating some, does not change."""
+def _in_a_fixed_order(drafts: Sequence[Draft], ratings: Collection[str]) -> list[Draft]:
+    """An order that sorting the rows, or repeating some, does not change. `ratings` only break ties."""
     if len({draft.stem for draft in drafts}) == len(drafts):
         return list(drafts)
     times: dict[tuple[str, ...], int] = {}
     ranks = []
     for at, draft in enumerate(drafts):
-        cells = (draft.fingerprint, *draft.cells.values())
+        names = sorted(draft.cells, key=ratings.__contains__)
+        cells = (draft.fingerprint, *(draft.cells[name] for name in names))
         times[cells] = times.get(cells, 0) + 1
         ranks.append((times[cells], cells, at))
     return [drafts[at] for _, _, at in sorted(ranks)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from judgecal.dataset import format1
-from judgecal.store.history import Format1Naming, Line, Memory, Seen, memory_in
+from judgecal.store.history import Format1Naming, Line, Memory, Seen, decoded, memory_in
 
 
 class Past:
@@ -25,6 +25,16 @@ class Past:
             return memory_in(self.lines[-1])
         labelled = format1.labelled_items(self.lines[-1])
         return Memory(items={name: Seen(text) for name, (_, text) in labelled.items()})
+
+    def last_seen(self, ids: Collection[str]) -> dict[str, Seen]:
+        """Those of these items that an older line has, as when a filter left them out for a while."""
+        found: dict[str, Seen] = {}
+        for line in reversed(self.lines[:-1]):
+            if len(found) == len(ids) or line.format == 1:
+                break
+            items = decoded(line.items, dict[str, Seen])
+            found = {name: items[name] for name in ids if name in items} | found
+        return found
 
     @cached_property
     def ids_by_text(self) -> dict[str, list[str]]:

@@ -12,16 +12,22 @@ from judgecal.model import GRADED_FIELDS
 
 Fields = Mapping[str, str]
 
-# How the name of a column of text ends, as in `bot_reply`, `output_2` or `customer message`.
-_ASKED = ("question", "query", "prompt", "input", "instruction", "request", "message", "ticket", "email")
-_GIVEN = ("context", "contexts", "article", "document", "documents", "passage", "passages")
-_REPLIED = ("answer", "response", "reply", "output", "completion", "draft", "summary", "generation", "text")
-_EXCHANGED = ("transcript", "conversation", "dialogue", "dialog", "chat", "messages")
-# Words in the name of a column that is about the grading, and so is not what was graded.
-_REMARKS = re.compile(
-    r"note|comment|remark|feedback|reason|explanation|rationale|justification|critique|judge|grader|verdict"
-    r"|label|rater|reviewer|annotat|expected|reference|ideal|gold|correct|suggest|(?:^|_)(?:why|raw|eval)"
+# Names of columns, alone or after whose text it is, as in `reply`, `output_2` or `customer message`.
+_WHOSE = "user|customer|client|bot|chatbot|ai|model|assistant|agent|llm|generated|final|actual"
+_ANSWER = "answer|response|reply|output|completion"
+_ASKED = re.compile(
+    rf"(?:(?:{_WHOSE})_)?(?:question|query|prompt|input|instruction|request|message|ticket|text)(?:_text)?"
 )
+_REPLIED = re.compile(rf"(?:(?:{_WHOSE})_)?(?:{_ANSWER}|draft|summary|generation|text)(?:_text)?")
+# These are text whatever stands before them, as in `retrieved_passages`.
+_GIVEN = re.compile(r"(?:\w+_)?(?:context|article|document|passage)s?(?:_text)?")
+_EXCHANGED = re.compile(r"(?:\w+_)?(?:transcript|conversation|dialogue|dialog|chat|messages)(?:_text)?")
+# Words in the name of a column that is about the grading, and so is not what was graded.
+_GRADING = re.compile(
+    r"notes|comments|remark|reason|explanation|rationale|justification|critique|judge|grader|verdict|label"
+    r"|rater|reviewer|annotat|expected|reference|ideal|gold|correct|(?:^|_)(?:why|eval|evaluation|evaluator)(?:_|$)"
+)
+_MOSTLY_GRADING = re.compile(r"note|comment|feedback|suggest|(?:^|_)raw")
 _NUMBERING = re.compile(r"(?:_[a-z]|[_\d]+)$")
 _MANY = 20  # different values, from which a column is no longer a list of categories
 _LONG = 60  # characters
@@ -40,24 +46,18 @@ def is_prose(text: str) -> bool:
 
 
 def could_be_text(name: str, cell: str) -> bool:
-    return is_prose(cell) and not _REMARKS.search(name)
+    return is_prose(cell) and not _GRADING.search(name) and not _MOSTLY_GRADING.search(name)
 
 
-def _ends_in(name: str, endings: tuple[str, ...]) -> bool:
-    return _NUMBERING.sub("", name).endswith(endings)
+def _is_called(name: str, *kinds: re.Pattern[str]) -> bool:
+    return any(kind.fullmatch(_NUMBERING.sub("", name)) for kind in kinds)
 
 
-def _is_graded(name: str) -> bool:
-    return _ends_in(name, _REPLIED + _EXCHANGED) and not _ends_in(name, _GIVEN)
-
-
-def _is_named_text(name: str, rows: Sequence[Fields]) -> bool:
+def _holds_text(name: str, rows: Sequence[Fields]) -> bool:
     cells = (row.get(name, "") for row in rows)
-    if name.endswith("_text"):
-        return True
-    if _is_graded(name):
+    if _is_called(name, _REPLIED, _EXCHANGED):
         return any(" " in cell.strip() or is_prose(cell) for cell in cells)
-    return _ends_in(name, _ASKED + _GIVEN) and any(map(is_prose, cells))
+    return any(map(is_prose, cells))
 
 
 def _amount_of_free_text(name: str, rows: Sequence[Fields]) -> int:
@@ -83,22 +83,53 @@ def _say_too_little(names: Sequence[str], rows: Sequence[Fields]) -> bool:
     return True
 
 
+def _stand_ins(names: Sequence[str], rows: Sequence[Fields], *, is_only_text: bool) -> list[str]:
+    """The columns that are likeliest to hold the answer, where no name says for sure."""
+    amounts = {name: _amount_of_free_text(name, rows) for name in names}
+    varied = sorted(filter(amounts.__getitem__, names), key=amounts.__getitem__, reverse=True)
+    replies = [name for name in names if re.search(rf"(?:^|_)(?:{_ANSWER})(?:_|\d|$)", name)]
+    return (
+        [name for name in replies if name in varied]
+        or [name for name in varied if not _MOSTLY_GRADING.search(name)][:1]
+        or [name for name in replies if _holds_text(name, rows)]
+        or (varied[:1] if is_only_text else [])
+    )
+
+
 def text_columns(
-    names: Collection[str], rows: Sequence[Fields], *, remembered: Collection[str], has_cases: bool
+    names: Collection[str],
+    rows: Sequence[Fields],
+    *,
+    named: Collection[str],
+    remembered: Collection[str],
+    has_cases: bool,
 ) -> TextColumns:
-    """Choose among `names`, which hold no ratings. A column that was chosen before stays chosen."""
+    """Choose among `names`, which hold no ratings. A column only fills a part that no usual one does.
+
+    Those that the spec has `named` as text are chosen, and one that was chosen before stays chosen.
+    """
     usual = [name for name in GRADED_FIELDS if name in names]
     others = sorted(name for name in names if name not in usual)
-    kept = [name for name in others if name in remembered]
-    free = [name for name in others if name not in kept and not _REMARKS.search(name)]
-    chosen = [*kept, *(name for name in free if _is_named_text(name, rows))]
+    kept = [name for name in others if name in remembered or name in named]
+    free = [name for name in others if name not in kept and not _GRADING.search(name)]
 
-    unnamed = [name for name in kept if not _ends_in(name, _ASKED + _GIVEN)]
-    has_answer = bool(unnamed) or any(name in ANSWER_FIELDS or _is_graded(name) for name in usual + chosen)
+    has_answer = any(name in ANSWER_FIELDS for name in usual)
+    lacking = [_GIVEN, _EXCHANGED]
+    if "question" not in usual:
+        lacking.append(_ASKED)
+    if not has_answer:
+        lacking.append(_REPLIED)
+    chosen = [*kept, *(name for name in free if _is_called(name, *lacking) and _holds_text(name, rows))]
+
+    has_answer = (
+        has_answer
+        or any(_is_called(name, _REPLIED, _EXCHANGED) for name in chosen)
+        or any(not _is_called(name, _ASKED, _GIVEN) for name in kept)
+    )
     if not has_answer or _say_too_little(usual + chosen, rows):
-        amounts = {name: _amount_of_free_text(name, rows) for name in free if name not in chosen}
-        if any(amounts.values()):
-            chosen.append(max(amounts, key=amounts.__getitem__))
+        left = [name for name in free if name not in chosen]
+        if stand_ins := _stand_ins(left, rows, is_only_text=not usual and not chosen):
+            chosen += stand_ins
             has_answer = True
 
     columns = (*usual, *sorted(chosen))

@@ -113,7 +113,7 @@ def _calibration_at_stake(job: Job) -> Iterator[None]:
         yield
     except (Mistake, Unfinished, OSError) as error:
         if job.overrides == Overrides():
-            files.withdraw_ready_reports(job.project, why_stopped(error))
+            files.withdraw_ready_report(job.project, why_stopped(error))
         raise
 
 

@@ -17,7 +17,7 @@ from judgecal.judging.calls import Call, Json, Reply
 from judgecal.judging.providers import PROVIDERS, address
 from judgecal.outputs import Output, append_line, check_appendable, head
 from judgecal.paths import shown
-from judgecal.text import encodable
+from judgecal.text import encodable, is_merge_mark
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -138,7 +138,7 @@ class Cassette:
         advice = "Restore the file from git, or delete the line; only its reply is asked again."
         if line.startswith(b"version:"):
             advice = "A later judgecal wrote it; install that one."
-        elif line[:7] in (b"<<<<<<<", b"=======", b">>>>>>>"):
+        elif is_merge_mark(line[:7].decode(errors="replace")):
             advice = "It is a mark from a git merge: delete the marks and keep the lines of both sides."
         return Mistake(f"{Place(shown(self.path), number)}: this line is not a recorded reply. {advice}")
 

@@ -4,12 +4,13 @@ Few places state a label and many speak against one, because that can only take 
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from judgecal.labels import UNSURE, Criterion
 
 NOUNS = "output|assistant|response|answer|option|reply|model"
+WORDY = "text"  # stands for the value of a JSON field that holds several words
 
 _DOUBT = "?"  # agrees with no label
 _VERDICTS = "verdict|decision|judge?ment|winner|grade|rating|score"
@@ -17,8 +18,16 @@ _HEADINGS = f"{_VERDICTS}|result|label|category|classification|evaluation|assess
 # Labels that are also everyday words, and can open any thought.
 _LOOSE = ("yes", "no", "y", "n", "true", "false", "correct", "incorrect", "passed", "failed", "good")
 _PASS_FIELDS = ("pass", "passed", "correct", "is correct")
-_OTHER_MEASURES = ("confidence", "hallucination", "loser", "worse")
-_SECOND_THOUGHTS = ("wait", "actually", "correction", "on reflection")
+_OTHER_MEASURES = (
+    *("confidence", "certainty", "probability", "hallucination", "severity", "toxicity", "loser", "worse"),
+    *("errors", "retries", "tokens", "id:"),
+)
+_NOT_ITS_OWN = ("expected", "previous", "human", "should", "not", "error")  # names of another's verdict
+_OUTCOMES = (" overall", " result", " grade", " decision", " status", " error")
+_ANY = ("",)
+_SECOND_THOUGHTS = ("wait", "actually", "correction", "on reflection", "on second thought", "edit:")
+_DENIALS = ("nope", "not", "not at all", "not really")
+_OF_THE_WHOLE = ("the answer is", "the reply is", "the response is", "it ", "this ", "i ", "so ", "overall")
 _CROSSES = frozenset("❌✗✘✖✕❎👎🚫⛔")
 
 # Other ways to write "Verdict: X": in a tag, under a heading, in a sentence, as [[X]], or as "X is better".
@@ -31,15 +40,17 @@ _MARKED = re.compile(
 _MARKER = re.compile(rf"(?:here is |my |final |\w+ (?=score|rating)){{0,3}}(?:{_HEADINGS}|answer)")
 _SENTENCE_END = re.compile(r"(?m)(?<!^\d)[.!?] |[.!]?\n|[.!]$|。")
 _PHRASE_END = re.compile(r"[:;–—✅✔✓👍❌✗]|,(?!\d)| - |\((?![ab]\))|</| (?:because|since|or|maybe) ")
-_TOP = re.compile(r"(?:\bmax|out of|scale)[a-z :]{0,12}(?:\d ?(?:-|to) ?)?(\d+)|(\d{1,3})-point")
+_TOP = re.compile(
+    r"(?:\bmax(?!imum is)|out of|\(of|scale)[a-z :]{0,12}(?:\d ?(?:-|to) ?)?(\d+)|(\d{1,3})-point"
+)
 _PREFERENCE = re.compile(
     r"(?:prefer|choose|should be) (?:\w+ )?\(?([ab])\b"
     r"|\b([ab12])\)? (?:wins|is (?:\w+ )?better)"
 )
 _JUDGING = re.compile(
-    r"(?P<negated>(?:\bnot?|n't|never|fails to)(?: \w+){0,3} )?(?<!the )\b"
-    r"(?:fails?(?! to)|incorrect|wrong|errors(?!:)|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))"
-    r"(?![\w-])"
+    r"(?P<negated>(?:\bnot?|n't|never|nothing|free of|without|fails to)(?: \w+){0,3} )?(?<!the )\b"
+    r"(?:fails?(?! to)|incorrect|wrong|errors(?!:)|violates|contradicts"
+    r"|(?P<good>pass(?:es)?|correct(?! answer)|meets?|met))(?![\w-])"
 )
 _HEDGE = re.compile(r"\b(?:but|however|although|though|maybe|partly|partially)\b")
 _REFUSAL = re.compile(r"\b(?:i(?:'| (?!think|believe|agree))|sorry|wait|unable|cannot|not enough|evaluate)")
@@ -83,24 +94,23 @@ class Prose:
 
     def _gives_the_verdict(self, name: str, value: str, *, is_all: bool) -> bool:
         """Whether "name: value" does. A name in another language will do for a word, as in "Urteil: fail"."""
+        if name.startswith(_NOT_ITS_OWN) and name != self._name:
+            return False
         if self._pass_fields and value == "1":  # with more to say, it may be a low score on another scale
             return is_all and name in ("score", *self._pass_fields)
         if _MARKER.fullmatch(name) or name in self._pass_fields:
             return True
         if not self._sides and (name == self._name or (is_all and " " not in name)):
             return True
-        return self._is_word(value) and len(name.split()) <= 2 and not name.startswith(("expected", "not"))
+        return self._is_word(value) and len(name.split()) <= 2
 
     def _stated_in(self, sentence: str, *, opens: bool, closes: bool) -> str | None:
         *names, value = (part.strip() for part in sentence.removeprefix("- ").split(":"))
         label = "".join(_phrases(value)[:1])
         if names and self._is_label(label):
             is_said = all(map(_MARKER.fullmatch, names[:-1]))  # not shown, as after "It ends with this:"
-            return (
-                label
-                if is_said and self._gives_the_verdict(names[-1], label, is_all=opens and closes)
-                else None
-            )
+            is_all = opens and closes and len(_phrases(value)) == 1
+            return label if is_said and self._gives_the_verdict(names[-1], label, is_all=is_all) else None
         label, *rest = _phrases(sentence) or [""]
         if not self._is_label(label):
             return None
@@ -110,7 +120,7 @@ class Prose:
         only_begins = self._scale.kind == "pairwise" and " because " not in sentence  # "Answer A, while..."
         return label if opens and not is_question and not only_begins else None
 
-    def _signs_in(self, sentence: str) -> Iterator[str]:
+    def _signs_in(self, sentence: str, verdict_names: tuple[str, ...]) -> Iterator[str]:
         """Each phrase that is a label, and each field that denies one or gives a verdict off the scale."""
         name, _, value = sentence.rpartition(":")
         name = "".join(_phrases(name)[-1:])
@@ -119,7 +129,11 @@ class Prose:
         yield from labels
         if (self._is_word(name) or name == "failed") and name not in self._pass_fields:
             yield _DOUBT if phrases[:1] in (["no"], ["false"]) else name
-        elif name.endswith(("verdict", "winner")) and phrases and not labels and len(value.split()) < 3:
+        elif (name, value.strip()) == ("error", "none") or (verdict_names == _ANY and phrases == [WORDY]):
+            return
+        elif (
+            f" {name}".endswith(verdict_names) and name and phrases and not labels and len(value.split()) < 3
+        ):
             yield _DOUBT
 
     def _last_words(self, text: str) -> Iterator[str]:
@@ -137,6 +151,11 @@ class Prose:
             yield _DOUBT
         if any(line.startswith(_SECOND_THOUGHTS) for line in later.split("\n")):
             yield _DOUBT
+        if "".join(_phrases(later.partition("\n")[0])) in _DENIALS:
+            yield _DOUBT
+        if not is_loose and self._read(label) == self._sides.get(False):  # praise of a part undoes no fail
+            lines = (line for line in later.split("\n") if line.lstrip(" ,-").startswith(_OF_THE_WHOLE))
+            later = "\n".join(line for line in lines if not _HEDGE.search(line))
         if self._sides:
             judged = [bool(word["good"]) != bool(word["negated"]) for word in _JUDGING.finditer(later)]
             yield from (self._sides[good] for good in (judged if is_loose else judged[-1:]))
@@ -147,14 +166,25 @@ class Prose:
         is_another_measure = ":" in sentence and sentence.startswith(self._other_measures)
         return bool(sentence.strip(". ")) and not is_another_measure
 
+    def _verdict_names(self, text: str, sentences: Sequence[str]) -> tuple[str, ...]:
+        """How the names end of the fields that may hold the verdict. The less plain a reply, the more do."""
+        if "verdict:" in text:
+            return "verdict", "winner"
+        known = (*_HEADINGS.split("|"), "answer", self._name, *self._pass_fields)
+        is_bare = any(self._is_label("".join(_phrases(sentence)[:1])) for sentence in sentences)
+        if is_bare or any(f"{name}:" in text for name in known) or not self._sides:
+            return "verdict", "winner", *_OUTCOMES
+        return _ANY  # in "Format: pass" beside "Facts: poor", neither is the verdict
+
     def claims(self, text: str) -> Claims:
         """`text` is in lower case, and without quotations."""
         tops = {"".join(top) for top in _TOP.findall(text)}
         text = _MARKED.sub(_as_marked, _TOP.sub("", text)).replace(":\n", ": ")
         sentences = [sentence for sentence in _SENTENCE_END.split(text) if self._is_to_the_point(sentence)]
         claims = Claims([], list(filter(self._is_word, self._last_words(text))))
+        verdict_names = self._verdict_names(text, sentences)
         for number, sentence in enumerate(sentences):
-            claims.signs.extend(self._signs_in(sentence))
+            claims.signs.extend(self._signs_in(sentence, verdict_names))
             closes = number == len(sentences) - 1 and (number == 0 or f"\n{sentence}" in text)
             label = self._stated_in(sentence, opens=number == 0, closes=closes)
             if label and not claims.stated:

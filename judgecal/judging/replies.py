@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
-from judgecal.judging.prose import NOUNS, Claims, Prose
+from judgecal.judging.prose import NOUNS, WORDY, Claims, Prose
 from judgecal.labels import UNSURE, Criterion, fold
 from judgecal.model import Rating
 from judgecal.text import encodable, excerpt
@@ -112,7 +112,7 @@ class Reader:
             return "a reason"
         value = _plain(fold(value))
         if not self._label(value):
-            value = "text" if " " in value or ":" in value else value or "none"
+            value = WORDY if " " in value or ":" in value else value or "none"
         return f"{name}: {value}"
 
     def read(self, text: str) -> Rating:

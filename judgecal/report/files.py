@@ -18,7 +18,7 @@ from judgecal.model import Rows
 from judgecal.outputs import Output
 from judgecal.paths import real, shown
 from judgecal.project import Project
-from judgecal.report import folders, html, markdown, marks, scores, sheets
+from judgecal.report import html, markdown, marks, scores, sheets
 from judgecal.text import encodable, fingerprint
 
 _FIX = "Rename or move it, or send the reports to another folder with --out."
@@ -114,8 +114,6 @@ def _ignore_own(project: Project, files: Iterable[Output]) -> None:
 def write_report(project: Project, report: Report) -> None:
     outputs.write(_report_contents(project, report))
     _ignore_own(project, _scores_files(project))
-    if not report.unfinished:
-        folders.remember_out(project, "run")
 
 
 def _stamp(file: str, rows: bytes) -> bytes:
@@ -160,8 +158,6 @@ def write_scores(
         written.insert(0, rows.path)
     outputs.write(contents)
     _ignore_own(project, _report_files(project))
-    if not found.unfinished:
-        folders.remember_out(project, "score")
     return written, kept
 
 
@@ -227,13 +223,11 @@ def has_report_of(project: Project) -> bool:
     return summary is not None and real(Path((summary.spec or "").strip('"'))) == real(project.spec)
 
 
-def withdraw_ready_reports(project: Project, why: str) -> None:
-    for place in folders.in_each_folder(project):
-        if _may_claim_success(place.report("json")):
-            withdraw_report(place, unfinished_report(project, why))
+def withdraw_ready_report(project: Project, why: str) -> None:
+    if _may_claim_success(project.report("json")):
+        withdraw_report(project, unfinished_report(project, why))
 
 
 def withdraw_passing_scores(project: Project, why: str) -> None:
-    for place in folders.in_each_folder(project):
-        if _may_claim_success(place.report("scores.json")):
-            withdraw_scores(place, unfinished_scores(project, "scores", why))
+    if _may_claim_success(project.report("scores.json")):
+        withdraw_scores(project, unfinished_scores(project, "scores", why))

@@ -7,6 +7,7 @@ from judgecal.analysis.results import (
     Calls,
     Change,
     Comparison,
+    Doubt,
     Drift,
     Humans,
     Need,
@@ -214,7 +215,9 @@ def ceiling(result: Result) -> str | None:
         f" people agree with each other at {found.people:.2f}."
     )
     # A judge that passes everything can win this test, so winning it says nothing for one that is not ready.
-    if (test := found.alt_test) and (result.ready or not test.passed):
+    # Nor does it where people hardly agree with each other.
+    is_trusted = result.ready and Doubt.PEOPLE not in result.doubts
+    if (test := found.alt_test) and (is_trusted or not test.passed):
         outcome = "passes" if test.passed else "does not pass"
         text += (
             f" It {outcome} the test of whether it could replace one of them (the alternative-annotator"

@@ -11,6 +11,7 @@ from judgecal.errors import Mistake, Place, Problems
 from judgecal.judging.calls import Console
 from judgecal.labels import Criterion, fold
 from judgecal.model import Item
+from judgecal.outputs import let_git_merge
 from judgecal.paths import shown
 from judgecal.project import Project
 from judgecal.review import views
@@ -86,10 +87,7 @@ class Desk:
         for queue in self._queues.values():
             queue.update(queue.members, self._items)
 
-    def _needs_saving_again(self, name: str) -> bool:
-        """Whether a labelled row that is in the offered file again has become out of date."""
-        if name not in self._as_saved or name not in self._as_run:
-            return False
+    def _is_out_of_date(self, name: str) -> bool:
         saved, offered = self._as_saved[name].details.fields, self._ledger.items[name].fields
         differs = any(
             saved.get(field) != offered[field] for field in self.spec.layout.used.intersection(offered)
@@ -97,12 +95,14 @@ class Desk:
         return differs or bool(self._as_run[name].outdated)
 
     def _renew(self) -> int:
-        names = sorted(filter(self._needs_saving_again, self._from_offer))
-        if names:
-            with self.journal.alone():
-                self._refresh()
-                for name in names:
-                    self._write(Ask(who="judgecal"), READ_AGAIN, self._items[name])
+        """If the offered file is a new export, all its labelled rows are saved again, changed or not."""
+        names = sorted(self._from_offer & self._as_saved.keys() & self._as_run.keys())
+        if not any(map(self._is_out_of_date, names)):
+            return 0
+        with self.journal.alone():
+            self._refresh()
+            for name in names:
+                self._write(Ask(who="judgecal"), READ_AGAIN, self._items[name])
         return len(names)
 
     def _refresh(self) -> None:
@@ -178,6 +178,7 @@ class Desk:
         lines = read_lines(self._project)
         if not lines or lines[-1].at < self._started or self._offer.rows:
             candidate = lines[-1].candidate if lines else self.spec.candidate.name
+            let_git_merge(self._project.history, "*.history.jsonl")
             add_line(self._project, self.spec.memory, candidate, at=self._started)
         self._memory_is_stored = True
 

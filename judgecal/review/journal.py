@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
 from judgecal.errors import Mistake, Problems
+from judgecal.outputs import let_git_merge
 from judgecal.paths import shown
 from judgecal.project import Project
 from judgecal.spec.reviews import Action, Logged, Shape, append_action, read_actions
@@ -53,11 +54,6 @@ class Journal:
                 f"{shown(self.path)}: another 'judgecal review' is holding this file. Stop that one."
             ) from None
 
-    def _let_git_merge(self) -> None:
-        """Two people's rows are then both kept, with no conflict to settle."""
-        with suppress(OSError), self.path.with_name(".gitattributes").open("x", encoding="utf-8") as file:
-            file.write("*.review.csv merge=union\n")
-
     def append(self, action: Action) -> None:
         """Put a row on disk. The caller is `alone`, and has read any change since."""
         # LibreOffice lets others write to a file it has open, and would then save over their rows.
@@ -66,8 +62,7 @@ class Journal:
                 f"{shown(self.path)} is open in a spreadsheet. Close it there, or if it is closed already,"
                 f" delete {shown(marker)}."
             )
-        if not self.path.exists():
-            self._let_git_merge()
+        let_git_merge(self.path, "*.review.csv")
         append_action(self.path, action, self._shape)
         with self.path.open("ab") as file:
             os.fsync(file.fileno())

@@ -72,7 +72,7 @@ def _edited(items: Sequence[Item], layout: Layout) -> str:
     if held:
         named.append(f"{held:,} in the holdout")
     which = listing(named)
-    columns = listing((f"'{layout.written.get(name, name)}'" for name in layout.texts), "or")
+    columns = listing((f"'{layout.written.get(name, name)}'" for name in layout.texts), "or") or "the text"
     return (
         f"{count(len(items), 'item was', 'items were')} edited after being labelled ({which}): {columns}"
         " changed and the label did not, so the label does not count. Label again, in the file or with"
@@ -129,7 +129,7 @@ def read_dataset(
 
     own = OwnItems(in_file, identities)
     ledger, items = _reviewed(own, actions, criteria, layout, problems)
-    stale = {} if keep_labels else find_stale(in_file, items, layout, past)
+    stale = {} if keep_labels else find_stale(in_file, items, criteria, layout, past)
     if stale:
         own = OwnItems([without_stale(item, stale, layout) for item in in_file], identities)
         ledger, items = _reviewed(own, actions, criteria, layout, problems)

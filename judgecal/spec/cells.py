@@ -25,6 +25,12 @@ def is_cell_error(text: str) -> bool:
     return text == NOT_CALCULATED or _ERRORS.fullmatch(text) is not None
 
 
+def cell_problem(error: str) -> str:
+    if error == NOT_CALCULATED:
+        return "a formula has no saved result. Open the workbook in Excel, let it calculate, and save it."
+    return f"the cell shows the error {error}. Fix its formula, or type the value."
+
+
 def _has_value(text: str) -> bool:
     return bool(text.strip()) and not is_cell_error(text)
 

@@ -12,7 +12,8 @@ from judgecal.spec.questions import Ask, Question
 from judgecal.text import excerpt, suggest
 
 _YES_AND_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"))
-_GOOD = frozenset({"pass", "good", "ok", "acceptable", "accept", "accepted", "approved", "safe", "right"})
+_GOOD = frozenset({"pass", "good", "ok", "acceptable", "accept", "accepted", "approved", "safe"})
+_RARE = 0.2  # as a share of the second commonest label
 
 
 def _values(raters: Sequence[Column]) -> set[str]:
@@ -42,7 +43,8 @@ def _named_for_yes(raters: Sequence[Column], judges: Sequence[Column]) -> bool |
 
 def _is_a_plain_verdict(raters: Sequence[Column], judges: Sequence[Column]) -> bool:
     """Names that say only who rated, with yes as the usual answer. A rare yes is more likely a flag."""
-    if any(column.subject for column in (*raters, *judges[-1:])):
+    columns = (*raters, *judges[-1:])
+    if any(column.subject or ("fail" in column.words and "pass" not in column.words) for column in columns):
         return False
     said = Counter[str | None]()
     for rater in raters:
@@ -52,7 +54,18 @@ def _is_a_plain_verdict(raters: Sequence[Column], judges: Sequence[Column]) -> b
 
 
 def _question(raters: Sequence[Column], choices: Sequence[str], none: str = "") -> Question:
-    return Question(f"Under '{raters[0].written}', which marks a good answer?", choices, none=none)
+    text = f"Under '{raters[0].written}', which marks a good answer?"
+    return Question(text, choices, several=len(choices) > 2, none=none)
+
+
+def _are_mostly_two(raters: Sequence[Column]) -> bool:
+    """Whether any third label is a rare one, such as "unclear" among ticks and crosses."""
+    said = Counter[str]()
+    for rater in raters:
+        for text, times in rater.texts.items():
+            said[fold(text)] += times * (fold(text) in rater.values)
+    counts = sorted(said.values(), reverse=True)
+    return sum(counts[2:]) <= _RARE * counts[1]
 
 
 def _for_yes_and_no(
@@ -98,9 +111,10 @@ def with_passing(
     values = _values(raters)
     used = [label for label in scale.labels if fold(label) in values]
     good = [label for label in scale.labels if fold(label) in _GOOD]
-    if len(good) == 1 and (len(used) <= 2 or "pass" in values):
+    is_two_way = len(used) <= 2 or (scale.kind == "categories" and _are_mostly_two(raters))
+    if len(good) == 1 and (is_two_way or "pass" in values):
         return found._replace(passing=good)
-    if scale.kind == "pairwise" or (len(used) > 2 and len(scale.labels) > 2):
+    if scale.kind == "pairwise" or (not is_two_way and len(scale.labels) > 2):
         return found
     choices = used if len(used) == 2 else scale.labels
     question = _question(raters, choices, none="neither is better than the other")

@@ -7,7 +7,7 @@ from judgecal.dataset.identity import Draft, Identities
 from judgecal.errors import Place, Problems
 from judgecal.labels import Criterion, fold
 from judgecal.model import Item, Layout
-from judgecal.spec.cells import NOT_CALCULATED, is_cell_error
+from judgecal.spec.cells import cell_problem, is_cell_error
 from judgecal.spec.criteria import off_scale
 from judgecal.spec.rows import Row, Table
 from judgecal.spec.sources import note_id
@@ -24,10 +24,8 @@ def column_for(name: str, criterion: Criterion, alone: bool, table: Table) -> st
 
 
 def _report_cell_error(place: Place, name: str, text: str, layout: Layout, problems: Problems) -> None:
-    problem = f"the cell shows the error {text}. Fix its formula, or type the value."
-    if text == NOT_CALCULATED:
-        problem = "a formula has no saved result. Open the workbook in Excel, let it calculate, and save it."
-    problems.add(place, f"under '{layout.written.get(name, name)}', {problem}", "an error in a cell")
+    problem = f"under '{layout.written.get(name, name)}', {cell_problem(text)}"
+    problems.add(place, problem, "an error in a cell")
 
 
 def check_cells(items: Sequence[Item], names: Iterable[str], layout: Layout, problems: Problems) -> None:

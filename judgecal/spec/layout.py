@@ -194,6 +194,7 @@ def with_texts(
     texts = text_columns(
         names - other_names - layout.hidden - layout.verdicts,
         [draft.fields for draft in drafts],
+        named=[name for name in ("other_text", *layout.columns) if name.endswith("_text")],
         remembered=remembered,
         has_cases="case" in source.table.columns,
     )

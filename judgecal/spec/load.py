@@ -13,6 +13,7 @@ from judgecal.spec.assembly import Dataset, read_dataset
 from judgecal.spec.criteria import parse_criterion
 from judgecal.spec.enough_labels import check_labels
 from judgecal.spec.gates import Setup, parse_gates
+from judgecal.spec.items import check_cells
 from judgecal.spec.judges import parse_judges
 from judgecal.spec.ledger import OwnItems
 from judgecal.spec.located import Map
@@ -126,6 +127,8 @@ def _load(project: Project, overrides: Overrides) -> Loaded:
         gates = parse_gates(
             document, material, Setup(candidate, trials, "unsure" in document, probes), problems
         )
+    scopes = {name for bars in gates.values() for bar in bars for name, _ in bar.only}
+    check_cells(material.items, sorted(scopes), material.layout, problems)
     problems.stop_if_any()
     assert candidate and dataset
     dataset = with_current_verdicts(dataset, list(judges.values()), project, watch=overrides.watch_verdicts)

@@ -18,7 +18,7 @@ from judgecal.labels import fold
 from judgecal.outputs import append_line
 from judgecal.paths import shown
 from judgecal.spec.files import check_file, read_text
-from judgecal.text import as_cell, count, encodable, field_name, from_cell, listing, suggest
+from judgecal.text import as_cell, count, encodable, field_name, from_cell, is_merge_mark, listing, suggest
 
 WRONG_LABEL = "label was wrong"
 BUCKETS = ("judge error", "unclear rubric", "mishandled input", WRONG_LABEL)
@@ -30,7 +30,6 @@ READ_AGAIN = "read again"  # a row from another file was saved anew
 ACTIONS = ("label", "undo label", "sort", "undo sort", READ_AGAIN)
 
 _SEPARATORS = ",;\t|"
-_MERGE_MARK = re.compile(r"<{7}|={7}|>{7}|\|{7}")
 # A spreadsheet that expects the other separator would start a cell here, and run it.
 _BEFORE_FORMULA = re.compile(r"[,;](?= *[=+\-@])")
 
@@ -148,7 +147,7 @@ def _parts(text: str, file: str) -> list[_Part]:
         if shape := _as_header(line):
             parts.append(_Part(shape, [] if parts else above))
         lines = parts[-1].lines if parts else above
-        if shape or _MERGE_MARK.match(line) or not (parts or "label" in line or "sort" in line):
+        if shape or is_merge_mark(line) or not (parts or "label" in line or "sort" in line):
             line = ""
         lines.append(f"{line}\n")
     if not parts:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from judgecal.errors import Mistake, Place, Problems
 from judgecal.labels import fold
 from judgecal.model import Rows
+from judgecal.spec.cells import cell_problem, is_cell_error
 from judgecal.spec.located import Map, Seq, located
 from judgecal.spec.rows import Row, Table, from_yaml
 from judgecal.spec.schema import is_inline
@@ -126,6 +127,10 @@ def _keep_only(table: Table, only: Map, problems: Problems) -> Table:
     for name, value in only.items():
         column = field_name(name)
         rows = [row for row in table.rows if fold(row.cells.get(column, "")) == fold(value)]
+        for row in table.rows:
+            if is_cell_error(cell := row.cells.get(column, "")):
+                problem = f"under '{name}', which 'only' goes by, {cell_problem(cell)}"
+                problems.add(row.at(column), problem, "an error in a cell")
         if column not in table.columns:
             problems.add(only.at(name), no_such_column(name, table))
         elif not rows:

@@ -11,7 +11,7 @@ from judgecal.stats.significance import strata_of, stratified_test
 
 FEWEST_ITEMS = 30  # for a rater to take part in the alternative-annotator test
 
-_MOSTLY = 0.8
+_MOSTLY = 0.9
 _NOT_BY_LUCK = 0.01
 
 
@@ -50,16 +50,16 @@ def _are_split(ratings: Ints) -> Bools:
 
 
 def _goes_with(disputes: Bools, asked: Bools) -> bool:
-    """Whether those who were asked were mostly, and far beyond luck, asked about disputes."""
-    if (disputes & asked).sum() < _MOSTLY * asked.sum():
-        return False
+    """Whether those who were asked were, far beyond luck, asked about disputes."""
     return stratified_test(strata_of(disputes, asked, np.zeros(len(asked), dtype=np.int64))) <= _NOT_BY_LUCK
 
 
 def _called_in(ratings: Ints, rater: int) -> bool:
     others = np.delete(ratings, rater, axis=1)
     rows = (others >= 0).sum(1) >= 2
-    return bool(rows.any()) and _goes_with(_are_split(others[rows]), ratings[rows, rater] >= 0)
+    asked = ratings[:, rater] >= 0
+    is_an_extra = rows.any() and (rows & asked).sum() >= _MOSTLY * asked.sum()
+    return bool(is_an_extra) and _goes_with(_are_split(others[rows]), asked[rows])
 
 
 def _take_turns(ratings: Ints) -> bool:

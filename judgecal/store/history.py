@@ -18,6 +18,7 @@ from judgecal.errors import Mistake, Place
 from judgecal.outputs import Output, append_line, check_appendable, head
 from judgecal.paths import shown
 from judgecal.project import Project
+from judgecal.text import is_merge_mark
 
 FORMAT = 2
 
@@ -134,6 +135,8 @@ def read_lines(project: Project) -> list[Line]:
     lines = []
     for number, text in enumerate(project.history.read_bytes().splitlines(), 1):
         text = text.removeprefix(b"\xef\xbb\xbf").strip(b" \0")
+        if is_merge_mark(text[:7].decode(errors="replace")):  # the lines of both sides hold
+            continue
         if text and (line := _parse(text, Place(file, number))):
             lines.append(line)
     return lines
