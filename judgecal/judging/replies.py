@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from judgecal.judging.prose import NOUNS, WORDY, Claims, Prose
 from judgecal.labels import UNSURE, Criterion, fold
@@ -41,6 +42,8 @@ def after_thinking(text: str) -> str | None:
 
 def _plain(text: str) -> str:
     """Lower case and of usual width, without emphasis or blank lines."""
+    if text.isspace():
+        return ""
     # In pieces, because normalising takes quadratic time on a long run of accents.
     pieces = [unicodedata.normalize("NFKC", text[at : at + 500]) for at in range(0, len(text), 500)]
     text = "".join(pieces).casefold().replace("’", "'").replace("−", "-")
@@ -53,6 +56,12 @@ def _unquoted(quote: re.Match[str]) -> str:
     return '"..."' if ":" in quote[0] or quote[0].count(" ") > 1 else quote[0]
 
 
+@lru_cache
+def _in_words(key: str) -> str:
+    """`is_correct` and `isCorrect` are both "is correct"."""
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", key).casefold()
+
+
 def _fields(value: object) -> Iterator[tuple[str, str]]:
     """Every value at any depth, named by the keys that lead to it."""
     pending = [("", value)]
@@ -63,7 +72,7 @@ def _fields(value: object) -> Iterator[tuple[str, str]]:
         elif isinstance(value, list):
             pending += [(name[:80], inner) for inner in reversed(value)]
         else:
-            yield re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold(), str(value)
+            yield _in_words(name), str(value)
 
 
 def _split(text: str) -> tuple[str, list[tuple[str, str]]]:
@@ -95,7 +104,7 @@ class Reader:
         """The label that all of `text` spells."""
         if len(text) > _LONGEST_LABEL:
             return None
-        if label := self._spellings.get(fold(text)):
+        if label := self._spellings.get(text) or self._spellings.get(fold(text)):
             return label
         text = _plain(text)
         if self._scale.ordered:
@@ -118,7 +127,7 @@ class Reader:
     def read(self, text: str) -> Rating:
         if label := self._spellings.get(text):
             return Rating(label)
-        if label := self._label(text):
+        if not text.startswith("{") and (label := self._label(text)):
             return Rating(label)
         text = text.strip().lstrip("\ufeff")
         prose, fields = _split(text)
