@@ -188,6 +188,11 @@ class Layout(Struct, frozen=True):
     used: frozenset[str] = frozenset()  # every field that the spec has a use for
     written: Mapping[str, str] = {}  # field -> its column's name as the file has it
 
+    @property
+    def shared_fields(self) -> list[str]:
+        """Those that `cases` give to their items."""
+        return list(dict.fromkeys(name for fields in (self.cases or {}).values() for name in fields))
+
     def with_sources(self, *names: str) -> set[str]:
         """These fields, and the columns of the file that they are other names for."""
         return {*names, *(self.columns[name] for name in names if name in self.columns)}

@@ -103,10 +103,12 @@ def _is_top_of_project(folder: Path) -> bool:
 def keep_out_of_git(folder: Path, names: Iterable[str], wildcards: Iterable[str] = ()) -> None:
     """A new folder is ignored whole. One that is there may hold the user's files, so ours are named."""
     check_folder(folder)
-    if not folder.is_dir():
-        make_ignored(folder)
-        return
     gitignore = folder / ".gitignore"
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError), gitignore.open("xb") as file:
+            file.write(b"*\n")
+        return
     patterns = [_as_pattern(name) for name in names]
     patterns += [f"/{wildcard}".encode() for wildcard in (*wildcards, _TEMPORARY.format("*"))]
     lines = []
@@ -120,15 +122,6 @@ def keep_out_of_git(folder: Path, names: Iterable[str], wildcards: Iterable[str]
     if _IGNORE_HEADING not in lines:
         needed.insert(0, _IGNORE_HEADING)
     append_line(gitignore, b"\n".join(needed))
-
-
-def make_ignored(folder: Path, *, even_if_there: bool = False) -> None:
-    """Create a folder that git leaves alone, in any repository."""
-    if folder.is_dir() and not even_if_there:
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError), (folder / ".gitignore").open("xb") as file:
-        file.write(b"*\n")
 
 
 def write(contents: Mapping[Output, bytes]) -> None:

@@ -24,7 +24,7 @@ from judgecal.analysis.gate import (
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.people import ceiling
 from judgecal.analysis.probes import Finding, run_probes
-from judgecal.analysis.results import About, Counts, Drift, Need, Result, Wording
+from judgecal.analysis.results import About, Counts, Need, Result, Wording
 from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Snapshot
@@ -65,22 +65,12 @@ def _wording(spec: Spec, grades: Grades, wording: str | bool) -> Wording | None:
     return Wording(*Prompter(grades.judge, grades.criterion, spec.unsure, wording).outline()[:2])
 
 
-def _drift(history: History, now: Snapshot, sample: Sample) -> Drift | None:
-    baseline = history.baseline(now)
-    return drift_since(baseline, now, sample.once, history.drifting_since(now)) if baseline else None
-
-
-def _left_out(
-    spec: Spec, history: History, now: Snapshot, drift: Drift | None, *, new_baseline: bool
-) -> Iterator[Minimum]:
+def _left_out(spec: Spec, criterion: Criterion, *, hides_drift: bool) -> Iterator[Minimum]:
     """What stays when labels are left out must still be able to speak for the judge."""
-    criterion = now.grades.criterion
     stale = spec.stale_labels.get(criterion.name, 0)
-    if stale > len(spec.labelled(criterion)):
+    if stale and stale > len(spec.labelled(criterion)):
         yield Minimum(Need.LABELS, f"new labels for the {stale:,} edited items, which outnumber the rest")
-    has_drift_bar = any(bar.metric == "drift" for bar in spec.gates[criterion.name])
-    is_untested = drift is None and not new_baseline and history.baseline(now)
-    if has_drift_bar and is_untested and _outdated(spec, now.grades):
+    if hides_drift and any(bar.metric == "drift" for bar in spec.gates[criterion.name]):
         yield Minimum(Need.LABELS, "today's verdicts for the labels that are left out, to test drift on")
 
 
@@ -130,8 +120,12 @@ def _calibrate(
             name: f for name, f in probe(decides).items() if name in gated
         }
     unmet = _unmet(spec, deciding, history, snapshot)
-    drift = None if new_baseline else _drift(history, snapshot, measured)
-    unmet += _left_out(spec, history, snapshot, drift, new_baseline=new_baseline)
+    baseline = None if new_baseline else history.baseline(snapshot)
+    drift = None
+    if baseline:
+        drift = drift_since(baseline, snapshot, measured.once, history.drifting_since(snapshot))
+    outdated = _outdated(spec, grades)
+    unmet += _left_out(spec, criterion, hides_drift=bool(baseline and outdated and drift is None))
     checks = apply_gate(deciding, bars, findings, drift, advise=judge is spec.candidate)
     ready, certainty = overall(checks, unmet)
     needs = [minimum.need for minimum in unmet]
@@ -149,7 +143,6 @@ def _calibrate(
     )
     figures, segments = deciding.figures(), by_segment(measured, spec.segments)
     lists = entries.listed(spec, grades, sample, segments, unanimous)
-    outdated = _outdated(spec, grades)
     may_abstain = spec.unsure and not isinstance(judge, Jury)
     result = Result(
         judge=judge.name,

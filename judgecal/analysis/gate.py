@@ -10,14 +10,13 @@ from judgecal.analysis.probes import Finding
 from judgecal.analysis.results import Certainty, Check, Drift, Metric, Need
 from judgecal.analysis.sample import Sample
 from judgecal.model import Bar
-from judgecal.spec.gates import PROBES
+from judgecal.spec.gates import PROBES, is_on_agreement
 from judgecal.stats.distributions import distinct
 from judgecal.text import count
 
 FEWEST_ITEMS = 20
 FEWEST_OF_EACH = 5
 LEAST_KAPPA = 0.5  # halfway from chance to full agreement; for a gate with no bar on agreement
-_NOT_AGREEMENT = (*PROBES, "drift", "unstable", "order_flips", "coverage")
 _WORST_FIRST = ("clearly", "uncertain", "provisional", "confirmed")
 _ONE_SIDED = ("self_preference", "rewording")
 _BY_LABEL = ("length", "self_preference")  # one verdict can move these probes' effects any distance
@@ -54,7 +53,7 @@ def unmet_minimums(sample: Sample) -> list[Minimum]:
 
 def unguarded_agreement(sample: Sample, bars: Sequence[Bar]) -> Iterator[Minimum]:
     """A gate on drift, bias or stability alone would let through a judge that is steadily wrong."""
-    if any(bar.metric not in _NOT_AGREEMENT and not bar.only for bar in bars):
+    if any(map(is_on_agreement, bars)):
         return
     if _least_kappa(sample) < LEAST_KAPPA:
         name = sample.main_kappa.replace("_", " ")

@@ -106,8 +106,8 @@ class History:
             earlier += (record for record in records if record.holdout or record.summary.agreement.value != 1)
         return _texts(earlier, holdout=False)
 
-    def _record(self, now: Snapshot, result: Result, *, holdout: bool) -> Record:
-        summary = Moment(
+    def _summary(self, now: Snapshot, result: Result) -> Moment:
+        return Moment(
             at=self.at,
             judge=result.judge,
             criterion=result.criterion,
@@ -120,6 +120,9 @@ class History:
             changes=["a new judge" if self.records else "the first calibration"],
             weighted=now.grades.criterion.scale.ordered,
         )
+
+    def _record(self, now: Snapshot, result: Result, *, holdout: bool) -> Record:
+        summary = self._summary(now, result)
         if latest := self._latest(now):
             summary.changes = now.changes_since(latest)
             if not summary.changes and _findings(summary) != _findings(latest.summary):
@@ -130,15 +133,7 @@ class History:
         latest = self._latest(now)
         if latest is None or latest.marks.changed(now.marks):
             return True
-        kappa = result.metrics[result.main_kappa].value
-        drift = bool(result.drift and result.drift.detected)
-        return _findings(latest.summary) != (
-            result.ready,
-            result.n,
-            result.metrics["agreement"].value,
-            kappa,
-            drift,
-        )
+        return _findings(latest.summary) != _findings(self._summary(now, result))
 
     def records_for(
         self, found: Sequence[tuple[Snapshot, Result]], *, holdout: bool, accept: bool

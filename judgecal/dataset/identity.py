@@ -29,6 +29,11 @@ _USUAL = len(GRADED_FIELDS)
 _NUMBERED = re.compile(r"^([0-9a-f]{12})-\d+$")
 
 
+def case_of(written: str, name: str) -> str:
+    """`written` is the folded `case` cell. Without one, an item is a case of its own."""
+    return f"case {written}" if written else name
+
+
 class Draft(Struct, gc=False):
     """A row on its way to being an item."""
 
@@ -51,7 +56,7 @@ class Draft(Struct, gc=False):
 
     def is_same_as(self, item: Item) -> bool:
         """Given that they have one fingerprint."""
-        return not self.needs_case or item.case == f"case {self.case}"
+        return not self.needs_case or item.case == case_of(self.case, self.name)
 
 
 def _is_whole(texts: Sequence[str]) -> bool:
@@ -212,7 +217,7 @@ class Identities:
     def _item(self, draft: Draft) -> Item:
         item = Item(
             id=draft.name,
-            case=f"case {draft.case}" if draft.case else draft.name,
+            case=case_of(draft.case, draft.name),
             fields=draft.fields,
             labels=draft.labels,
             fingerprint=draft.fingerprint,

@@ -49,8 +49,9 @@ class VerdictColumns:
         self._by_judge: dict[tuple[str, str], tuple[str, ...]] = {}
         self.scales: dict[str, Scale] = {}  # by column
         for judge in judges:
-            for criterion in criteria if isinstance(judge, ColumnJudge) else ():
-                assert isinstance(judge, ColumnJudge)
+            if not isinstance(judge, ColumnJudge):
+                continue
+            for criterion in criteria:
                 names = judge.columns[criterion.name].labels
                 self._by_judge[judge.name, criterion.name] = names
                 self.scales.update(dict.fromkeys(names, criterion.scale))

@@ -5,10 +5,10 @@ from contextlib import suppress
 from judgecal.analysis.calibration import about
 from judgecal.analysis.history import History
 from judgecal.analysis.people import among_people
-from judgecal.analysis.results import Calls, Report
+from judgecal.analysis.results import Report
 from judgecal.errors import Mistake, Unfinished
 from judgecal.jobs.history import analyse, warnings_about
-from judgecal.jobs.job import Job, asking, calls_of, open_calibration, why_stopped
+from judgecal.jobs.job import Job, asking, calls_of, calls_so_far, open_calibration, why_stopped
 from judgecal.judging.caller import Caller
 from judgecal.judging.plan import Plan
 from judgecal.model import Spec
@@ -59,8 +59,7 @@ def run(job: Job, *, new_baseline: bool = False, keep_labels: bool = False) -> R
         notice.title = report.title
         notice.candidate = report.candidate
         notice.warnings = report.warnings
-        if caller is not None:
-            notice.calls = Calls(live=caller.live, spent=calls_of(caller).spent)
+        notice.calls = calls_so_far(caller)
         files.withdraw_report(project, notice)
         if isinstance(error, Unfinished):
             with suppress(OSError, Mistake):

@@ -41,6 +41,11 @@ def calls_of(caller: Caller) -> Calls:
     return Calls(caller.live, max(0, caller.used - caller.live), spent)
 
 
+def calls_so_far(caller: Caller | None) -> Calls:
+    """For an unfinished report, in which nothing was replayed."""
+    return Calls() if caller is None else Calls(live=caller.live, spent=calls_of(caller).spent)
+
+
 def why_stopped(error: BaseException) -> str:
     """For an unfinished report. A crash's own words are left out, since they could quote any item."""
     if isinstance(error, Mistake | Unfinished):

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal.analysis.results import Calls
 from judgecal.analysis.scores import Scores, calibration_of, score
 from judgecal.errors import Mistake, Unfinished
 from judgecal.jobs.history import analyse
-from judgecal.jobs.job import Job, asking, calls_of, open_calibration, why_stopped
+from judgecal.jobs.job import Job, asking, calls_of, calls_so_far, open_calibration, why_stopped
 from judgecal.judging.caller import Caller, NotRecorded, Options
 from judgecal.judging.grading import Grades
 from judgecal.judging.plan import Plan
@@ -180,8 +179,7 @@ def run(job: Job, request: Request) -> tuple[Scores, list[Path]]:
         notice = files.unfinished_scores(project, file, why_stopped(error))
         notice.title = scores.title
         notice.judge = scores.judge
-        if caller is not None:
-            notice.calls = Calls(live=caller.live, spent=calls_of(caller).spent)
+        notice.calls = calls_so_far(caller)
         files.withdraw_scores(project, notice)
         if isinstance(error, Unfinished):
             with suppress(OSError, Mistake):

@@ -16,7 +16,7 @@ from judgecal.paths import shown
 from judgecal.project import Project
 from judgecal.review import views
 from judgecal.review.journal import Journal
-from judgecal.review.offer import Offer, read_offer
+from judgecal.review.offer import read_offer
 from judgecal.review.queues import KINDS, Queue, Setting, Step
 from judgecal.review.recorded import Recorded
 from judgecal.spec.criteria import off_scale
@@ -67,11 +67,11 @@ class Desk:
         self._project = project
         self._memory_is_stored = not self.spec.memory_is_new
         self._recorded = Recorded(project, self.spec, console)
-        self._offer = read_offer(self.spec, project, file, sheet) if file else Offer()
+        self._offer = read_offer(self.spec, project, file, sheet) if file else []
         self._as_run = {item.id: item for item in self.spec.items}
         self._queues: dict[tuple[str, str], Queue] = {}
         self._read()
-        self.offered = len(self._offer.rows)
+        self.offered = len(self._offer)
         self.new = len(self._from_offer - self._as_run.keys())
         self.renewed = self._renew()
 
@@ -81,7 +81,7 @@ class Desk:
             ledger.enter(actions, problems)
             check_ledger(ledger, problems, settled=[criterion.name for criterion in self.spec.criteria])
         self._as_saved = dict(ledger.outsiders)
-        self._from_offer = {ledger.adopt(outsider, place).id for place, outsider in self._offer.rows}
+        self._from_offer = {ledger.adopt(outsider, place).id for place, outsider in self._offer}
         self._ledger = ledger
         self._items = {name: self._current(name) for name in ledger.items}
         for queue in self._queues.values():
@@ -176,7 +176,7 @@ class Desk:
         if self._memory_is_stored:
             return
         lines = read_lines(self._project)
-        if not lines or lines[-1].at < self._started or self._offer.rows:
+        if not lines or lines[-1].at < self._started or self._offer:
             candidate = lines[-1].candidate if lines else self.spec.candidate.name
             let_git_merge(self._project.history, "*.history.jsonl")
             add_line(self._project, self.spec.memory, candidate, at=self._started)
@@ -256,7 +256,8 @@ def _sorting(ask: Ask, item: Item, criterion: Criterion) -> dict[str, str]:
     if len(note := _one_line(ask.note)) > LONGEST_NOTE:
         raise Mistake(f"The note is longer than {LONGEST_NOTE:,} characters. Shorten it.")
     label = _label(ask, criterion) if ask.bucket == WRONG_LABEL else ""
-    if label == item.blind(criterion):
+    blind = item.blind(criterion)
+    if label == blind:
         raise Mistake(f"The label is '{label}' already. Choose the label that it should have had.")
-    label_was = item.blind(criterion) if label else None
+    label_was = blind if label else None
     return {"bucket": ask.bucket, "note": note, "label": label, "label_was": label_was or ""}

@@ -1,9 +1,7 @@
 """The rows that `review --from` offers for labelling."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from judgecal.errors import Mistake, Place
 from judgecal.judging.prompts import needed_fields
@@ -16,11 +14,7 @@ from judgecal.spec.ledger import Outsider
 from judgecal.spec.reviews import Details, time_text
 
 
-class Offer(NamedTuple):
-    rows: Sequence[tuple[Place, Outsider]] = ()
-
-
-def read_offer(spec: Spec, project: Project, file: Path, sheet: str | None) -> Offer:
+def read_offer(spec: Spec, project: Project, file: Path, sheet: str | None) -> list[tuple[Place, Outsider]]:
     """The rows must bring what `run` will need to grade them."""
     judges = [spec.candidate, *(voter for judge in spec.judges for voter in model_judges(judge))]
     items = load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
@@ -33,4 +27,4 @@ def read_offer(spec: Spec, project: Project, file: Path, sheet: str | None) -> O
         )
     now = datetime.now(UTC)
     source = Details({}, path_from(project.spec.parent, file), sheet or "", time_text(now))
-    return Offer([(item.place, Outsider(source._replace(fields=item.fields), now)) for item in items])
+    return [(item.place, Outsider(source._replace(fields=item.fields), now)) for item in items]

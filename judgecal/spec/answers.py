@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal import limits
-from judgecal.dataset.identity import Identities
+from judgecal.dataset.identity import Identities, case_of
 from judgecal.dataset.past import Past
 from judgecal.errors import Problems
 from judgecal.labels import fold
@@ -70,5 +70,4 @@ def read_answers(
 
 def _in_its_own_case(item: Item) -> Item:
     """A stock answer that is given often is no sign that the customers who got it belong together."""
-    case = fold(item.fields.get("case", ""))
-    return replace(item, case=f"case {case}" if case else item.id)
+    return replace(item, case=case_of(fold(item.fields.get("case", "")), item.id))

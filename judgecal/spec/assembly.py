@@ -143,8 +143,8 @@ def read_dataset(
         set_aside += set_aside_in(ledger)
         lacking |= {(e.criterion.name, e.item.id) for e in ledger.stale() if e.criterion and e.item}
 
-    shared = (name for fields in (layout.cases or {}).values() for name in fields)
-    fields = [name for name in dict.fromkeys([*source.table.columns, *shared]) if name not in layout.hidden]
+    names = dict.fromkeys([*source.table.columns, *layout.shared_fields])
+    fields = [name for name in names if name not in layout.hidden]
     return Dataset(
         material=Material(criteria, source.table, layout, items, fields),
         rows=replace(source.rows, read=source.rows.read + len(items) - len(in_file)),

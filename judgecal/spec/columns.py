@@ -61,9 +61,9 @@ class Column:
         self.name, self.written = name, table.columns[name]
         self.cells = [row.cells.get(name, "").strip() for row in table.rows]
         self.texts = Counter(filter(None, self.cells))
-        for error in list(filter(is_cell_error, self.texts)):
-            del self.texts[error]
-        self.cells = [cell if cell in self.texts else "" for cell in self.cells]
+        if errors := set(filter(is_cell_error, self.texts)):
+            self.cells = ["" if cell in errors else cell for cell in self.cells]
+            self.texts = Counter(filter(None, self.cells))
         words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.written).casefold())
         self.in_order = [word[:-1] if word.endswith("s") and word[:-1] in _KNOWN else word for word in words]
         self.words = frozenset(self.in_order)

@@ -207,11 +207,14 @@ def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
             yield Bar(metric, threshold, metric not in _CEILINGS, written=False)
 
 
+def is_on_agreement(bar: Bar) -> bool:
+    """Whether a bar asks the judge to agree with people, over all items."""
+    return not bar.only and bar.metric not in (*_CEILINGS, "drift", "coverage")
+
+
 def _replaces_the_purpose(bar: Bar, *, purpose_is_written: bool) -> bool:
     """Beside a written purpose, a bar that says nothing of agreement with people only adds to it."""
-    if bar.only:
-        return False
-    return not purpose_is_written or bar.metric not in (*_CEILINGS, "drift", "coverage")
+    return is_on_agreement(bar) if purpose_is_written else not bar.only
 
 
 def parse_gates(

@@ -25,11 +25,6 @@ class Likeness(NamedTuple):
     width: int
 
 
-def is_summary(row: Row) -> str | None:
-    """The word, such as Total, by which a row looks like a sum of the others."""
-    return summary_word(row.cells.values())
-
-
 def filled(grid: Iterable[Sequence[str]]) -> Iterator[Numbered]:
     return ((number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells)))
 
@@ -140,7 +135,9 @@ def from_grid(
                 continue
             if named > 1 and cells[named - 1] == header[named - 1] and list(map(field_name, cells)) == again:
                 continue
-            if first.rstrip(":").casefold() in SUMMARY_WORDS or (not first and is_summary(row)):
+            if first.rstrip(":").casefold() in SUMMARY_WORDS or (
+                not first and summary_word(row.cells.values())
+            ):
                 summaries.append(row)
             yield row
 

@@ -7,7 +7,7 @@ from judgecal.errors import Mistake
 from judgecal.labels import fold
 from judgecal.spec.columns import MERIT, TROUBLE, Column
 from judgecal.spec.criteria import NEITHER, PASS_FAIL
-from judgecal.spec.guess_scale import Labels
+from judgecal.spec.guess_scale import Labels, values_in
 from judgecal.spec.questions import Ask, Question
 from judgecal.text import excerpt, suggest
 
@@ -16,21 +16,16 @@ _GOOD = frozenset({"pass", "good", "ok", "acceptable", "accept", "accepted", "ap
 _RARE = 0.2  # as a share of the second commonest label
 
 
-def _values(raters: Sequence[Column]) -> set[str]:
-    return {value for rater in raters for value in rater.values}
-
-
 def _yes_and_no(raters: Sequence[Column]) -> tuple[str, str] | None:
     """Their words for yes and no, which unlike "pass" and "fail" do not say what is a good thing."""
-    values = _values(raters)
+    values = set(values_in(raters))
     if not values or not values.isdisjoint(PASS_FAIL.spellings.keys() - {*sum(_YES_AND_NO, ())}):
         return None
     return max(_YES_AND_NO, key=lambda pair: len(values.intersection(pair)))
 
 
 def yes_words(raters: Sequence[Column]) -> list[str]:
-    spellings = {value: text for rater in raters for value, text in rater.values.items()}
-    return [text for value, text in spellings.items() if value in dict(_YES_AND_NO)]
+    return [text for value, text in values_in(raters).items() if value in dict(_YES_AND_NO)]
 
 
 def _named_for_yes(raters: Sequence[Column], judges: Sequence[Column]) -> bool | None:
@@ -108,7 +103,7 @@ def with_passing(
     if scale.kind == "pass/fail":
         pair = _yes_and_no(raters)
         return _for_yes_and_no(pair, raters, judges, ask) if pair else found
-    values = _values(raters)
+    values = values_in(raters)
     used = [label for label in scale.labels if fold(label) in values]
     good = [label for label in scale.labels if fold(label) in _GOOD]
     is_two_way = len(used) <= 2 or (scale.kind == "categories" and _are_mostly_two(raters))

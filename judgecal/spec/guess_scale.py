@@ -27,7 +27,7 @@ class Labels(NamedTuple):
         return parse_scale(self.written, Place(""))
 
 
-def _values(columns: Sequence[Column]) -> dict[str, str]:
+def values_in(columns: Sequence[Column]) -> dict[str, str]:
     values: dict[str, str] = {}
     for column in columns:
         values |= {value: text for value, text in column.values.items() if value not in values}
@@ -60,8 +60,10 @@ def _range(given: set[int], judged: set[int]) -> Labels | None:
 
 def guess_scale(raters: Sequence[Column], judges: Sequence[Column], has_pairs: bool) -> Labels | None:
     """The scale of `raters`, widened to what `judges` say beside it. None when the values do not tell."""
-    values = _without_slips(_values(raters))
-    judged = {v: text for v, text in _values([j for j in judges if j.kind]).items() if v not in _FAILED_CALLS}
+    values = _without_slips(values_in(raters))
+    judged = {
+        v: text for v, text in values_in([j for j in judges if j.kind]).items() if v not in _FAILED_CALLS
+    }
     if not values:
         return None
     if values.keys() <= PAIRWISE.spellings.keys() and (has_pairs or not all(map(str.isdigit, values))):

@@ -151,10 +151,6 @@ def parse_layout(document: Map, criteria: Sequence[Criterion], source: Source, p
     )
 
 
-def _shared_fields(layout: Layout) -> set[str]:
-    return {name for fields in (layout.cases or {}).values() for name in fields}
-
-
 def format1_naming(
     document: Map,
     criteria: Sequence[Criterion],
@@ -167,7 +163,7 @@ def format1_naming(
     if not past.unexplained:
         return past.format1
     labels = _label_fields(document, criteria, source)
-    shared = _shared_fields(layout)
+    shared = layout.shared_fields
     segments = {*map(field_name, document.get("segments", ()))} - {*GRADED_FIELDS}
     prompts = [
         {*fields_in(entry.get("system"), entry["prompt"])} - {*labels, *shared, "expected", *GRADED_FIELDS}
@@ -188,8 +184,7 @@ def with_texts(
     layout: Layout, source: Source, drafts: Sequence[Draft], past: Past, naming: Format1Naming | None
 ) -> Layout:
     other_names = layout.with_sources("id", "case", "split", "expected", *GRADED_FIELDS) - {*GRADED_FIELDS}
-    shared = _shared_fields(layout)
-    names = {*source.table.columns, *shared.intersection(GRADED_FIELDS)}
+    names = {*source.table.columns, *(name for name in layout.shared_fields if name in GRADED_FIELDS)}
     remembered = naming.shown if naming and past.unexplained else past.memory.columns
     texts = text_columns(
         names - other_names - layout.hidden - layout.verdicts,

@@ -102,10 +102,6 @@ class Ledger:
         self._identities.recognise(draft, stored_as=mark)
         return draft
 
-    def known(self, fields: Mapping[str, str], place: Place) -> Item | None:
-        """The item that a row from another file is, if it is here."""
-        return self._known(self._draft(fields, place, ""), "")
-
     def _known(self, draft: Draft, mark: str) -> Item | None:
         names = self._by_text.get(draft.fingerprint) or self._by_text.get(mark, [])
         twins = (self.items[name] for name in sorted(names, key=lambda name: (name != draft.id, name)))
