@@ -16,10 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from tabulate import tabulate
 
-from judgecal.analysis.sample import Sample
 from judgecal.analysis.scores import pass_rate
-from judgecal.labels import Criterion
-from judgecal.spec.criteria import PASS_FAIL
+from judgecal.core.labels import PASS_FAIL, Criterion
+from judgecal.measures.sample import Sample
 from judgecal.stats.distributions import Bools, Interval
 from judgecal.stats.rates import wilson
 
@@ -46,7 +45,9 @@ Method = Callable[[Draw], Interval | None]
 def simulated(runs: int, *, balanced: bool) -> Iterator[Draw]:
     """Labelled items come at random from the same answers, or are picked so that half of them pass."""
     rng = np.random.RandomState(1)
-    for n, truth, (kept, caught), _ in product(LABELLED, PASS_RATES, JUDGES, range(runs)):
+    for n, truth, (kept, caught), _ in product(
+        LABELLED, PASS_RATES, JUDGES, range(runs)
+    ):
         human = rng.rand(n + UNLABELLED) < truth
         if balanced:
             human[:n] = np.arange(n) % 2
@@ -56,23 +57,43 @@ def simulated(runs: int, *, balanced: bool) -> Iterator[Draw]:
 
 def nq301(path: Path, runs: int) -> Iterator[Draw]:
     """100 labelled rows at random. The truth is people's pass rate on the other rows."""
-    rows = [row for line in path.read_bytes().splitlines() if (row := json.loads(line))["judge_gpt4"]]
-    human, judge = (np.array([row[name] == "Yes" for row in rows]) for name in ("human", "judge_gpt4"))
+    rows = [
+        row
+        for line in path.read_bytes().splitlines()
+        if (row := json.loads(line))["judge_gpt4"]
+    ]
+    human, judge = (
+        np.array([row[name] == "Yes" for row in rows])
+        for name in ("human", "judge_gpt4")
+    )
     rng = np.random.RandomState(1)
     for _ in range(runs):
         labelled, rest = np.split(rng.permutation(len(rows)), [100])
-        yield Draw(human[labelled], judge[labelled], judge[rest], float(human[rest].mean()))
+        yield Draw(
+            human[labelled], judge[labelled], judge[rest], float(human[rest].mean())
+        )
 
 
 def _sample(human: Bools, judge: Bools) -> Sample:
     each, never = np.arange(len(judge)), np.zeros(len(judge), dtype=bool)
-    return Sample(CRITERION, (), each, np.where(human, 0, 1), np.where(judge, 0, 1), each, never, never)
+    return Sample(
+        CRITERION,
+        (),
+        each,
+        np.where(human, 0, 1),
+        np.where(judge, 0, 1),
+        each,
+        never,
+        never,
+    )
 
 
 def corrected(*, random_sample: bool) -> Method:
     def method(draw: Draw) -> Interval | None:
         answers = _sample(draw.unlabelled, draw.unlabelled)
-        return pass_rate(answers, _sample(draw.human, draw.judge), random_sample).interval
+        return pass_rate(
+            answers, _sample(draw.human, draw.judge), random_sample
+        ).interval
 
     return method
 
@@ -86,7 +107,9 @@ def with_judgy(draw: Draw) -> Interval | None:
 
     np.random.seed(0)  # it draws from numpy's global stream
     try:
-        _, low, high = estimate_success_rate(draw.human, draw.judge, draw.unlabelled, RESAMPLES)
+        _, low, high = estimate_success_rate(
+            draw.human, draw.judge, draw.unlabelled, RESAMPLES
+        )
     except (ValueError, RuntimeError):
         return None
     return low, high
@@ -96,7 +119,11 @@ def with_ppi(draw: Draw) -> Interval | None:
     from ppi_py import ppi_mean_ci
 
     low, high = ppi_mean_ci(*(labels.astype(float) for labels in draw[:3]), alpha=0.05)
-    return (max(0.0, low.item()), min(1.0, high.item())) if np.isfinite(low + high).all() else None
+    return (
+        (max(0.0, low.item()), min(1.0, high.item()))
+        if np.isfinite(low + high).all()
+        else None
+    )
 
 
 def measure(method: Method, draws: Iterable[Draw]) -> tuple[float, float, float]:
@@ -104,16 +131,30 @@ def measure(method: Method, draws: Iterable[Draw]) -> tuple[float, float, float]
     found = [(method(draw), draw.truth) for draw in draws]
     low, high, truth = np.array([(*ends, truth) for ends, truth in found if ends]).T
     covered = (low <= truth) & (truth <= high)
-    return float(covered.mean()), float((high - low).mean()), 1 - len(truth) / len(found)
+    return (
+        float(covered.mean()),
+        float((high - low).mean()),
+        1 - len(truth) / len(found),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100, help="draws for each of the 27 settings")
-    parser.add_argument("--nq301", type=Path, help="JSON Lines with Yes or No under human and judge_gpt4")
+    parser.add_argument(
+        "--runs", type=int, default=100, help="draws for each of the 27 settings"
+    )
+    parser.add_argument(
+        "--nq301",
+        type=Path,
+        help="JSON Lines with Yes or No under human and judge_gpt4",
+    )
     options = parser.parse_args()
     # ppi-python imports numba, which would take this file for the package called coverage.
-    sys.path = [folder for folder in sys.path if Path(folder).resolve() != Path(__file__).resolve().parent]
+    sys.path = [
+        folder
+        for folder in sys.path
+        if Path(folder).resolve() != Path(__file__).resolve().parent
+    ]
     methods: dict[str, Method] = {
         "judgecal": corrected(random_sample=False),
         "judgecal --random-sample": corrected(random_sample=True),
@@ -126,7 +167,9 @@ def main() -> None:
         "Labels picked so that half pass": list(simulated(options.runs, balanced=True)),
     }
     if options.nq301:
-        experiments["nq301, 100 labels at random"] = list(nq301(options.nq301, 20 * options.runs))
+        experiments["nq301, 100 labels at random"] = list(
+            nq301(options.nq301, 20 * options.runs)
+        )
     for title, draws in experiments.items():
         rows = []
         for name, method in methods.items():
@@ -134,7 +177,9 @@ def main() -> None:
                 rows.append((name, *measure(method, draws)))
             except ModuleNotFoundError as error:
                 print(f"Leaving out {name}: {error}.")
-        table = tabulate(rows, ["method", "coverage", "width", "refused"], floatfmt=".3f")
+        table = tabulate(
+            rows, ["method", "coverage", "width", "refused"], floatfmt=".3f"
+        )
         print(f"{title} ({len(draws):,} draws)\n{table}\n", flush=True)
 
 

@@ -40,7 +40,9 @@ WORDS = [
     "you",
 ]
 MODEL_JUDGE = "model: claude-opus-5-5\njudges:\n  mine:\n"
-COLUMN_JUDGE = "judges:\n  existing: {verdicts: judge, reasons: reason}\nsegments: [topic]\n"
+COLUMN_JUDGE = (
+    "judges:\n  existing: {verdicts: judge, reasons: reason}\nsegments: [topic]\n"
+)
 RUN = ("run", "spec.yaml", "--budget", "5000")
 
 Counts = Callable[[], dict[str, float]]
@@ -51,10 +53,15 @@ def write_items(name: str, n: int) -> None:
     stream = random.Random(name)
     with Path(name).open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file)
-        rows.writerow(["id", "case", "topic", "question", "answer", "human", "judge", "reason"])
+        rows.writerow(
+            ["id", "case", "topic", "question", "answer", "human", "judge", "reason"]
+        )
         for at in range(n):
             labels = stream.sample(["pass", "fail"], 2)
-            said, text = labels[stream.random() < 0.03], " ".join(stream.choices(WORDS, k=50))
+            said, text = (
+                labels[stream.random() < 0.03],
+                " ".join(stream.choices(WORDS, k=50)),
+            )
             rows.writerow(
                 [
                     at,
@@ -71,7 +78,9 @@ def write_items(name: str, n: int) -> None:
 
 def write_project(n: int, judge: str) -> None:
     write_items("items.csv", n)
-    criteria = "criteria:\n  correct: {description: The answer is right.}\nitems: items.csv\n"
+    criteria = (
+        "criteria:\n  correct: {description: The answer is right.}\nitems: items.csv\n"
+    )
     Path("spec.yaml").write_text(criteria + judge, encoding="utf-8")
 
 
@@ -79,9 +88,18 @@ def write_project(n: int, judge: str) -> None:
 def stand_in(*flags: str) -> Iterator[Counts]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, str(Path(__file__).with_name("standin.py")), str(port), *flags]
-    os.environ.update(ANTHROPIC_BASE_URL=f"http://127.0.0.1:{port}", ANTHROPIC_API_KEY="none")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    command = [
+        sys.executable,
+        str(Path(__file__).with_name("standin.py")),
+        str(port),
+        *flags,
+    ]
+    os.environ.update(
+        ANTHROPIC_BASE_URL=f"http://127.0.0.1:{port}", ANTHROPIC_API_KEY="none"
+    )
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
         assert server.stdout and server.stdout.readline()
         try:
             yield lambda: json.load(urlopen(f"http://127.0.0.1:{port}/counts"))
@@ -93,7 +111,10 @@ def timed(*arguments: str, kill_when: Callable[[], bool] | None = None) -> str:
     start = time.monotonic()
     command = [sys.executable, "-m", "judgecal", *arguments]
     process = subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     if kill_when:
         while not kill_when():
@@ -123,8 +144,16 @@ def rerun(n: int) -> str:
 def killed(n: int) -> str:
     write_project(n, MODEL_JUDGE)
     with stand_in("--delay", "0.1") as counts:
-        timed(*RUN, "--concurrency", "16", kill_when=lambda: counts().get("answered", 0) >= 3 * n / 2)
-        return f"{timed(*RUN)}, {counts()['answered'] - 3 * n} paid twice with 16 in flight"
+        timed(
+            *RUN,
+            "--concurrency",
+            "16",
+            kill_when=lambda: counts().get("answered", 0) >= 3 * n / 2,
+        )
+        return (
+            f"{timed(*RUN)}, {counts()['answered'] - 3 * n} paid twice with 16 in"
+            " flight"
+        )
 
 
 def sheet(n: int) -> str:
@@ -168,7 +197,9 @@ SCENARIOS: dict[str, Callable[[], str]] = {
     "instant-1000": partial(live, 1000),
     "half-second-1000": partial(live, 1000, "--delay", "0.5"),
     "rate-limit-200": partial(live, 200, "--delay", "0.1", "--rate", "50"),
-    "faults-200": partial(live, 200, "--delay", "0.1", "--overloaded", "0.1", "--dropped", "0.05"),
+    "faults-200": partial(
+        live, 200, "--delay", "0.1", "--overloaded", "0.1", "--dropped", "0.05"
+    ),
     "killed-200": partial(killed, 200),
     "sheet-100": partial(sheet, 100),
     "sheet-10000": partial(sheet, 10_000),
@@ -181,7 +212,9 @@ SCENARIOS: dict[str, Callable[[], str]] = {
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - SCENARIOS.keys():
-        sys.exit(f"Unknown: {', '.join(unknown)}. The scenarios are: {', '.join(SCENARIOS)}")
+        sys.exit(
+            f"Unknown: {', '.join(unknown)}. The scenarios are: {', '.join(SCENARIOS)}"
+        )
     for name in sys.argv[1:] or SCENARIOS:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             print(f"{name}: {SCENARIOS[name]()}", flush=True)

@@ -14,8 +14,15 @@ from aiohttp import web
 
 
 class StandIn:
-    def __init__(self, delay: float, rate: float, overloaded: float, dropped: float) -> None:
-        self.delay, self.rate, self.overloaded, self.dropped = delay, rate, overloaded, dropped
+    def __init__(
+        self, delay: float, rate: float, overloaded: float, dropped: float
+    ) -> None:
+        self.delay, self.rate, self.overloaded, self.dropped = (
+            delay,
+            rate,
+            overloaded,
+            dropped,
+        )
         self.random = random.Random(1)
         self.counts: Counter[str] = Counter()
         self.allowance, self.refilled = rate, time.monotonic()
@@ -46,7 +53,9 @@ class StandIn:
             status = 529 if admitted else 429
             self.counts[str(status)] += 1
             return web.json_response(
-                {}, status=status, headers=headers | ({} if admitted else {"retry-after": "1"})
+                {},
+                status=status,
+                headers=headers | ({} if admitted else {"retry-after": "1"}),
             )
         if luck < self.overloaded + self.dropped and request.transport:
             self.counts["dropped"] += 1
@@ -56,7 +65,10 @@ class StandIn:
         self.counts["answered"] += 1
         self.last = time.monotonic()
         text = json.dumps(
-            {"explanation": "Scripted.", "verdict": "fail" if b"[say:fail]" in body else "pass"}
+            {
+                "explanation": "Scripted.",
+                "verdict": "fail" if b"[say:fail]" in body else "pass",
+            }
         )
         usage = {"input_tokens": len(body) // 4, "output_tokens": 30}
         reply = {
@@ -68,7 +80,9 @@ class StandIn:
         return web.json_response(reply, headers=headers)
 
     async def report(self, _: web.Request) -> web.Response:
-        return web.json_response({**self.counts, "first_to_last": round(self.last - self.first, 2)})
+        return web.json_response(
+            {**self.counts, "first_to_last": round(self.last - self.first, 2)}
+        )
 
 
 def main() -> None:
@@ -78,7 +92,9 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=float, default=0.0)
     options = vars(parser.parse_args())
     port, server, app = options.pop("port"), StandIn(**options), web.Application()
-    app.add_routes([web.post("/v1/messages", server.answer), web.get("/counts", server.report)])
+    app.add_routes(
+        [web.post("/v1/messages", server.answer), web.get("/counts", server.report)]
+    )
     web.run_app(
         app,
         host="127.0.0.1",

@@ -20,7 +20,10 @@ NOTICE = "<!-- Made by docs/generate.py from {}. Do not edit. -->"
 
 
 def json_schema(kind: type) -> str:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(kind),
+    }
     return json.dumps(schema, indent=1) + "\n"
 
 
@@ -43,9 +46,13 @@ def spec_reference() -> Iterator[str]:
             "| Key | Meaning | Example |",
             "|---|---|---|",
         )
-        for name, key in ((name, resolved(key)) for name, key in part["properties"].items()):
+        for name, key in (
+            (name, resolved(key)) for name, key in part["properties"].items()
+        ):
             examples = key.get("examples") or key["enum"]
-            typed = ", ".join(f"`{json.dumps(example).replace(chr(34), '')}`" for example in examples)
+            typed = ", ".join(
+                f"`{json.dumps(example).replace(chr(34), '')}`" for example in examples
+            )
             required = " Required." * (name in part.get("required", ()))
             yield f"| `{name}` | {key['description']}{required} | {typed} |"
 
@@ -62,12 +69,23 @@ def spec_reference() -> Iterator[str]:
 
 def command_reference() -> Iterator[str]:
     yield from ("# Commands", "", NOTICE.format("the commands' own help"), "")
-    yield from ("| Exit code | Meaning |", "|---|---|", "| 0 | Ready, or done |", "| 1 | Not ready |")
+    yield from (
+        "| Exit code | Meaning |",
+        "|---|---|",
+        "| 0 | Ready, or done |",
+        "| 1 | Not ready |",
+    )
     yield "| 2 | A mistake in the spec, the data or the command |"
-    yield "| 3 | Could not finish: an outage, a rejected key, a missing recording, the budget, Ctrl-C |"
+    yield (
+        "| 3 | Could not finish: an outage, a rejected key, a missing recording, the"
+        " budget, Ctrl-C |"
+    )
     for name, command in commands.commands.items():
         context = click.Context(
-            command, info_name=f"judgecal {name}", terminal_width=100, help_option_names=[]
+            command,
+            info_name=f"judgecal {name}",
+            terminal_width=100,
+            help_option_names=[],
         )
         yield from ("", f"## {name}", "", "```text", command.get_help(context), "```")
 

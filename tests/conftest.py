@@ -23,7 +23,9 @@ def isolated(tmp_path, monkeypatch):
     """Each test has an empty working directory, no credentials, and no way off this computer."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith("_proxy"):
+        if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith(
+            "_proxy"
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path / "no-profile"))
     monkeypatch.setenv("COLUMNS", "100")
@@ -31,7 +33,9 @@ def isolated(tmp_path, monkeypatch):
 
     def loopback_only(host, *rest, **more):
         name = host.decode() if isinstance(host, bytes) else host
-        assert name == "localhost" or ip_address(name).is_loopback, f"a test tried to reach {name}"
+        assert name == "localhost" or ip_address(name).is_loopback, (
+            f"a test tried to reach {name}"
+        )
         return look_up(host, *rest, **more)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
@@ -43,9 +47,11 @@ def api(monkeypatch):
     server = StandIn()
     for provider, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
         monkeypatch.setenv(f"{provider}_BASE_URL", server.url + path)
-        monkeypatch.setenv(f"{provider}_API_KEY", f"sk-test-{provider.lower()}-0123456789")
-    monkeypatch.setattr("judgecal.judging.retries.FIRST_WAIT", 0.001)
-    monkeypatch.setattr("judgecal.judging.batches.FIRST_POLL", 0.01)
+        monkeypatch.setenv(
+            f"{provider}_API_KEY", f"sk-test-{provider.lower()}-0123456789"
+        )
+    monkeypatch.setattr("judgecal.llm.retries.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("judgecal.llm.batches.FIRST_POLL", 0.01)
     yield server
     server.close()
 

@@ -2,34 +2,61 @@
 
 from judgecal.analysis.calibration import calibrate
 from judgecal.analysis.history import History
-from judgecal.errors import Place
-from judgecal.judging.grading import PLAIN, Grades
-from judgecal.labels import Criterion
-from judgecal.model import ColumnJudge, Columns, Item, Layout, Spec
-from judgecal.spec.criteria import PAIRWISE, PASS_FAIL, parse_scale
+from judgecal.core.errors import Place
+from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.items import Item, Layout
+from judgecal.core.judge import ColumnJudge, Columns
+from judgecal.core.labels import PAIRWISE, PASS_FAIL, Criterion
+from judgecal.core.spec import Spec
+from judgecal.spec.criteria import parse_scale
 
 HERE = Place("invented", 1)
 CRITERIA = {
     "pass/fail": Criterion("correct", "", PASS_FAIL, passing=frozenset({"pass"})),
-    "range": Criterion("correct", "", parse_scale("1-5", HERE), passing=frozenset("45")),
-    "categories": Criterion("correct", "", parse_scale(["x", "y", "z"], HERE), passing=frozenset("x")),
+    "range": Criterion(
+        "correct", "", parse_scale("1-5", HERE), passing=frozenset("45")
+    ),
+    "categories": Criterion(
+        "correct", "", parse_scale(["x", "y", "z"], HERE), passing=frozenset("x")
+    ),
     "pairwise": Criterion("correct", "", PAIRWISE),
 }
-JUDGE = ColumnJudge("judge", {"correct": Columns(("judge",))}, made_by="claude-opus-5-5")
+JUDGE = ColumnJudge(
+    "judge", {"correct": Columns(("judge",))}, made_by="claude-opus-5-5"
+)
 
 
 def item(number, human, case=None, **fields):
     name = f"i{number}"
-    return Item(name, name if case is None else str(case), fields, {"correct": {"human": human}}, name, HERE)
+    return Item(
+        name,
+        name if case is None else str(case),
+        fields,
+        {"correct": {"human": human}},
+        name,
+        HERE,
+    )
 
 
 def grades_of(criterion, items, verdicts, **probed):
     found = {PLAIN: verdicts, **probed}
-    return Grades(JUDGE, criterion, items, found, {name: [i.id for i in items] for name in found})
+    return Grades(
+        JUDGE, criterion, items, found, {name: [i.id for i in items] for name in found}
+    )
 
 
 def calibrated(grades, bars, unsure=False):
     """The result for a judge that is not the candidate, which skips the search for more labels."""
     gates = {"correct": tuple(bars)}
-    spec = Spec("", (grades.criterion,), grades.items, (JUDGE,), None, 1, gates, Layout(), unsure=unsure)
+    spec = Spec(
+        "",
+        (grades.criterion,),
+        grades.items,
+        (JUDGE,),
+        None,
+        1,
+        gates,
+        Layout(),
+        unsure=unsure,
+    )
     return calibrate(spec, [grades], History(()))[0].result

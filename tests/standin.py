@@ -29,8 +29,15 @@ class Request:
     @property
     def prompt(self):
         """All the words sent, system prompt first."""
-        parts = [self.body.get("system", ""), *(message["content"] for message in self.body["messages"])]
-        return "\n".join(p if isinstance(p, str) else "".join(b["text"] for b in p) for p in parts if p)
+        parts = [
+            self.body.get("system", ""),
+            *(message["content"] for message in self.body["messages"]),
+        ]
+        return "\n".join(
+            p if isinstance(p, str) else "".join(b["text"] for b in p)
+            for p in parts
+            if p
+        )
 
     @property
     def trial(self):
@@ -38,14 +45,25 @@ class Request:
 
 
 def error(status, message, kind="api_error", headers=None, **more):
-    return Http(status, {"type": "error", "error": {"type": kind, "message": message, **more}}, headers or {})
+    return Http(
+        status,
+        {"type": "error", "error": {"type": kind, "message": message, **more}},
+        headers or {},
+    )
 
 
 def message(text, model="scripted", stop_reason="end_turn", output_tokens=20, **more):
     content = [{"type": "text", "text": text}] if text else []
     usage = {"input_tokens": 100, "output_tokens": output_tokens}
-    reply = {"id": "msg_scripted", "type": "message", "role": "assistant", "model": model}
-    return reply | {"content": content, "stop_reason": stop_reason, "usage": usage} | more
+    reply = {
+        "id": "msg_scripted",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+    }
+    return (
+        reply | {"content": content, "stop_reason": stop_reason, "usage": usage} | more
+    )
 
 
 def verdict(label, explanation="Scripted."):
@@ -93,7 +111,10 @@ class StandIn(ThreadingHTTPServer):
             with self.lock:
                 self.in_flight -= 1
         if isinstance(answer, str) and request.path.endswith("/chat/completions"):
-            choice = {"message": {"role": "assistant", "content": answer}, "finish_reason": "stop"}
+            choice = {
+                "message": {"role": "assistant", "content": answer},
+                "finish_reason": "stop",
+            }
             usage = {"prompt_tokens": 100, "completion_tokens": 20}
             return Http(200, {"model": self.model, "choices": [choice], "usage": usage})
         answer = message(answer, self.model) if isinstance(answer, str) else answer
@@ -104,7 +125,11 @@ class StandIn(ThreadingHTTPServer):
         results = []
         for entry in request.body["requests"]:
             answer = self.answer(
-                Request("/v1/messages", {"x-judgecal-key": entry["custom_id"]}, entry["params"])
+                Request(
+                    "/v1/messages",
+                    {"x-judgecal-key": entry["custom_id"]},
+                    entry["params"],
+                )
             )
             if answer is DROP:
                 result = {"type": "expired"}
@@ -125,12 +150,21 @@ class StandIn(ThreadingHTTPServer):
         }
 
     def look_up(self, path):
-        name, _, results = path.removeprefix("/v1/messages/batches").lstrip("/").partition("/")
+        name, _, results = (
+            path.removeprefix("/v1/messages/batches").lstrip("/").partition("/")
+        )
         if name.startswith("?"):
-            return Http(200, {"data": [self._batch(name) for name in reversed(self.batches)]})
+            return Http(
+                200, {"data": [self._batch(name) for name in reversed(self.batches)]}
+            )
         if name not in self.batches:
             return error(404, "Not found", "not_found_error")
-        return Http(200, "\n".join(map(json.dumps, self.batches[name])) if results else self._batch(name))
+        return Http(
+            200,
+            "\n".join(map(json.dumps, self.batches[name]))
+            if results
+            else self._batch(name),
+        )
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -145,19 +179,33 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        request = Request(
+            self.path,
+            {name.lower(): value for name, value in self.headers.items()},
+            body,
+        )
         self._send(
-            (self.server.create_batch if self.path.endswith("/batches") else self.server.answer)(request)
+            (
+                self.server.create_batch
+                if self.path.endswith("/batches")
+                else self.server.answer
+            )(request)
         )
 
     def _send(self, answer):
         if answer is DROP:
-            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+            )
             self.close_connection = True
             return
-        content = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+        content = (
+            answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
+        ).encode()
         self.send_response(answer.status)
-        for name, value in ({"content-type": "application/json"} | answer.headers).items():
+        for name, value in (
+            {"content-type": "application/json"} | answer.headers
+        ).items():
             self.send_header(name, value)
         self.send_header("content-length", str(len(content)))
         self.end_headers()

@@ -31,7 +31,9 @@ class Outcome:
 
 def judgecal(*arguments, stdin=None):
     """Run a command in this process. A traceback fails the test."""
-    result = CliRunner().invoke(commands, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    result = CliRunner().invoke(
+        commands, list(map(str, arguments)), input=stdin, catch_exceptions=False
+    )
     return Outcome(result.exit_code, result.output)
 
 
@@ -44,7 +46,9 @@ def write(path, text):
 def write_csv(path, rows):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with Path(path).open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
+        writer = csv.DictWriter(
+            file, list(dict.fromkeys(name for row in rows for name in row))
+        )
         writer.writeheader()
         writer.writerows(rows)
     return path
@@ -62,14 +66,22 @@ def write_spec(items, judges=MODEL_JUDGE, scale="pass/fail", **keys):
         "items": items,
     } | keys
     return write(
-        SPEC, yaml.safe_dump({k: v for k, v in spec.items() if v is not None}, sort_keys=False, width=999)
+        SPEC,
+        yaml.safe_dump(
+            {k: v for k, v in spec.items() if v is not None}, sort_keys=False, width=999
+        ),
     )
 
 
 def items_for(*pairs):
     """An item for each (human, judge) pair. The stand-in obeys its answer, and `judge` serves as a column."""
     return [
-        {"id": f"i{n:03}", "answer": f"Answer {n:03} [say:{said}]", "human": human, "judge": said}
+        {
+            "id": f"i{n:03}",
+            "answer": f"Answer {n:03} [say:{said}]",
+            "human": human,
+            "judge": said,
+        }
         for n, (human, said) in enumerate(pairs, 1)
     ]
 
@@ -98,7 +110,8 @@ def result(judge=None, criterion=None, name="demo"):
     return next(
         entry
         for entry in found["results"]
-        if entry["judge"] == (judge or found["candidate"]) and criterion in (None, entry["criterion"])
+        if entry["judge"] == (judge or found["candidate"])
+        and criterion in (None, entry["criterion"])
     )
 
 
@@ -109,4 +122,9 @@ def value(metric, found=None):
 def copy_examples():
     """Put the shipped specs and their recordings in the working directory."""
     for folder in ("specs", "cassettes"):
-        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("local"), dirs_exist_ok=True)
+        shutil.copytree(
+            ROOT / folder,
+            folder,
+            ignore=shutil.ignore_patterns("local"),
+            dirs_exist_ok=True,
+        )

@@ -9,13 +9,25 @@ from pathlib import Path
 
 import pytest
 from standin import DROP, Http, StandIn, as_told, error, message, verdict
-from support import CASSETTE, SPEC, judgecal, report, result, run, table, value, write_spec
+from support import (
+    CASSETTE,
+    SPEC,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    value,
+    write_spec,
+)
 
 ITEMS = table(10, 0, 0, 14)
 
 
 def everything_written():
-    return "".join(path.read_text(encoding="utf-8") for path in Path().rglob("*") if path.is_file())
+    return "".join(
+        path.read_text(encoding="utf-8") for path in Path().rglob("*") if path.is_file()
+    )
 
 
 def closed_port():
@@ -38,7 +50,11 @@ def test_the_request_asks_for_a_reason_then_a_label_and_sets_nothing_unasked(api
 
 
 def test_a_one_word_prompt_goes_as_written(api):
-    write_spec(ITEMS, {"brief": {"reply": "one word", "prompt": "Right? {{ answer }}"}}, effort="low")
+    write_spec(
+        ITEMS,
+        {"brief": {"reply": "one word", "prompt": "Right? {{ answer }}"}},
+        effort="low",
+    )
     api.script = lambda request: "Yes." if "say:pass" in request.prompt else "INCORRECT"
     assert run("--concurrency", "1").code == 0
     assert api.requests[0].body == {
@@ -50,23 +66,42 @@ def test_a_one_word_prompt_goes_as_written(api):
 
 
 def test_openai_shares_the_reader_and_the_cassette(api):
-    judges = {"claude": {}, "other": {"api": "openai", "model": "gpt-test", "effort": "low"}}
+    judges = {
+        "claude": {},
+        "other": {"api": "openai", "model": "gpt-test", "effort": "low"},
+    }
     write_spec(ITEMS, judges)
     assert run().code == 0
-    sent = next(request for request in api.requests if request.path == "/v1/chat/completions")
+    sent = next(
+        request for request in api.requests if request.path == "/v1/chat/completions"
+    )
     assert sent.headers["authorization"] == "Bearer sk-test-openai-0123456789"
-    assert (sent.body["max_completion_tokens"], sent.body["reasoning_effort"]) == (4096, "low")
+    assert (sent.body["max_completion_tokens"], sent.body["reasoning_effort"]) == (
+        4096,
+        "low",
+    )
     assert sent.body["response_format"]["json_schema"]["strict"] is True
-    assert (run("--offline").code, value("kappa", result("claude")), value("kappa")) == (0, 1, 1)
+    assert (
+        run("--offline").code,
+        value("kappa", result("claude")),
+        value("kappa"),
+    ) == (0, 1, 1)
     assert result()["usage"]["cost"] is None
 
 
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (message("", stop_reason="refusal", stop_details={"category": "cyber"}), "refused (cyber)"),
         (
-            message("", stop_reason="max_tokens", content=[{"type": "thinking", "thinking": "pass"}]),
+            message("", stop_reason="refusal", stop_details={"category": "cyber"}),
+            "refused (cyber)",
+        ),
+        (
+            message(
+                "",
+                stop_reason="max_tokens",
+                content=[{"type": "thinking", "thinking": "pass"}],
+            ),
             "raise max_tokens",
         ),
         (
@@ -79,43 +114,75 @@ def test_openai_shares_the_reader_and_the_cassette(api):
 )
 def test_a_reply_without_a_verdict_is_never_a_caught_fail(api, reply, cause):
     write_spec(ITEMS)
-    api.script = lambda request: reply if "say:fail" in request.prompt else as_told(request)
+    api.script = lambda request: (
+        reply if "say:fail" in request.prompt else as_told(request)
+    )
     outcome = run()
-    assert (outcome.code, value("fails_caught"), len(result()["no_verdict"])) == (1, 0, 14)
+    assert (outcome.code, value("fails_caught"), len(result()["no_verdict"])) == (
+        1,
+        0,
+        14,
+    )
     assert cause in result()["no_verdict"][0]["reason"]
     assert "NOT READY (incomplete)" in outcome.text
 
 
 def test_thinking_is_passed_over_and_the_majoritys_reason_is_shown(api):
     def script(request):
-        said = verdict("fail", "The minority.") if request.trial == 1 else verdict("pass", "The majority.")
+        said = (
+            verdict("fail", "The minority.")
+            if request.trial == 1
+            else verdict("pass", "The majority.")
+        )
         blocks = [
             {"type": "thinking", "thinking": verdict("fail")},
             {"type": "redacted_thinking", "data": "x"},
         ]
-        return message("", model="really-answered", content=[*blocks, {"type": "text", "text": said}])
+        return message(
+            "",
+            model="really-answered",
+            content=[*blocks, {"type": "text", "text": said}],
+        )
 
     write_spec(ITEMS)
     api.script = script
     run()
     assert {entry["reason"] for entry in result()["disagreements"]} == {"The majority."}
-    assert (value("unstable"), result()["usage"]["models"]) == (1, {"really-answered": 72})
+    assert (value("unstable"), result()["usage"]["models"]) == (
+        1,
+        {"really-answered": 72},
+    )
 
 
 @pytest.mark.parametrize(
     ("answer", "said"),
     [
-        (error(401, "invalid x-api-key"), "The API key was rejected. Set ANTHROPIC_API_KEY"),
-        (error(404, "model: claude-opus-5-5"), "demo.yaml:1: there is no model called claude-opus-5-5"),
+        (
+            error(401, "invalid x-api-key"),
+            "The API key was rejected. Set ANTHROPIC_API_KEY",
+        ),
+        (
+            error(404, "model: claude-opus-5-5"),
+            "demo.yaml:1: there is no model called claude-opus-5-5",
+        ),
         (
             error(400, "This model does not support the effort parameter."),
             "rejects this 'effort'; change or remove the line",
         ),
-        (error(429, "Over.", details={"error_code": "enforced_spend_limit_reached"}), "spending cap"),
+        (
+            error(429, "Over.", details={"error_code": "enforced_spend_limit_reached"}),
+            "spending cap",
+        ),
         (error(429, "Over.", code="insufficient_quota"), "spending cap"),
         (error(400, "Your credit balance is too low"), "spending cap"),
-        (error(429, "Slow down.", headers={"retry-after": "86400"}), "a wait of 1440 minutes"),
-        (Http(200, "<html>Welcome</html>"), "answered, but not as the anthropic API does"),
+        (
+            error(429, "Slow down.", headers={"retry-after": "86400"}),
+            "a wait of 1440 minutes",
+        ),
+        (
+            Http(200, "<html>Welcome</html>"),
+            "answered, but not as the anthropic API does",
+        ),
         (Http(404, "Not found"), "does not serve the anthropic API"),
         (Http(307, "", {"location": "/elsewhere"}), "does not serve the anthropic API"),
     ],
@@ -165,8 +232,8 @@ def test_a_local_server_that_is_not_there_offers_claude_instead(api):
     outcome = run()
     assert outcome.code == 3
     assert (
-        f"nothing answers at {server}. Start the server for small, or add --model claude-opus-5-5"
-        in outcome.text
+        f"nothing answers at {server}. Start the server for small, or add --model"
+        " claude-opus-5-5" in outcome.text
     )
     switched = run("--model", "claude-opus-5-5")
     assert (switched.code, api.requests[0].body["max_tokens"]) == (0, 4096)
@@ -176,7 +243,9 @@ def test_a_local_server_that_is_not_there_offers_claude_instead(api):
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
 def test_a_server_named_in_a_spec_never_gets_a_secret(api, monkeypatch, provider):
     for name in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
-        monkeypatch.setenv(name, "X-Gateway: sk-test-gateway\nAuthorization: Bearer sk-test-other")
+        monkeypatch.setenv(
+            name, "X-Gateway: sk-test-gateway\nAuthorization: Bearer sk-test-other"
+        )
     for name in ("ANTHROPIC_AUTH_TOKEN", "OPENAI_ORG_ID", "OPENAI_ADMIN_KEY"):
         monkeypatch.setenv(name, "sk-test-more")
     with StandIn() as colleague:
@@ -184,17 +253,24 @@ def test_a_server_named_in_a_spec_never_gets_a_secret(api, monkeypatch, provider
         assert run().code == 0
         assert "sk-test" not in str([request.headers for request in colleague.requests])
         colleague.script = lambda request: error(401, "Who are you?")
-        assert f"set {provider.upper()}_BASE_URL to {colleague.url}" in run("--fresh").text
+        assert (
+            f"set {provider.upper()}_BASE_URL to {colleague.url}" in run("--fresh").text
+        )
         colleague.shutdown()
 
 
 def test_the_key_goes_to_the_users_own_address_and_is_written_nowhere(api):
     write_spec(ITEMS, server=api.url)
     api.script = lambda request: Http(
-        200, message(verdict("pass", request.headers["authorization"])), {"set-cookie": "sk-test-cookie"}
+        200,
+        message(verdict("pass", request.headers["authorization"])),
+        {"set-cookie": "sk-test-cookie"},
     )
     outcome = run()
-    assert api.requests[0].headers["authorization"] == "Bearer sk-test-anthropic-0123456789"
+    assert (
+        api.requests[0].headers["authorization"]
+        == "Bearer sk-test-anthropic-0123456789"
+    )
     assert "sk-test" not in outcome.output + everything_written()
 
 
@@ -228,22 +304,30 @@ def test_passing_failures_lose_nothing(api):
 
 
 def test_a_call_that_hangs_times_out_and_is_asked_again(api, monkeypatch):
-    monkeypatch.setattr("judgecal.judging.client.TIMEOUT", 0.5)
+    monkeypatch.setattr("judgecal.llm.client.TIMEOUT", 0.5)
     done = threading.Event()
-    api.script = lambda request: (request is api.requests[0] and done.wait(60)) or as_told(request)
+    api.script = lambda request: (
+        (request is api.requests[0] and done.wait(60)) or as_told(request)
+    )
     write_spec(ITEMS)
     assert run().code == 0
     done.set()
     assert len(api.requests) > 72
 
 
-@pytest.mark.parametrize("failure", [error(500, "Oops"), error(400, "prompt is too long")])
+@pytest.mark.parametrize(
+    "failure", [error(500, "Oops"), error(400, "prompt is too long")]
+)
 def test_calls_that_never_get_through_leave_the_run_unfinished(api, failure):
     write_spec(ITEMS, gate={"agreement": "80%"})
-    api.script = lambda request: failure if "Answer 01" in request.prompt else as_told(request)
+    api.script = lambda request: (
+        failure if "Answer 01" in request.prompt else as_told(request)
+    )
     outcome = run()
     assert (outcome.code, report()["ready"], report()["results"]) == (3, False, [])
-    assert "NOT READY (unfinished)" in Path("reports/demo.md").read_text(encoding="utf-8")
+    assert "NOT READY (unfinished)" in Path("reports/demo.md").read_text(
+        encoding="utf-8"
+    )
     api.script = as_told
     assert run().code == 0
     assert CASSETTE.read_bytes().count(b"\n- ") == 72
@@ -251,7 +335,9 @@ def test_calls_that_never_get_through_leave_the_run_unfinished(api, failure):
 
 def test_a_few_bad_items_do_not_hold_up_the_rest(api):
     write_spec(ITEMS)
-    api.script = lambda request: error(500, "Oops") if "Answer 002" in request.prompt else as_told(request)
+    api.script = lambda request: (
+        error(500, "Oops") if "Answer 002" in request.prompt else as_told(request)
+    )
     outcome = run()
     assert "3 calls (for i002) did not get through" in outcome.text
     assert "69 new replies are recorded" in outcome.text
@@ -285,29 +371,43 @@ def test_a_mistake_replaces_an_earlier_ready_report(api):
 @pytest.mark.parametrize(
     "failure",
     [
-        error(429, "Rate limit reached. Add a payment method at example.com/account/billing"),
+        error(
+            429,
+            "Rate limit reached. Add a payment method at example.com/account/billing",
+        ),
         Http(200, {"error": {"message": "Upstream hiccup"}}),
     ],
 )
 def test_a_passing_failure_in_disguise_is_retried(api, failure):
     write_spec(ITEMS)
-    api.script = lambda request: failure if len(api.requests) == 30 else as_told(request)
+    api.script = lambda request: (
+        failure if len(api.requests) == 30 else as_told(request)
+    )
     assert run("--concurrency", "1").code == 0
 
 
 def test_an_item_that_a_content_filter_blocks_is_named_and_the_rest_are_asked(api):
     write_spec(ITEMS)
     blocked = error(400, "Filtered.", code="content_filter")
-    api.script = lambda request: blocked if "Answer 001" in request.prompt else as_told(request)
+    api.script = lambda request: (
+        blocked if "Answer 001" in request.prompt else as_told(request)
+    )
     outcome = run()
-    assert "(for i001) did not get through. The provider's content filter" in outcome.text
+    assert (
+        "(for i001) did not get through. The provider's content filter" in outcome.text
+    )
     assert "69 new replies are recorded" in outcome.text
 
 
 def test_a_reply_in_parts_is_read(api):
     def in_parts(request):
-        parts = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": as_told(request)}]
-        return Http(200, {"model": "scripted", "choices": [{"message": {"content": parts}}]})
+        parts = [
+            {"type": "thinking", "thinking": "Hm."},
+            {"type": "text", "text": as_told(request)},
+        ]
+        return Http(
+            200, {"model": "scripted", "choices": [{"message": {"content": parts}}]}
+        )
 
     write_spec(ITEMS, api="openai", model="gpt-test")
     api.script = in_parts
@@ -319,7 +419,10 @@ def test_a_key_that_was_pasted_badly_is_named(api, monkeypatch, key):
     monkeypatch.setenv("ANTHROPIC_API_KEY", key)
     write_spec(ITEMS)
     outcome = run()
-    assert (outcome.code, "holds a character that no key has" in outcome.text) == (3, True)
+    assert (outcome.code, "holds a character that no key has" in outcome.text) == (
+        3,
+        True,
+    )
 
 
 def test_a_model_of_another_provider_is_pointed_out():
@@ -352,7 +455,9 @@ def test_a_server_on_this_computer_is_not_reached_through_a_proxy(api, monkeypat
 
 def test_the_first_items_failing_does_not_pass_for_an_outage(api):
     write_spec(ITEMS, trials=5)
-    api.script = lambda request: error(500, "Oops") if "Answer 001" in request.prompt else as_told(request)
+    api.script = lambda request: (
+        error(500, "Oops") if "Answer 001" in request.prompt else as_told(request)
+    )
     assert "5 calls (for i001) did not get through" in run("--concurrency", "1").text
 
 

@@ -15,20 +15,36 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from standin import as_told, error, message, verdict
-from support import CASSETTE, SPEC, judgecal, report, result, run, table, value, write_spec
+from support import (
+    CASSETTE,
+    SPEC,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    value,
+    write_spec,
+)
 
-from judgecal.judging.cassette import Cassette
+from judgecal.store.cassette import Cassette
 
 ITEMS = table(10, 0, 0, 14)
 
 
 def start(*options):
     command = [sys.executable, "-m", "judgecal", "run", SPEC, *options]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
 
 
 def files():
-    return {path: path.read_bytes() for path in Path("cassettes").rglob("*") if path.is_file()}
+    return {
+        path: path.read_bytes()
+        for path in Path("cassettes").rglob("*")
+        if path.is_file()
+    }
 
 
 @pytest.fixture
@@ -38,12 +54,16 @@ def recorded(api):
     api.requests.clear()
 
 
-def test_a_replay_needs_no_key_imports_no_sdk_and_touches_no_file(recorded, monkeypatch):
+def test_a_replay_needs_no_key_imports_no_sdk_and_touches_no_file(
+    recorded, monkeypatch
+):
     before, first = files(), result()
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.delenv("ANTHROPIC_BASE_URL")
     replay = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "judgecal", "run", SPEC], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "judgecal", "run", SPEC],
+        capture_output=True,
+        text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in replay.stderr.splitlines()}
     assert replay.returncode == 0
@@ -62,7 +82,9 @@ def test_editing_one_case_asks_only_about_its_items(api):
     write_spec(items, judges, cases=cases | {"one": {"expected": "A time."}})
     missing = run("--offline")
     assert missing.code == 3
-    assert "Judge 'mine' lacks 12 replies (for i001, i002, i003 and i004)" in missing.text
+    assert (
+        "Judge 'mine' lacks 12 replies (for i001, i002, i003 and i004)" in missing.text
+    )
     assert 'from "Expected: A date.' in missing.text
     assert 'to "Expected: A time.' in missing.text
     run()
@@ -79,7 +101,10 @@ def test_thresholds_segments_labels_and_order_cost_no_call(api, recorded):
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ({"model": "claude-sonnet-5-5"}, "its model changed from claude-opus-5-5 to claude-sonnet-5-5"),
+        (
+            {"model": "claude-sonnet-5-5"},
+            "its model changed from claude-opus-5-5 to claude-sonnet-5-5",
+        ),
         ({"max_tokens": 50}, "its max_tokens changed from 4096 to 50"),
         ({"effort": "low"}, "its effort or its scale changed"),
         ({"trials": 5}, "trial 4 of item i001 was not recorded"),
@@ -107,7 +132,9 @@ def test_fresh_keeps_the_earlier_replies_and_later_runs_use_the_new(api, recorde
 
 
 def test_an_interrupted_fresh_run_is_never_mixed_in_and_can_be_finished(api, recorded):
-    api.script = lambda request: verdict("pass") if len(api.requests) <= 40 else error(401, "Expired")
+    api.script = lambda request: (
+        verdict("pass") if len(api.requests) <= 40 else error(401, "Expired")
+    )
     assert run("--fresh", "--concurrency", "1").code == 3
     replay = run("--offline")
     assert (replay.code, value("kappa")) == (0, 1)
@@ -132,7 +159,9 @@ def test_an_interrupted_fresh_run_is_never_mixed_in_and_can_be_finished(api, rec
         (lambda text: b"", 72),
     ],
 )
-def test_a_torn_or_converted_cassette_loses_only_what_was_torn(api, recorded, damage, asked):
+def test_a_torn_or_converted_cassette_loses_only_what_was_torn(
+    api, recorded, damage, asked
+):
     CASSETTE.write_bytes(damage(CASSETTE.read_bytes()))
     write_spec([*ITEMS, ITEMS[0] | {"id": "new", "answer": "New [say:pass]"}])
     assert (run().code, len(api.requests)) == (0, asked + 3)
@@ -154,7 +183,11 @@ def test_a_torn_last_line_is_cut_off_so_that_the_file_is_yaml_again(recorded):
             "demo.yaml:3: this line is not a recorded reply. It is a mark",
         ),
         (b"version: 1", b"version: 2", "A later judgecal wrote it"),
-        (b'\\"content\\":[', b'\\"content\\":', "demo.yaml:3: this line is not a recorded reply. Restore"),
+        (
+            b'\\"content\\":[',
+            b'\\"content\\":',
+            "demo.yaml:3: this line is not a recorded reply. Restore",
+        ),
     ],
 )
 def test_a_damaged_line_is_named_and_the_file_left_alone(recorded, old, new, said):
@@ -178,7 +211,9 @@ def test_a_full_disk_keeps_every_earlier_reply(api, monkeypatch):
         patch.setattr(
             Path,
             "open",
-            lambda p, mode="r", *a, **k: Full(p, "a+") if mode == "a+b" else opener(p, mode, *a, **k),
+            lambda p, mode="r", *a, **k: (
+                Full(p, "a+") if mode == "a+b" else opener(p, mode, *a, **k)
+            ),
         )
         outcome = run("--concurrency", "1")
     kept = len(yaml.load(CASSETTE.read_bytes(), yaml.CSafeLoader)["interactions"])
@@ -202,7 +237,10 @@ def test_two_runs_at_once_pay_once(api):
         with start() as second:
             assert "Another run is asking" in second.stdout.readline()
             waiting.set()
-            assert [process.communicate()[1] or process.returncode for process in (first, second)] == [0, 0]
+            assert [
+                process.communicate()[1] or process.returncode
+                for process in (first, second)
+            ] == [0, 0]
     assert len(api.requests) == 72
 
 
@@ -229,7 +267,10 @@ def test_a_killed_run_loses_only_the_calls_in_flight(api, name, request):
     released.set()
     assert "Traceback" not in output
     if name == "SIGINT":
-        assert (process.returncode, "71 new replies are recorded" in output) == (3, True)
+        assert (process.returncode, "71 new replies are recorded" in output) == (
+            3,
+            True,
+        )
     assert (run().code, report()["calls"]["live"]) == (0, 1)
 
 
@@ -238,7 +279,10 @@ def test_any_text_survives_both_as_json_and_as_yaml(text):
     path = Path("any.yaml")
     path.unlink(missing_ok=True)
     key = "0" * 32 + "-0-1"
-    Cassette(path).add({"key": key, "api": "anthropic", "request": {"body": json.dumps(text)}}, message(text))
+    Cassette(path).add(
+        {"key": key, "api": "anthropic", "request": {"body": json.dumps(text)}},
+        message(text),
+    )
     cassette = Cassette(path)
     assert cassette.reply(key).text == text
     cassette.close()
@@ -246,23 +290,31 @@ def test_any_text_survives_both_as_json_and_as_yaml(text):
     assert json.loads(recorded["request"]["body"]) == text
 
 
-def test_files_go_to_the_project_folder_whatever_the_working_directory(recorded, tmp_path, monkeypatch):
+def test_files_go_to_the_project_folder_whatever_the_working_directory(
+    recorded, tmp_path, monkeypatch
+):
     (elsewhere := tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(elsewhere)
     assert judgecal("run", tmp_path / SPEC, "--offline").code == 0
     assert not list(elsewhere.iterdir())
     judgecal("run", tmp_path / SPEC, "--out", "mine")
-    assert {"demo.html", "demo.json", "demo.md"} <= {path.name for path in Path("mine").iterdir()}
+    assert {"demo.html", "demo.json", "demo.md"} <= {
+        path.name for path in Path("mine").iterdir()
+    }
 
 
 def test_an_unfinished_fresh_round_never_hides_a_whole_one(api, recorded):
-    api.script = lambda request: verdict("pass") if len(api.requests) <= 60 else error(401, "Expired")
+    api.script = lambda request: (
+        verdict("pass") if len(api.requests) <= 60 else error(401, "Expired")
+    )
     run("--fresh")
     shutil.rmtree("cassettes/local")  # as in another checkout
     assert run("--offline").code == 0
 
 
-def test_a_cassette_rewritten_during_a_run_never_gives_another_items_reply(api, recorded):
+def test_a_cassette_rewritten_during_a_run_never_gives_another_items_reply(
+    api, recorded
+):
     def reorder_once(request):
         if len(api.requests) == 1:
             lines = CASSETTE.read_bytes().splitlines(keepends=True)
@@ -271,7 +323,11 @@ def test_a_cassette_rewritten_during_a_run_never_gives_another_items_reply(api, 
 
     api.script = reorder_once
     write_spec([*ITEMS, ITEMS[0] | {"id": "new", "answer": "New [say:pass]"}])
-    assert (run("--concurrency", "1").code, value("agreement"), len(api.requests)) == (0, 1, 3)
+    assert (run("--concurrency", "1").code, value("agreement"), len(api.requests)) == (
+        0,
+        1,
+        3,
+    )
 
 
 def test_no_earlier_ready_stands_while_new_replies_are_asked_for(api, recorded):
@@ -283,10 +339,15 @@ def test_no_earlier_ready_stands_while_new_replies_are_asked_for(api, recorded):
 
 def test_a_renamed_spec_is_told_of_the_replies_it_left_behind(recorded):
     Path(SPEC).rename("specs/march.yaml")
-    assert "rename those to start with 'march' too" in judgecal("check", "specs/march.yaml").text
+    assert (
+        "rename those to start with 'march' too"
+        in judgecal("check", "specs/march.yaml").text
+    )
 
 
-@pytest.mark.parametrize("content", ['{"fresh_round": -1}', '{"fresh_round": 99999999999}', "{"])
+@pytest.mark.parametrize(
+    "content", ['{"fresh_round": -1}', '{"fresh_round": 99999999999}', "{"]
+)
 def test_a_damaged_note_of_unfinished_work_is_named(recorded, content):
     Path("cassettes/local/demo.pending.json").write_text(content, encoding="utf-8")
     outcome = run()

@@ -16,7 +16,10 @@ def rows_with(n, prefix="i", fields=None, **wrong):
     """Half pass. Each judge is wrong on the rows whose numbers it is given."""
     return [
         {"id": f"{prefix}{at}", "human": human, **(fields or {})}
-        | {judge: OTHER[human] if at in errors else human for judge, errors in wrong.items()}
+        | {
+            judge: OTHER[human] if at in errors else human
+            for judge, errors in wrong.items()
+        }
         for at, human in enumerate(["pass", "fail"] * (n // 2))
     ]
 
@@ -41,21 +44,38 @@ def test_fixing_two_items_of_24_is_not_proof():
         0.25,
     )
     change = found["change"]["kappa_change"]
-    assert (change["value"], change["interval"]) == (approx(1 / 6), approx([-0.07, 0.43], abs=0.01))
+    assert (change["value"], change["interval"]) == (
+        approx(1 / 6),
+        approx([-0.07, 0.43], abs=0.01),
+    )
 
 
-@pytest.mark.parametrize(("old", "new", "outcome"), [(range(5), (), "better"), ((), range(5), "worse")])
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"), [(range(5), (), "better"), ((), range(5), "worse")]
+)
 def test_five_changes_one_way_are_more_than_luck(old, new, outcome):
     assert compared(rows_with(24, old=old, new=new))["outcome"] == outcome
 
 
 def test_changes_within_one_case_count_once():
-    found = compared([row | {"case": n // 6} for n, row in enumerate(rows_with(24, old=range(6), new=()))])
-    assert (found["outcome"], found["change"]["fixed"], found["change"]["p"]) == ("cannot tell", 6, 0.5)
+    found = compared(
+        [
+            row | {"case": n // 6}
+            for n, row in enumerate(rows_with(24, old=range(6), new=()))
+        ]
+    )
+    assert (found["outcome"], found["change"]["fixed"], found["change"]["p"]) == (
+        "cannot tell",
+        6,
+        0.5,
+    )
 
 
 def test_on_a_range_coming_nearer_is_a_gain():
-    rows = [{"id": n, "human": 1 + n % 3, "old": 3 + n % 3, "new": 2 + n % 3} for n in range(24)]
+    rows = [
+        {"id": n, "human": 1 + n % 3, "old": 3 + n % 3, "new": 2 + n % 3}
+        for n in range(24)
+    ]
     found = compared(rows, scale="1-5")
     assert (found["outcome"], found["change"]["fixed"]) == ("better", 24)
 
@@ -83,16 +103,19 @@ def split_rows(dev, holdout):
 def test_a_holdout_tells_a_real_gain_from_overfitting(dev, holdout, outcome):
     found = compared(split_rows(dev, holdout))
     assert found["outcome"] == outcome
-    assert [side["fixed"] - side["broke"] for side in (found["dev"], found["change"])] == [
-        old - new for old, new in (dev, holdout)
-    ]
+    assert [
+        side["fixed"] - side["broke"] for side in (found["dev"], found["change"])
+    ] == [old - new for old, new in (dev, holdout)]
 
 
 @pytest.mark.parametrize(("dev", "holdout", "ready"), [(0, 8, False), (8, 0, True)])
 def test_the_holdout_decides(dev, holdout, ready):
     compared(split_rows((0, dev), (0, holdout)))
     assert (result()["ready"], result()["n"]) == (ready, 30)
-    assert (value("agreement"), value("agreement", result()["dev"])) == ((30 - holdout) / 30, (30 - dev) / 30)
+    assert (value("agreement"), value("agreement", result()["dev"])) == (
+        (30 - holdout) / 30,
+        (30 - dev) / 30,
+    )
 
 
 def test_no_report_names_or_quotes_an_item_of_the_holdout(api):
@@ -103,35 +126,60 @@ def test_no_report_names_or_quotes_an_item_of_the_holdout(api):
             else ("", "0")
         )
         kind = (int(number) + ("Strictly" in request.prompt)) % 5
-        said = ["pass", "fail", "unsure", "nonsense", ("pass", "fail")[request.trial % 2]][kind]
+        said = [
+            "pass",
+            "fail",
+            "unsure",
+            "nonsense",
+            ("pass", "fail")[request.trial % 2],
+        ][kind]
         return verdict(said, f"About {name}{number}.")
 
     api.script = erratic
     rows = [
-        row | {"answer": f"text {row['id']}", "case": f"case {row['id']}", "topic": f"topic {name}"}
+        row
+        | {
+            "answer": f"text {row['id']}",
+            "case": f"case {row['id']}",
+            "topic": f"topic {name}",
+        }
         for name, side in (("open", "dev"), ("secret", "holdout"))
         for row in rows_with(10, name, {"split": side}, rater_2={2, 5})
     ]
-    judges = {"old": {"prompt": "{{ answer }}"}, "new": {"prompt": "Strictly: {{ answer }}"}}
-    keys = {"humans": ["human", "rater_2"], "segments": ["topic", "case"], "probes": ["padding"], "trials": 2}
+    judges = {
+        "old": {"prompt": "{{ answer }}"},
+        "new": {"prompt": "Strictly: {{ answer }}"},
+    }
+    keys = {
+        "humans": ["human", "rater_2"],
+        "segments": ["topic", "case"],
+        "probes": ["padding"],
+        "trials": 2,
+    }
     write_spec(rows, judges, unsure="ask a person", **keys)
     shown = run().output
     assert all(result()[name] for name in ("disagreements", "no_verdict", "abstained"))
     reports = [
-        Path(f"reports/demo.{ending}").read_text(encoding="utf-8") for ending in ("md", "html", "json")
+        Path(f"reports/demo.{ending}").read_text(encoding="utf-8")
+        for ending in ("md", "html", "json")
     ]
     assert all("text open" in text for text in reports)
     assert not any("secret" in text for text in (shown, *reports))
-    assert [s["n"] for s in result()["segments"] if s["value"] == "(only in the holdout)"] == [10, 10]
+    assert [
+        s["n"] for s in result()["segments"] if s["value"] == "(only in the holdout)"
+    ] == [10, 10]
 
 
 def jury_of(*names):
-    return {name: {"verdicts": name} for name in names} | {"panel": {"jury": list(names)}}
+    return {name: {"verdicts": name} for name in names} | {
+        "panel": {"jury": list(names)}
+    }
 
 
 def test_a_jury_outvotes_its_members_and_stands_beside_the_best():
     found = compared(
-        rows_with(30, one=range(6), two=range(6, 11), three=range(11, 18)), jury_of("one", "two", "three")
+        rows_with(30, one=range(6), two=range(6, 11), three=range(11, 18)),
+        jury_of("one", "two", "three"),
     )
     assert (result()["kind"], value("kappa"), found["against"], found["outcome"]) == (
         "jury",
@@ -142,10 +190,21 @@ def test_a_jury_outvotes_its_members_and_stands_beside_the_best():
 
 
 def test_a_member_at_chance_is_better_than_one_below_it():
-    assert compared(rows_with(24, one=range(18), two=range(12)), jury_of("one", "two"))["against"] == "two"
+    assert (
+        compared(rows_with(24, one=range(18), two=range(12)), jury_of("one", "two"))[
+            "against"
+        ]
+        == "two"
+    )
 
 
 def test_a_tied_jury_has_no_verdict_but_lost_nothing():
     compared(rows_with(24, one=range(4), two=()), jury_of("one", "two"))
-    assert [entry["reason"] for entry in result()["no_verdict"]] == ["the jury was tied"] * 4
-    assert (value("agreement"), result()["ready"], result()["incomplete"]) == (20 / 24, False, False)
+    assert [entry["reason"] for entry in result()["no_verdict"]] == [
+        "the jury was tied"
+    ] * 4
+    assert (value("agreement"), result()["ready"], result()["incomplete"]) == (
+        20 / 24,
+        False,
+        False,
+    )

@@ -6,24 +6,45 @@ from pathlib import Path
 
 import pytest
 from standin import DROP, as_told, error, message
-from support import CASSETTE, SPEC, judgecal, report, result, run, table, value, write_csv, write_spec
+from support import (
+    CASSETTE,
+    SPEC,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    value,
+    write_csv,
+    write_spec,
+)
 
-from judgecal.judging.calls import Reply
-from judgecal.judging.prices import cost
-from judgecal.judging.providers import PROVIDERS
-from judgecal.model import Model
+from judgecal.core.calls import Reply
+from judgecal.core.models import Model
+from judgecal.llm.prices import cost
+from judgecal.llm.providers import PROVIDERS
 
 ITEMS = table(10, 0, 0, 14)
-PER_CALL = (100 * 4 + 20 * 20) / 1e6  # the stand-in's usage at the price of claude-opus-5-5
-LONG_RUBRIC = {"correct": {"description": "Right.", "reference": "A fact about refunds.\n" * 300}}
+PER_CALL = (
+    100 * 4 + 20 * 20
+) / 1e6  # the stand-in's usage at the price of claude-opus-5-5
+LONG_RUBRIC = {
+    "correct": {"description": "Right.", "reference": "A fact about refunds.\n" * 300}
+}
 
 
 def test_check_shows_the_calls_left_and_their_price_without_calling(api):
     write_spec(ITEMS)
-    assert "72 calls to make (3 trials of each item), for about $0.4" in judgecal("check", SPEC).text
+    assert (
+        "72 calls to make (3 trials of each item), for about $0.4"
+        in judgecal("check", SPEC).text
+    )
     assert (api.requests, Path("cassettes").exists()) == ([], False)
     run("--trials", "2")
-    assert "48 replies are recorded. 24 calls to make, for about $0.02" in judgecal("check", SPEC).text
+    assert (
+        "48 replies are recorded. 24 calls to make, for about $0.02"
+        in judgecal("check", SPEC).text
+    )
 
 
 def test_reports_show_what_was_spent_and_the_price_of_1000_verdicts(api):
@@ -42,7 +63,7 @@ def test_over_the_budget_nothing_is_spent_and_the_flag_is_named(api):
 
 @pytest.mark.parametrize(("reply", "code"), [("y\n", 0), ("n\n", 3)])
 def test_over_the_budget_a_terminal_asks_first(api, monkeypatch, reply, code):
-    monkeypatch.setattr("judgecal.cli.console.is_interactive", lambda: True)
+    monkeypatch.setattr("judgecal.cli.printing.is_interactive", lambda: True)
     write_spec(ITEMS)
     outcome = judgecal("run", SPEC, "--budget", "0.01", stdin=reply)
     assert (outcome.code, len(api.requests)) == (code, 0 if code else 72)
@@ -79,8 +100,16 @@ def test_above_1000_calls_at_an_unknown_price_it_asks(api):
 @pytest.mark.parametrize(
     ("model", "reply", "dollars"),
     [
-        ("claude-opus-5-5", Reply("", None, "", 10**6, 10**6, 10**6, 10**6), 4 + 5 + 0.2 + 20),
-        ("claude-haiku-4-5-20251001", Reply("", None, "", 1000, output_tokens=1000, batch=True), 0.003),
+        (
+            "claude-opus-5-5",
+            Reply("", None, "", 10**6, 10**6, 10**6, 10**6),
+            4 + 5 + 0.2 + 20,
+        ),
+        (
+            "claude-haiku-4-5-20251001",
+            Reply("", None, "", 1000, output_tokens=1000, batch=True),
+            0.003,
+        ),
         ("claude-haiku-5-5", Reply("", None, "", 200_000), 0.1),
     ],
 )
@@ -91,15 +120,21 @@ def test_prices(model, reply, dollars):
 def test_cached_tokens_recorded_from_the_hosted_api_are_counted(data):
     written, read = (
         PROVIDERS["anthropic"].reply(
-            json.loads((data / "wire" / f"anthropic_cache_{name}.json").read_bytes())["body"]
+            json.loads((data / "wire" / f"anthropic_cache_{name}.json").read_bytes())[
+                "body"
+            ]
         )
         for name in ("write", "read")
     )
     assert written.cache_write == read.cache_read > 4096
 
 
-@pytest.mark.parametrize("judge", [{}, {"system": "{{ rubric }}", "prompt": "{{ answer }}"}])
-def test_a_long_shared_rubric_is_cached_without_changing_the_words_or_the_key(api, judge):
+@pytest.mark.parametrize(
+    "judge", [{}, {"system": "{{ rubric }}", "prompt": "{{ answer }}"}]
+)
+def test_a_long_shared_rubric_is_cached_without_changing_the_words_or_the_key(
+    api, judge
+):
     write_spec(ITEMS[:1], {"mine": judge}, criteria=LONG_RUBRIC)
     run()
     assert "cache_control" not in str(api.requests[0].body)
@@ -109,7 +144,9 @@ def test_a_long_shared_rubric_is_cached_without_changing_the_words_or_the_key(ap
     assert len(api.requests) == 72
     body = api.requests[3].body
     marked = [
-        block for block in body.get("system") or body["messages"][0]["content"] if "cache_control" in block
+        block
+        for block in body.get("system") or body["messages"][0]["content"]
+        if "cache_control" in block
     ]
     assert [block["text"].count("A fact") for block in marked] == [300]
     assert api.requests[3].prompt == uncached.replace("001", "002")
@@ -131,16 +168,24 @@ def test_a_batch_costs_half_and_joins_by_id(api):
 
 def test_errored_and_expired_entries_are_asked_again(api):
     write_spec(ITEMS)
-    api.script = lambda request: {1: DROP, 2: error(500, "Oops")}.get(len(api.requests)) or as_told(request)
+    api.script = lambda request: (
+        {1: DROP, 2: error(500, "Oops")}.get(len(api.requests)) or as_told(request)
+    )
     assert run("--batch").code == 0
     assert [len(results) for results in api.batches.values()] == [72, 2]
 
 
 def test_entries_that_always_fail_end_the_run_with_the_cause(api):
     write_spec(ITEMS)
-    api.script = lambda request: error(400, "effort is not supported", "invalid_request_error")
+    api.script = lambda request: error(
+        400, "effort is not supported", "invalid_request_error"
+    )
     outcome = run("--batch")
-    assert (outcome.code, "effort is not supported" in outcome.text, len(api.batches)) == (3, True, 1)
+    assert (
+        outcome.code,
+        "effort is not supported" in outcome.text,
+        len(api.batches),
+    ) == (3, True, 1)
 
 
 def test_batches_fit_the_size_limit_and_at_worst_the_budget(api, monkeypatch):
@@ -148,7 +193,7 @@ def test_batches_fit_the_size_limit_and_at_worst_the_budget(api, monkeypatch):
     assert run("--batch", "--budget", "1").code == 0
     assert max(map(len, api.batches.values())) * 4096 * 10 / 1e6 <= 1
     api.batches.clear()
-    monkeypatch.setattr("judgecal.judging.batches.MOST_REQUESTS", 50)
+    monkeypatch.setattr("judgecal.llm.batches.MOST_REQUESTS", 50)
     run("--batch", "--fresh")
     assert [len(results) for results in api.batches.values()] == [50, 22]
 
@@ -164,7 +209,7 @@ def laptop_closed(api, monkeypatch):
     write_spec(ITEMS)
     api.batches_end = False
     with monkeypatch.context() as patch:
-        patch.setattr("judgecal.cli.console.Terminal.say", interrupt)
+        patch.setattr("judgecal.cli.printing.Terminal.say", interrupt)
         assert run("--batch").code == 3
     api.batches_end = True
 
@@ -260,13 +305,17 @@ def test_a_budget_too_small_for_a_batch_names_the_one_needed(api):
 
 def test_a_setting_that_a_batch_rejects_is_named_by_its_line(api):
     write_spec(ITEMS, effort="low")
-    api.script = lambda request: error(400, "effort is not supported", "invalid_request_error")
+    api.script = lambda request: error(
+        400, "effort is not supported", "invalid_request_error"
+    )
     assert "rejects this 'effort'" in run("--batch").text
 
 
 def test_an_unreadable_batch_entry_is_asked_again_and_never_recorded(api):
     write_spec(ITEMS)
-    api.script = lambda request: {"content": 5} if len(api.requests) == 1 else as_told(request)
+    api.script = lambda request: (
+        {"content": 5} if len(api.requests) == 1 else as_told(request)
+    )
     assert (run("--batch").code, len(api.requests)) == (0, 73)
 
 
@@ -277,17 +326,27 @@ ASSUMED = "an assumed $15 per million tokens in and $75 out"
 def test_a_budget_of_nothing_makes_no_call_at_an_unknown_price(api, options):
     write_spec(ITEMS, model="mystery")
     outcome = run("--budget", "0", *options)
-    assert (outcome.code, api.requests, ASSUMED in report()["unfinished"]) == (3, [], True)
+    assert (outcome.code, api.requests, ASSUMED in report()["unfinished"]) == (
+        3,
+        [],
+        True,
+    )
     assert ASSUMED in judgecal("check", SPEC, *options).text
 
 
 @pytest.mark.parametrize("options", [[], ["--batch"]])
-@pytest.mark.parametrize("usage", [{"input_tokens": 100, "output_tokens": 4000}, {"input_tokens": 100}, None])
+@pytest.mark.parametrize(
+    "usage", [{"input_tokens": 100, "output_tokens": 4000}, {"input_tokens": 100}, None]
+)
 def test_calls_at_an_unknown_price_stop_at_the_budget(api, options, usage):
     write_spec(ITEMS, model="mystery")
     api.script = lambda request: message(as_told(request) + " " * 14_000, usage=usage)
     outcome = run("--budget", "2", *options)
-    assert (outcome.code, report()["calls"]["spent"], ASSUMED in report()["unfinished"]) == (3, None, True)
+    assert (
+        outcome.code,
+        report()["calls"]["spent"],
+        ASSUMED in report()["unfinished"],
+    ) == (3, None, True)
     assert 0 < len(api.requests) <= (14 if options else 7)
 
 

@@ -9,13 +9,25 @@ import openpyxl
 import pytest
 import yaml
 from standin import as_told
-from support import ROOT, SPEC, copy_examples, judgecal, table, write, write_csv, write_spec
+from support import (
+    ROOT,
+    SPEC,
+    copy_examples,
+    judgecal,
+    table,
+    write,
+    write_csv,
+    write_spec,
+)
 
-from judgecal import limits
+from judgecal.core import limits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-ROWS = [{"id": row["id"], "question": f"Question {n}?", **row} for n, row in enumerate(table(40, 1, 1, 40))]
+ROWS = [
+    {"id": row["id"], "question": f"Question {n}?", **row}
+    for n, row in enumerate(table(40, 1, 1, 40))
+]
 MORE = {"topic": "refunds", "judge_reason": "Why", "human.tone": "4"}
 
 
@@ -28,16 +40,25 @@ def project(api, monkeypatch):
     for row in (list(ROWS[0]), *(list(row.values()) for row in ROWS)):
         book.active.append(row)
     book.save("labels.xlsx")
-    write_csv("export.csv", [{"id": row["id"], "judge": "pass", "team": "billing"} for row in ROWS])
     write_csv(
-        "new.csv", [{"question": "New?", "answer": f"New {row['answer']}", "judge": "pass"} for row in ROWS]
+        "export.csv",
+        [{"id": row["id"], "judge": "pass", "team": "billing"} for row in ROWS],
+    )
+    write_csv(
+        "new.csv",
+        [
+            {"question": "New?", "answer": f"New {row['answer']}", "judge": "pass"}
+            for row in ROWS
+        ],
     )
     write_spec(ROWS, {"mine": {}}, holdout="40%")
     api.script = lambda request: (
         "Be careful." if "disagreed with people" in request.prompt else as_told(request)
     )
-    monkeypatch.setattr("judgecal.review.server.Server.serve", lambda self, browser: None)
-    monkeypatch.setattr("judgecal.review.server.Server.close", lambda self: self._server.server_close())
+    monkeypatch.setattr("judgecal.web.server.Server.serve", lambda self, browser: None)
+    monkeypatch.setattr(
+        "judgecal.web.server.Server.close", lambda self: self._server.server_close()
+    )
 
 
 def check_fragment(text):
@@ -45,7 +66,13 @@ def check_fragment(text):
     keys = yaml.safe_load(text)
     columns = keys.get("columns", {})
     rows = [
-        row | MORE | {"human.correct": row["human"], "rater_1": row["human"], "rater_2": row["human"]}
+        row
+        | MORE
+        | {
+            "human.correct": row["human"],
+            "rater_1": row["human"],
+            "rater_2": row["human"],
+        }
         for row in ROWS
     ]
     if columns:
@@ -54,50 +81,81 @@ def check_fragment(text):
             cell.value = columns.get(cell.value, cell.value)
         book.save("renamed.xlsx")
     whole = yaml.safe_load(Path(SPEC).read_bytes()) | {"items": rows, "holdout": None}
-    rest = yaml.safe_dump({key: value for key, value in whole.items() if key not in keys and value})
+    rest = yaml.safe_dump(
+        {key: value for key, value in whole.items() if key not in keys and value}
+    )
     text = text.replace("labels.xlsx", "renamed.xlsx") if columns else text
     return judgecal("check", write("specs/fragment.yaml", text + rest))
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_what_a_page_shows_works(page, project):
     for kind, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if kind == "yaml":
             named = re.match(r"# (specs/\S+)\n", text)
-            outcome = judgecal("check", write(named[1], text)) if named else check_fragment(text)
+            outcome = (
+                judgecal("check", write(named[1], text))
+                if named
+                else check_fragment(text)
+            )
             assert outcome.code == 0, outcome.output
-            if page.name == "walkthrough.md":  # its reader makes this edit to the drafted spec
+            if (
+                page.name == "walkthrough.md"
+            ):  # its reader makes this edit to the drafted spec
                 drafted = yaml.safe_load(Path("specs/labels.yaml").read_bytes())
-                write("specs/labels.yaml", yaml.safe_dump(drafted | yaml.safe_load(text), sort_keys=False))
-        for command in re.findall(r"(?:^|&& )judgecal (.*)", text, re.MULTILINE) if kind == "sh" else ():
+                write(
+                    "specs/labels.yaml",
+                    yaml.safe_dump(drafted | yaml.safe_load(text), sort_keys=False),
+                )
+        for command in (
+            re.findall(r"(?:^|&& )judgecal (.*)", text, re.MULTILINE)
+            if kind == "sh"
+            else ()
+        ):
             arguments = shlex.split(command, comments=True)
             outcome = judgecal(*arguments)
-            assert outcome.code in ((0, 1) if arguments[0] == "run" else (0,)), outcome.output
+            assert outcome.code in ((0, 1) if arguments[0] == "run" else (0,)), (
+                outcome.output
+            )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    targets = re.findall(r"\]\((?!https://|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    targets = re.findall(
+        r"\]\((?!https://|#)([^)#]+)", page.read_text(encoding="utf-8")
+    )
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_the_readme_shows_what_the_example_really_prints(project):
-    shown = re.search(r"```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)[1]
+    shown = re.search(
+        r"```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL
+    )[1]
     printed = judgecal("run", "specs/billing.yaml", "--offline").text.replace("\\", "/")
-    assert [line for line in shown.splitlines() if " ".join(line.split()) not in printed] == []
+    assert [
+        line for line in shown.splitlines() if " ".join(line.split()) not in printed
+    ] == []
 
 
 def test_generated_files_are_up_to_date():
     generated = runpy.run_path(str(ROOT / "docs/generate.py"))["generated"]()
     assert [
-        name for name, text in generated.items() if (ROOT / name).read_text(encoding="utf-8") != text
+        name
+        for name, text in generated.items()
+        if (ROOT / name).read_text(encoding="utf-8") != text
     ] == []
 
 
 def test_every_limit_is_stated():
-    stated = (ROOT / "docs/specs.md").read_text(encoding="utf-8").partition("## Limits")[2]
+    stated = (
+        (ROOT / "docs/specs.md").read_text(encoding="utf-8").partition("## Limits")[2]
+    )
     for name, limit in vars(limits).items():
         if name.isupper():
-            assert (f"{limit // 10**6} MB" if name.endswith("BYTES") else f"{limit:,}") in stated, name
+            assert (
+                f"{limit // 10**6} MB" if name.endswith("BYTES") else f"{limit:,}"
+            ) in stated, name

@@ -5,7 +5,18 @@ from pathlib import Path
 
 import pytest
 from standin import as_told, verdict
-from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, result, run, table, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    SPEC,
+    items_for,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    write_csv,
+    write_spec,
+)
 
 from judgecal.analysis.drift import ALARM
 from judgecal.stats.significance import stratified_test
@@ -23,7 +34,11 @@ def changes():
 
 
 def breaking(*numbers):
-    return lambda r: verdict("fail") if any(f"Answer {n:03}" in r.prompt for n in numbers) else as_told(r)
+    return lambda r: (
+        verdict("fail")
+        if any(f"Answer {n:03}" in r.prompt for n in numbers)
+        else as_told(r)
+    )
 
 
 @pytest.fixture
@@ -39,13 +54,20 @@ def test_a_plain_replay_adds_no_line(baseline):
 
 
 def test_fresh_replies_that_agree_are_no_drift(baseline):
-    assert (run("--fresh").code, result()["drift"]["detected"], lines()) == (0, False, 2)
+    assert (run("--fresh").code, result()["drift"]["detected"], lines()) == (
+        0,
+        False,
+        2,
+    )
     assert changes() == ["the replies (asked afresh)"]
 
 
 def test_one_broken_item_is_within_luck_and_two_are_an_alarm(api, baseline):
     api.script = breaking(1)
-    assert (run("--fresh").code, result()["drift"]["frozen_p"]) == (0, pytest.approx(0.025))
+    assert (run("--fresh").code, result()["drift"]["frozen_p"]) == (
+        0,
+        pytest.approx(0.025),
+    )
     api.script, api.model = breaking(1, 2), "repointed"
     outcome, drift = run("--fresh"), result()["drift"]
     assert (outcome.code, drift["frozen_p"], drift["flipped"]) == (
@@ -53,7 +75,10 @@ def test_one_broken_item_is_within_luck_and_two_are_an_alarm(api, baseline):
         pytest.approx(0.00125),
         ["i001", "i002"],
     )
-    assert "What changed: the model that answered (scripted to repointed) and the replies" in outcome.text
+    assert (
+        "What changed: the model that answered (scripted to repointed) and the replies"
+        in outcome.text
+    )
     assert "DRIFT" in judgecal("history", SPEC).text
 
 
@@ -87,16 +112,27 @@ def test_correcting_labels_is_no_drift(baseline):
 
 
 def test_items_labelled_since_the_baseline_are_tested_against_it(baseline):
-    pairs = [(item["human"], item["judge"]) for item in ITEMS] + [("fail", "pass"), ("fail", "fail")] * 7
+    pairs = [(item["human"], item["judge"]) for item in ITEMS] + [
+        ("fail", "pass"),
+        ("fail", "fail"),
+    ] * 7
     write_spec(items_for(*pairs), purpose="regression signal")
     drift = run() and result()["drift"]
-    assert (drift["detected"], drift["new"], drift["new_errors"], changes()) == (True, 14, 7, ["the items"])
+    assert (drift["detected"], drift["new"], drift["new_errors"], changes()) == (
+        True,
+        14,
+        7,
+        ["the items"],
+    )
 
 
 def test_verdicts_made_elsewhere_can_drift_too():
     write_spec(ITEMS, COLUMN_JUDGE)
     run()
-    write_spec([item | {"judge": "fail"} if n < 10 else item for n, item in enumerate(ITEMS)], COLUMN_JUDGE)
+    write_spec(
+        [item | {"judge": "fail"} if n < 10 else item for n, item in enumerate(ITEMS)],
+        COLUMN_JUDGE,
+    )
     run()
     assert (result()["drift"]["detected"], changes()) == (True, ["the verdicts"])
 
@@ -134,7 +170,9 @@ def test_a_steady_but_noisy_judge_rarely_raises_an_alarm_in_twelve_checks():
         chances = [stream.choice([1, 1, 1, 0.9, 0.6, 0]) for _ in range(50)]
         first = trials(chances)
         tests = (
-            stratified_test((x, 3, y, 3) for x, y in zip(first, trials(chances), strict=True))
+            stratified_test(
+                (x, 3, y, 3) for x, y in zip(first, trials(chances), strict=True)
+            )
             for _ in range(12)
         )
         alarms += any(p <= ALARM for p in tests)
@@ -160,29 +198,54 @@ def test_copies_of_one_answer_share_a_reply_and_count_once(api):
     run()
     api.script = breaking(1)
     run("--fresh")
-    assert (result()["drift"]["frozen_p"], result()["drift"]["detected"]) == (pytest.approx(0.025), False)
+    assert (result()["drift"]["frozen_p"], result()["drift"]["detected"]) == (
+        pytest.approx(0.025),
+        False,
+    )
 
 
 def test_one_bad_new_case_is_no_alarm():
-    items = [item | {"case": f"c{n // 6}"} for n, item in enumerate(table(60, 0, 0, 60))]
+    items = [
+        item | {"case": f"c{n // 6}"} for n, item in enumerate(table(60, 0, 0, 60))
+    ]
     write_spec(items, COLUMN_JUDGE)
     run()
     new = [
-        {"id": f"n{n}", "case": "new", "answer": f"New {n}", "human": "fail", "judge": "pass"}
+        {
+            "id": f"n{n}",
+            "case": "new",
+            "answer": f"New {n}",
+            "human": "fail",
+            "judge": "pass",
+        }
         for n in range(6)
     ]
-    write_spec([*items, *new[:4], *(item | {"judge": "fail"} for item in new[4:])], COLUMN_JUDGE)
+    write_spec(
+        [*items, *new[:4], *(item | {"judge": "fail"} for item in new[4:])],
+        COLUMN_JUDGE,
+    )
     run()
-    assert (result()["drift"]["new_errors"], result()["drift"]["detected"]) == (4, False)
+    assert (result()["drift"]["new_errors"], result()["drift"]["detected"]) == (
+        4,
+        False,
+    )
 
 
 def test_renumbering_the_ids_hides_no_drift():
     write_spec(ITEMS, COLUMN_JUDGE)
     run()
-    new = [{"answer": f"New {n}", "human": "fail", "judge": ["pass", "fail"][n % 2]} for n in range(20)]
-    write_spec([item | {"id": f"i{n:03}"} for n, item in enumerate([*new, *ITEMS], 1)], COLUMN_JUDGE)
+    new = [
+        {"answer": f"New {n}", "human": "fail", "judge": ["pass", "fail"][n % 2]}
+        for n in range(20)
+    ]
+    write_spec(
+        [item | {"id": f"i{n:03}"} for n, item in enumerate([*new, *ITEMS], 1)],
+        COLUMN_JUDGE,
+    )
     run()
-    assert [result()["drift"][key] for key in ("detected", "new", "new_errors", "broke")] == [True, 20, 10, 0]
+    assert [
+        result()["drift"][key] for key in ("detected", "new", "new_errors", "broke")
+    ] == [True, 20, 10, 0]
 
 
 def test_on_a_range_missing_further_is_drift_too():
@@ -200,9 +263,14 @@ def test_the_history_ends_on_the_present_after_going_back(baseline):
     assert (lines(), changes()) == (3, ["the model or its settings"])
 
 
-@pytest.mark.parametrize("judges", [COLUMN_JUDGE, {"mine": {"prompt": "Right? {{ reply }}"}}])
+@pytest.mark.parametrize(
+    "judges", [COLUMN_JUDGE, {"mine": {"prompt": "Right? {{ reply }}"}}]
+)
 def test_adding_a_column_changes_no_item_even_without_an_answer_column(api, judges):
-    items = [{"reply": item["answer"], "human": item["human"], "judge": item["judge"]} for item in ITEMS]
+    items = [
+        {"reply": item["answer"], "human": item["human"], "judge": item["judge"]}
+        for item in ITEMS
+    ]
     write_spec(items, judges, holdout="50%")
     run()
     before = result()["ratings"]
@@ -212,7 +280,12 @@ def test_adding_a_column_changes_no_item_even_without_an_answer_column(api, judg
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(b'"format":2', b'"format":3'), (b'"0,0,0"', b'"x"'), (b'"items":{', b'"items":{"a":1,')]
+    ("old", "new"),
+    [
+        (b'"format":2', b'"format":3'),
+        (b'"0,0,0"', b'"x"'),
+        (b'"items":{', b'"items":{"a":1,'),
+    ],
 )
 def test_damage_inside_a_history_line_is_a_message(baseline, old, new):
     HISTORY.write_bytes(HISTORY.read_bytes().replace(old, new))
@@ -223,15 +296,28 @@ def test_damage_inside_a_history_line_is_a_message(baseline, old, new):
 def test_drift_found_with_fewer_trials_does_not_vanish_on_the_next_run(api, baseline):
     api.script = lambda request: verdict("pass")
     run("--fresh", "--trials", "1")
-    assert (run().code, result()["drift"]["detected"], report()["calls"]["live"]) == (1, True, 80)
+    assert (run().code, result()["drift"]["detected"], report()["calls"]["live"]) == (
+        1,
+        True,
+        80,
+    )
 
 
-@pytest.mark.parametrize("judges", [COLUMN_JUDGE, {"mine": {"prompt": "{{ ticket }} {{ answer }}"}}])
+@pytest.mark.parametrize(
+    "judges", [COLUMN_JUDGE, {"mine": {"prompt": "{{ ticket }} {{ answer }}"}}]
+)
 def test_items_that_share_a_short_answer_are_still_told_apart(api, judges):
     def items(wrong):
-        said = [("fail" if n < wrong else item["human"]) for n, item in enumerate(ITEMS)]
+        said = [
+            ("fail" if n < wrong else item["human"]) for n, item in enumerate(ITEMS)
+        ]
         return [
-            {"ticket": i["answer"], "answer": "Approved", "human": i["human"], "judge": j}
+            {
+                "ticket": i["answer"],
+                "answer": "Approved",
+                "human": i["human"],
+                "judge": j,
+            }
             for i, j in zip(ITEMS, said, strict=True)
         ]
 
@@ -240,7 +326,11 @@ def test_items_that_share_a_short_answer_are_still_told_apart(api, judges):
     write_spec(items(10)[::-1], judges)
     api.script = breaking(*range(1, 11))
     run("--fresh")
-    assert [result()["drift"][key] for key in ("detected", "broke", "new")] == [True, 10, 0]
+    assert [result()["drift"][key] for key in ("detected", "broke", "new")] == [
+        True,
+        10,
+        0,
+    ]
 
 
 def test_rows_known_only_by_position_can_drift_when_one_is_added():

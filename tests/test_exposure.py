@@ -25,7 +25,10 @@ def theirs(api, tmp_path, monkeypatch):
 def test_check_names_the_file_and_the_server(theirs, tmp_path):
     outcome = judgecal("check", SPEC)
     assert outcome.code == 0
-    assert all(part in outcome.output for part in (str(tmp_path / "private.csv"), theirs.url, FLAG))
+    assert all(
+        part in outcome.output
+        for part in (str(tmp_path / "private.csv"), theirs.url, FLAG)
+    )
 
 
 def test_the_pair_needs_the_flag_and_a_replay_does_not(theirs):
@@ -37,11 +40,16 @@ def test_the_pair_needs_the_flag_and_a_replay_does_not(theirs):
 
 @pytest.mark.parametrize(("reply", "code"), [("y\n", 0), ("n\n", 3)])
 def test_a_terminal_asks(theirs, monkeypatch, reply, code):
-    monkeypatch.setattr("judgecal.cli.console.is_interactive", lambda: True)
-    assert (judgecal("run", SPEC, stdin=reply).code, bool(theirs.requests)) == (code, not code)
+    monkeypatch.setattr("judgecal.cli.printing.is_interactive", lambda: True)
+    assert (judgecal("run", SPEC, stdin=reply).code, bool(theirs.requests)) == (
+        code,
+        not code,
+    )
 
 
-@pytest.mark.parametrize("command", [["score", SPEC, "new.csv", "--anyway"], ["improve", SPEC]])
+@pytest.mark.parametrize(
+    "command", [["score", SPEC, "new.csv", "--anyway"], ["improve", SPEC]]
+)
 def test_score_and_improve_need_it_too(theirs, command):
     write_csv("../private.csv", table(30, 6, 0, 30))
     write_spec("../../private.csv", server=theirs.url, holdout="40%", trials=1)
@@ -65,7 +73,9 @@ def test_either_alone_needs_nothing(api, theirs):
     assert run().code == 0
 
 
-@pytest.mark.parametrize(("link", "target"), [("data", ".."), ("data/private.csv", "../../private.csv")])
+@pytest.mark.parametrize(
+    ("link", "target"), [("data", ".."), ("data/private.csv", "../../private.csv")]
+)
 def test_a_link_does_not_bring_a_file_inside(theirs, link, target):
     Path(link).parent.mkdir(exist_ok=True)
     Path(link).symlink_to(target)
@@ -92,7 +102,11 @@ def test_the_file_named_to_score_counts_only_if_it_is_a_link_out(theirs):
 @pytest.mark.parametrize("folder", ["home", "Downloads"])
 @pytest.mark.parametrize(
     ("spec", "items", "code"),
-    [("demo.yaml", "pay.csv", 3), ("specs/demo.yaml", "../pay.csv", 3), ("specs/demo.yaml", "own.csv", 0)],
+    [
+        ("demo.yaml", "pay.csv", 3),
+        ("specs/demo.yaml", "../pay.csv", 3),
+        ("specs/demo.yaml", "own.csv", 0),
+    ],
 )
 def test_a_broad_folder_is_no_project(theirs, monkeypatch, folder, spec, items, code):
     for name in ("HOME", "USERPROFILE"):

@@ -9,10 +9,21 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from support import CASSETTE, COLUMN_JUDGE, SPEC, judgecal, report, run, table, write, write_csv, write_spec
+from support import (
+    CASSETTE,
+    COLUMN_JUDGE,
+    SPEC,
+    judgecal,
+    report,
+    run,
+    table,
+    write,
+    write_csv,
+    write_spec,
+)
 
-from judgecal.project import Project
-from judgecal.review.journal import Journal
+from judgecal.store.project import Project
+from judgecal.web.journal import Journal
 
 ITEMS = table(10, 0, 0, 14)
 NEW = [{"answer": f"New {n} [say:pass]", "judge": "pass"} for n in range(5)]
@@ -31,13 +42,23 @@ def every_file():
 def successes(names="demo*"):
     """The files that say READY or passed."""
     claim = re.compile(r'(?<!NOT )READY|"(ready|passed)": true')
-    pages = [path for ending in ("json", "md", "html") for path in Path().rglob(f"{names}.{ending}")]
-    return [str(page) for page in pages if page.is_file() and claim.search(page.read_text("utf-8"))]
+    pages = [
+        path
+        for ending in ("json", "md", "html")
+        for path in Path().rglob(f"{names}.{ending}")
+    ]
+    return [
+        str(page)
+        for page in pages
+        if page.is_file() and claim.search(page.read_text("utf-8"))
+    ]
 
 
 def staged():
     def git(*arguments):
-        return subprocess.run(["git", *arguments], check=True, capture_output=True).stdout.decode()
+        return subprocess.run(
+            ["git", *arguments], check=True, capture_output=True
+        ).stdout.decode()
 
     git("init", "-q")
     git("-c", "core.excludesFile=", "add", "-A")
@@ -85,7 +106,10 @@ def test_a_file_of_items_is_not_replaced():
     write_spec("../demo.json", COLUMN_JUDGE)
     assert "--out" in run("--out", ".").text
     write_spec("../demo.json", COLUMN_JUDGE, trails=3)
-    assert (run("--out", ".").code, json.loads(Path("demo.json").read_bytes())) == (2, ITEMS)
+    assert (run("--out", ".").code, json.loads(Path("demo.json").read_bytes())) == (
+        2,
+        ITEMS,
+    )
 
 
 @pytest.mark.parametrize(
@@ -131,7 +155,9 @@ def test_notes_with_a_report_pasted_in_are_the_users(passed):
     assert run("--out", ".").code == 2
 
 
-@pytest.mark.parametrize("name", ["reports/demo.md", "reports/.gitignore", CASSETTE, HISTORY])
+@pytest.mark.parametrize(
+    "name", ["reports/demo.md", "reports/.gitignore", CASSETTE, HISTORY]
+)
 @pytest.mark.parametrize("text", ["Mine", "", None])
 def test_nothing_is_written_through_or_over_a_link(api, project, name, text):
     if text is not None:
@@ -139,7 +165,12 @@ def test_nothing_is_written_through_or_over_a_link(api, project, name, text):
     Path(name).parent.mkdir()
     Path(name).symlink_to("../mine.txt")
     before = every_file()
-    assert (run().code, api.requests, every_file(), Path(name).is_symlink()) == (2, [], before, True)
+    assert (run().code, api.requests, every_file(), Path(name).is_symlink()) == (
+        2,
+        [],
+        before,
+        True,
+    )
 
 
 def test_a_link_to_a_real_cassette_still_serves(api, project):
@@ -164,7 +195,9 @@ def test_reports_from_before_the_mark_are_replaced(passed, finished):
 @pytest.mark.parametrize("name", ["demo", "my [new] #1", "!a b"])
 @pytest.mark.parametrize("out", ["reports", ".", "my out"])
 @pytest.mark.parametrize("ignored", [None, "*.log\r\n!*.md"])
-def test_only_judgecals_files_are_ignored_in_a_folder_that_was_there(name, out, ignored):
+def test_only_judgecals_files_are_ignored_in_a_folder_that_was_there(
+    name, out, ignored
+):
     spec = Path(write_spec(ITEMS, COLUMN_JUDGE)).rename(f"specs/{name}.yaml")
     write_csv("new.csv", NEW)
     for own in ("notes.md", f"{name}.txt", f"deeper/{name}.md", "earlier/mine.csv"):
@@ -178,7 +211,11 @@ def test_only_judgecals_files_are_ignored_in_a_folder_that_was_there(name, out, 
     assert "earlier" in judgecal("score", spec, "other.csv", "--out", out).text
     write(Path(out, ".judgecal-0123.tmp"), "As a killed run leaves it")
     Path(".git/index").unlink()
-    assert staged() | {".gitignore"} == mine | {".gitignore", "other.csv", f"cassettes/{name}.history.jsonl"}
+    assert staged() | {".gitignore"} == mine | {
+        ".gitignore",
+        "other.csv",
+        f"cassettes/{name}.history.jsonl",
+    }
     lines = Path(out, ".gitignore").read_bytes()
     assert lines.startswith((ignored or "").encode())
     judgecal("run", spec, "--out", out)
@@ -189,12 +226,16 @@ def test_only_judgecals_files_are_ignored_in_a_folder_that_was_there(name, out, 
 def test_a_report_that_the_user_lets_in_by_name_stays_in(passed):
     write("reports/.gitignore", "*\n!demo.md\n")
     run()
-    assert {name for name in staged() if name.startswith("reports")} == {"reports/demo.md"}
+    assert {name for name in staged() if name.startswith("reports")} == {
+        "reports/demo.md"
+    }
 
 
 @needs_git
 @pytest.mark.parametrize("ignored", [None, "*.log\n"])
-def test_a_local_folder_that_was_there_keeps_judgecals_files_out_of_git(project, ignored):
+def test_a_local_folder_that_was_there_keeps_judgecals_files_out_of_git(
+    project, ignored
+):
     write("cassettes/local/mine.txt", "Mine")
     if ignored:
         write("cassettes/local/.gitignore", ignored)
@@ -205,27 +246,35 @@ def test_a_local_folder_that_was_there_keeps_judgecals_files_out_of_git(project,
     assert local - {".gitignore"} == {"mine.txt"}
 
 
-@pytest.mark.parametrize("name", [SPEC, HISTORY, CASSETTE, "reports/demo.json", "reports/demo.html"])
+@pytest.mark.parametrize(
+    "name", [SPEC, HISTORY, CASSETTE, "reports/demo.json", "reports/demo.html"]
+)
 def test_no_success_survives_a_file_that_cannot_be_used(passed, name):
     Path(name).unlink(missing_ok=True)
     Path(name).mkdir()
     assert (run().code in (2, 3), successes("demo")) == (True, [])
 
 
-@pytest.mark.parametrize("options", [["--budget", "lots"], ["--ofline"], ["--offline", "--fresh"]])
+@pytest.mark.parametrize(
+    "options", [["--budget", "lots"], ["--ofline"], ["--offline", "--fresh"]]
+)
 def test_no_success_survives_a_mistyped_command(passed, options):
     assert (run(*options).code, successes("demo")) == (2, [])
     assert (run().code, score().code) == (0, 0)
 
 
-@pytest.mark.parametrize("arguments", [[SPEC, "--help"], ["demo.yaml"], ["specs/demo.csv"]])
+@pytest.mark.parametrize(
+    "arguments", [[SPEC, "--help"], ["demo.yaml"], ["specs/demo.csv"]]
+)
 def test_help_and_a_wrong_path_withdraw_nothing(passed, arguments):
     judgecal("run", *arguments)
     assert len(successes()) == 5
 
 
 @pytest.mark.parametrize("ending", [".json", ".md", ".html"])
-def test_no_success_survives_a_report_that_is_written_in_part(passed, monkeypatch, ending):
+def test_no_success_survives_a_report_that_is_written_in_part(
+    passed, monkeypatch, ending
+):
     replace = Path.replace
 
     def full(draft, path):
@@ -234,10 +283,17 @@ def test_no_success_survives_a_report_that_is_written_in_part(passed, monkeypatc
         return replace(draft, path)
 
     monkeypatch.setattr(Path, "replace", full)
-    assert (run().code, successes("demo"), list(Path("reports").glob("*.tmp"))) == (3, [], [])
+    assert (run().code, successes("demo"), list(Path("reports").glob("*.tmp"))) == (
+        3,
+        [],
+        [],
+    )
 
 
-@pytest.mark.parametrize("step", ["jobs.calibrate.load_spec", "report.html.render", "report.terminal.render"])
+@pytest.mark.parametrize(
+    "step",
+    ["workflows.calibrate.load_spec", "report.html.render", "report.terminal.render"],
+)
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
 def test_no_success_survives_ctrl_c_or_a_crash(passed, monkeypatch, step, error):
     def fail(*_):
@@ -256,12 +312,19 @@ def test_a_failed_run_withdraws_the_report_in_its_own_folder_alone(passed):
     assert (run("--out", "monday").code, run("--out", "tuesday").code) == (0, 0)
     write_spec(ITEMS, COLUMN_JUDGE, trails=3)
     assert run("--out", "tuesday").code == 2
-    assert {Path(page).parent.name for page in successes("demo")} == {"monday", "reports"}
+    assert {Path(page).parent.name for page in successes("demo")} == {
+        "monday",
+        "reports",
+    }
 
 
 def test_a_refusal_withdraws_judgecals_files_and_keeps_the_users(passed):
     write("reports/demo.md", "Mine")
-    assert (run().code, successes("demo"), Path("reports/demo.md").read_bytes()) == (2, [], b"Mine")
+    assert (run().code, successes("demo"), Path("reports/demo.md").read_bytes()) == (
+        2,
+        [],
+        b"Mine",
+    )
 
 
 def test_score_withdraws_the_report_only_if_the_calibration_is_at_fault(passed):

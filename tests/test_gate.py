@@ -3,7 +3,16 @@
 import pytest
 from pytest import approx
 from standin import as_told, message
-from support import COLUMN_JUDGE, items_for, report, result, run, table, value, write_spec
+from support import (
+    COLUMN_JUDGE,
+    items_for,
+    report,
+    result,
+    run,
+    table,
+    value,
+    write_spec,
+)
 
 TRIALS = {"existing": {"verdicts": ["t1", "t2", "t3"]}}
 CELLS = {"p": "pass", "f": "fail", "u": "unsure", "-": ""}
@@ -24,7 +33,8 @@ def with_trials(*groups):
     """From (count, human, trials), where `pf-` is a pass, a fail and a lost trial."""
     rows = [(human, trials) for n, human, trials in groups for _ in range(n)]
     return [
-        {"id": f"i{n}", "human": human} | {f"t{at}": CELLS[cell] for at, cell in enumerate(trials, 1)}
+        {"id": f"i{n}", "human": human}
+        | {f"t{at}": CELLS[cell] for at, cell in enumerate(trials, 1)}
         for n, (human, trials) in enumerate(rows)
     ]
 
@@ -43,14 +53,19 @@ def test_the_four_levels_of_certainty(counts, ready, certainty):
     assert (found["ready"], found["certainty"]) == (ready, certainty)
 
 
-@pytest.mark.parametrize(("counts", "kappa"), [((24, 5, 2, 9), 0.595), ((1, 1, 5, 3), -0.071)])
+@pytest.mark.parametrize(
+    ("counts", "kappa"), [((24, 5, 2, 9), 0.595), ((1, 1, 5, 3), -0.071)]
+)
 def test_kappa_of_known_tables(counts, kappa):
     assert round(value("kappa", decide(table(*counts))), 3) == kappa
 
 
 @pytest.mark.parametrize(
     ("counts", "metric", "met", "missed"),
-    [((10, 1, 2, 20), "kappa", "0.80", "0.8000001"), ((10, 43, 0, 57), "fails_caught", "57%", "57.0001%")],
+    [
+        ((10, 1, 2, 20), "kappa", "0.80", "0.8000001"),
+        ((10, 43, 0, 57), "fails_caught", "57%", "57.0001%"),
+    ],
 )
 def test_thresholds_compare_exactly(counts, metric, met, missed):
     assert decide(table(*counts), gate={metric: met})["ready"]
@@ -59,11 +74,16 @@ def test_thresholds_compare_exactly(counts, metric, met, missed):
 
 def test_the_labels_that_it_asks_for_do_confirm_it():
     found = checks(decide(table(10, 0, 0, 14)))
-    assert (found["fails_caught"]["more"], found["fails_caught"]["more_at_this_rate"]) == (21, 21)
+    assert (
+        found["fails_caught"]["more"],
+        found["fails_caught"]["more_at_this_rate"],
+    ) == (21, 21)
     assert found["kappa"]["more"] == 23
     assert decide(table(12, 0, 0, 35))["certainty"] == "confirmed"
     assert (
-        decide(table(12, 0, 0, 34))["certainty"] == decide(table(11, 0, 0, 35))["certainty"] == "provisional"
+        decide(table(12, 0, 0, 34))["certainty"]
+        == decide(table(11, 0, 0, 35))["certainty"]
+        == "provisional"
     )
 
 
@@ -74,7 +94,9 @@ def test_a_judge_below_the_bar_is_never_confirmed_at_its_present_rate():
 
 def test_items_in_cases_count_for_less():
     rows = [row | {"case": n % 8} for n, row in enumerate(table(10, 2, 0, 12))]
-    assert decide(rows)["metrics"]["kappa"]["interval"] == approx([0.42, 0.97], abs=0.01)
+    assert decide(rows)["metrics"]["kappa"]["interval"] == approx(
+        [0.42, 0.97], abs=0.01
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,7 +116,10 @@ def test_minimums_hold_whatever_the_gate_says(counts, unmet):
 
 @pytest.mark.parametrize(
     ("counts", "rate", "advice"),
-    [((24, 0, 0, 0), "fails_caught", "add failing"), ((0, 0, 0, 24), "passes_kept", "add passing")],
+    [
+        ((24, 0, 0, 0), "fails_caught", "add failing"),
+        ((0, 0, 0, 24), "passes_kept", "add passing"),
+    ],
 )
 def test_an_undefined_metric_is_null_says_why_and_fails_its_bar(counts, rate, advice):
     found = decide(table(*counts), gate={"kappa": 0, rate: 0})
@@ -105,27 +130,41 @@ def test_an_undefined_metric_is_null_says_why_and_fails_its_bar(counts, rate, ad
 
 def test_a_gate_with_nothing_to_check_yet_confirms_nothing():
     found = decide(table(14, 3, 3, 14), gate={"drift": "not detected"})
-    assert (checks(found)["drift"]["sets_baseline"], found["ready"], found["certainty"]) == (
+    assert (
+        checks(found)["drift"]["sets_baseline"],
+        found["ready"],
+        found["certainty"],
+    ) == (
         True,
         True,
         "provisional",
     )
 
 
-@pytest.mark.parametrize("gate", [{"drift": "not detected"}, {"leniency": "not detected"}])
+@pytest.mark.parametrize(
+    "gate", [{"drift": "not detected"}, {"leniency": "not detected"}]
+)
 def test_a_gate_without_a_bar_on_agreement_lets_no_poor_judge_through(gate):
     found = decide(table(35, 15, 15, 35), gate=gate)
-    assert found["unmet"] == ["a kappa of at least 0.50, since the gate has no bar on agreement"]
+    assert found["unmet"] == [
+        "a kappa of at least 0.50, since the gate has no bar on agreement"
+    ]
 
 
 def test_no_verdicts_at_all_is_not_ready():
     found = decide(items_for(*[("fail", "")] * 14, *[("pass", "")] * 10))
-    assert (found["ready"], value("agreement"), found["answered_only"]["n"]) == (False, 0, 0)
+    assert (found["ready"], value("agreement"), found["answered_only"]["n"]) == (
+        False,
+        0,
+        0,
+    )
 
 
 def test_a_confirmed_bar_needs_the_whole_interval():
     gate = {"fails_caught": "90%", "confirmed": True}
-    assert [decide(table(10, 0, 0, fails), gate=gate)["ready"] for fails in (34, 35)] == [False, True]
+    assert [
+        decide(table(10, 0, 0, fails), gate=gate)["ready"] for fails in (34, 35)
+    ] == [False, True]
 
 
 def test_a_lost_verdict_cannot_confirm_a_bar_by_spreading_the_errors_over_cases():
@@ -141,9 +180,13 @@ def test_a_lost_verdict_cannot_confirm_a_bar_by_spreading_the_errors_over_cases(
 
 def test_a_scoped_bar_counts_only_its_slice():
     rows = [
-        row | {"topic": "Refunds " if 18 <= n < 26 else "other"} for n, row in enumerate(table(20, 2, 0, 30))
+        row | {"topic": "Refunds " if 18 <= n < 26 else "other"}
+        for n, row in enumerate(table(20, 2, 0, 30))
     ]
-    gate = [{"fails_caught": "90%"}, {"only": {"topic": "refunds"}, "fails_caught": "90%"}]
+    gate = [
+        {"fails_caught": "90%"},
+        {"only": {"topic": "refunds"}, "fails_caught": "90%"},
+    ]
     found = [
         (c["only"], c["measured"]["hits"], c["measured"]["of"], c["met"])
         for c in decide(rows, gate=gate)["gate"]
@@ -161,7 +204,10 @@ def test_a_scoped_bar_counts_only_its_slice():
 )
 def test_a_purpose_supplies_the_gate(purpose, bars, ready):
     found = decide(table(11, 0, 9, 20), purpose=purpose)
-    assert ({name: check["threshold"] for name, check in checks(found).items()}, found["ready"]) == (
+    assert (
+        {name: check["threshold"] for name, check in checks(found).items()},
+        found["ready"],
+    ) == (
         bars,
         ready,
     )
@@ -182,7 +228,10 @@ def test_each_criterion_is_gated_on_its_own():
         "tone": {"description": "Kind.", "scale": "1-3"},
     }
     decide(rows, criteria=criteria)
-    assert [(r["criterion"], r["ready"]) for r in report()["results"]] == [("right", True), ("tone", False)]
+    assert [(r["criterion"], r["ready"]) for r in report()["results"]] == [
+        ("right", True),
+        ("tone", False),
+    ]
     assert not report()["ready"]
 
 
@@ -194,23 +243,41 @@ def test_a_refusal_counts_as_wrong_and_leaves_the_result_incomplete(api):
     api.script = refuses_two
     write_spec(table(10, 0, 0, 14))
     assert (run().code, result()["incomplete"]) == (1, True)
-    assert (value("kappa"), value("fails_caught"), value("unstable")) == (5 / 6, 12 / 14, 2 / 24)
+    assert (value("kappa"), value("fails_caught"), value("unstable")) == (
+        5 / 6,
+        12 / 14,
+        2 / 24,
+    )
     assert [entry["id"] for entry in result()["no_verdict"]] == ["i023", "i024"]
-    assert (result()["answered_only"]["n"], value("kappa", result()["answered_only"])) == (22, 1)
+    assert (
+        result()["answered_only"]["n"],
+        value("kappa", result()["answered_only"]),
+    ) == (22, 1)
 
 
 def test_trials_vote_and_a_lost_or_split_one_is_unstable():
     rows = with_trials(
-        (10, "pass", "ppp"), (11, "fail", "fff"), (1, "fail", "ffp"), (1, "fail", "ff-"), (1, "fail", "fp-")
+        (10, "pass", "ppp"),
+        (11, "fail", "fff"),
+        (1, "fail", "ffp"),
+        (1, "fail", "ff-"),
+        (1, "fail", "fp-"),
     )
     found = decide(rows, TRIALS)
     assert (value("fails_caught"), value("unstable")) == (13 / 14, 3 / 24)
-    assert [name for name, check in checks(found).items() if not check["met"]] == ["unstable"]
+    assert [name for name, check in checks(found).items() if not check["met"]] == [
+        "unstable"
+    ]
 
 
 @pytest.mark.parametrize(("trials", "incomplete"), [("fp-", True), ("pp-", False)])
-def test_it_is_incomplete_only_if_the_lost_trials_could_have_made_it_ready(trials, incomplete):
-    found = decide(with_trials((10, "pass", "ppp"), (12, "fail", "fff"), (2, "fail", trials)), TRIALS)
+def test_it_is_incomplete_only_if_the_lost_trials_could_have_made_it_ready(
+    trials, incomplete
+):
+    found = decide(
+        with_trials((10, "pass", "ppp"), (12, "fail", "fff"), (2, "fail", trials)),
+        TRIALS,
+    )
     assert (found["ready"], found["incomplete"]) == (False, incomplete)
 
 
@@ -218,22 +285,47 @@ def test_it_is_not_incomplete_while_a_probe_fails_the_gate_anyway():
     rows = table(20, 9, 0, 21)
     rows[-1]["judge"] = ""
     assert decide(rows, gate={"fails_caught": "70%"})["incomplete"]
-    assert not decide(rows, gate={"fails_caught": "70%", "leniency": "not detected"})["incomplete"]
+    assert not decide(rows, gate={"fails_caught": "70%", "leniency": "not detected"})[
+        "incomplete"
+    ]
 
 
 def test_abstentions_leave_the_metrics_and_coverage_is_gated_for_each_label():
     rows = with_trials(
-        (30, "pass", "ppp"), (7, "fail", "fff"), (1, "fail", "uuu"), (1, "fail", "ffp"), (1, "fail", "fpp")
+        (30, "pass", "ppp"),
+        (7, "fail", "fff"),
+        (1, "fail", "uuu"),
+        (1, "fail", "ffp"),
+        (1, "fail", "fpp"),
     )
     found = decide(rows, TRIALS, unsure="ask a person")
-    assert (found["n"], value("kappa"), value("coverage"), len(found["abstained"])) == (37, 1, 37 / 40, 3)
-    missed = [(c["metric"], c["only"], c["measured"]["value"]) for c in found["gate"] if not c["met"]]
+    assert (found["n"], value("kappa"), value("coverage"), len(found["abstained"])) == (
+        37,
+        1,
+        37 / 40,
+        3,
+    )
+    missed = [
+        (c["metric"], c["only"], c["measured"]["value"])
+        for c in found["gate"]
+        if not c["met"]
+    ]
     assert missed == [("coverage", {"human": "fail"}, 0.7)]
-    trade = [(t["votes"], t["coverage"]["hits"], t["agreement"]["hits"]) for t in found["tradeoff"]]
+    trade = [
+        (t["votes"], t["coverage"]["hits"], t["agreement"]["hits"])
+        for t in found["tradeoff"]
+    ]
     assert trade == [(1, 39, 38), (2, 39, 38), (3, 37, 37)]
 
 
 def test_a_judge_that_abstains_on_every_fail_is_not_blamed_on_the_labels():
-    found = decide(with_trials((15, "pass", "ppp"), (9, "fail", "uuu")), TRIALS, unsure="ask a person")
+    found = decide(
+        with_trials((15, "pass", "ppp"), (9, "fail", "uuu")),
+        TRIALS,
+        unsure="ask a person",
+    )
     assert not found["ready"]
-    assert all("the judge decided" in found["metrics"][name]["why"] for name in ("kappa", "fails_caught"))
+    assert all(
+        "the judge decided" in found["metrics"][name]["why"]
+        for name in ("kappa", "fails_caught")
+    )

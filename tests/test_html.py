@@ -10,7 +10,16 @@ import pytest
 import support
 from playwright.sync_api import sync_playwright
 from standin import as_told, error, verdict
-from support import COLUMN_JUDGE, MODEL_JUDGE, items_for, report, result, table, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    MODEL_JUDGE,
+    items_for,
+    report,
+    result,
+    table,
+    write_csv,
+    write_spec,
+)
 
 from judgecal.analysis.results import Report, Wording
 from judgecal.report import html
@@ -19,7 +28,10 @@ from judgecal.report.reading import LONGEST_TEXT, MOST_LISTED
 
 PAGE = Path("reports/demo.html")
 PHONE = {"width": 360, "height": 740}
-MARKUP = '"></title></pre><img src=x onerror=alert(1)><script>alert(1)</script> **bold** [a](b) {{ 7 }} &lt;'
+MARKUP = (
+    '"></title></pre><img src=x onerror=alert(1)><script>alert(1)</script> **bold**'
+    " [a](b) {{ 7 }} &lt;"
+)
 TWO_JUDGES = {"old": {"verdicts": "old"}, "new": {"verdicts": "judge"}}
 
 
@@ -31,7 +43,12 @@ def run(*options):
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = next(
+        filter(
+            None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+        ),
+        None,
+    )
     if not program:
         pytest.skip("Chromium is not installed")
     quiet = [
@@ -56,7 +73,9 @@ def show(tab):
     """Opens the report on a phone. It must fit, ask for nothing, and raise no error or policy violation."""
     events = []
     listeners = {
-        "request": lambda request: request.is_navigation_request() or events.append(request.url),
+        "request": lambda request: (
+            request.is_navigation_request() or events.append(request.url)
+        ),
         "console": lambda message: events.append(message.text),
         "pageerror": lambda problem: events.append(problem),
     }
@@ -67,7 +86,10 @@ def show(tab):
         tab.set_viewport_size(PHONE)
         tab.emulate_media(media="screen", color_scheme="light")
         tab.goto(PAGE.resolve().as_uri())
-        tab.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
+        tab.evaluate(
+            "document.querySelectorAll('details').forEach(details => details.open ="
+            " true)"
+        )
         assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         return tab
 
@@ -105,7 +127,9 @@ def missing_from(page):
     return [
         piece
         for piece in pieces
-        if words(piece) not in whole and piece not in folds and not in_matrix.fullmatch(piece)
+        if words(piece) not in whole
+        and piece not in folds
+        and not in_matrix.fullmatch(piece)
     ]
 
 
@@ -121,17 +145,29 @@ def write_everything(api):
     def script(request):
         if "Answer 004" in request.prompt:
             return "I would rather not say."
-        return verdict("fail") if "Answer 005" in request.prompt and request.trial == 1 else as_told(request)
+        return (
+            verdict("fail")
+            if "Answer 005" in request.prompt and request.trial == 1
+            else as_told(request)
+        )
 
     api.script = script
-    keys = {"humans": ["ana", "ben"], "segments": ["kind"], "probes": ["padding"], "unsure": "ask a person"}
+    keys = {
+        "humans": ["ana", "ben"],
+        "segments": ["kind"],
+        "probes": ["padding"],
+        "unsure": "ask a person",
+    }
     for some in (items[:36], items):
         write_spec(some, {"old": {"verdicts": "old"}} | MODEL_JUDGE, **keys)
         run()
 
 
 def write_scale(scale, labels, n=60, **keys):
-    pairs = [(labels[at % len(labels)], labels[(at + (at % 7 == 0)) % len(labels)]) for at in range(n)]
+    pairs = [
+        (labels[at % len(labels)], labels[(at + (at % 7 == 0)) % len(labels)])
+        for at in range(n)
+    ]
     items = items_for(*pairs, (labels[0], "gibberish"))
     write_spec(items, COLUMN_JUDGE, scale, **keys)
     run()
@@ -141,7 +177,9 @@ def test_the_verdict_and_next_step_come_first_in_the_terminals_words(show):
     write_spec(table(10, 2, 0, 12), COLUMN_JUDGE)
     outcome = run()
     page = show()
-    headline, sure, step = (page.inner_text(f".verdict {part}") for part in ("h2", ".sure", ".notice"))
+    headline, sure, step = (
+        page.inner_text(f".verdict {part}") for part in ("h2", ".sure", ".notice")
+    )
     assert headline == "NOT READY (uncertain)"
     assert f"{headline}. {sure} {step}" in outcome.text
     assert page.locator(".verdict .notice").bounding_box()["y"] < PHONE["height"]
@@ -150,11 +188,28 @@ def test_the_verdict_and_next_step_come_first_in_the_terminals_words(show):
 def test_each_bar_is_drawn_with_its_value_and_interval_against_its_threshold(show):
     write_spec(table(10, 2, 0, 12), COLUMN_JUDGE, gate={"fails_caught": "90%"})
     run()
-    line, caught = show().locator(".lines li").first, result()["metrics"]["fails_caught"]
-    marks = [("circle", "cx"), (".range", "x1"), (".range", "x2"), (".mark", "x1"), (".zone", "width")]
-    drawn = [float(line.locator(mark).get_attribute(name)[:-1]) / 100 for mark, name in marks]
-    assert drawn == pytest.approx([caught["value"], *caught["interval"], 0.9, 0.1], abs=0.001)
-    assert re.match(r"fails caught: at least 90%.*86%.*MISSED uncertain", line.inner_text(), re.DOTALL)
+    line, caught = (
+        show().locator(".lines li").first,
+        result()["metrics"]["fails_caught"],
+    )
+    marks = [
+        ("circle", "cx"),
+        (".range", "x1"),
+        (".range", "x2"),
+        (".mark", "x1"),
+        (".zone", "width"),
+    ]
+    drawn = [
+        float(line.locator(mark).get_attribute(name)[:-1]) / 100 for mark, name in marks
+    ]
+    assert drawn == pytest.approx(
+        [caught["value"], *caught["interval"], 0.9, 0.1], abs=0.001
+    )
+    assert re.match(
+        r"fails caught: at least 90%.*86%.*MISSED uncertain",
+        line.inner_text(),
+        re.DOTALL,
+    )
 
 
 def test_a_negative_kappa_stays_on_its_axis(show):
@@ -170,13 +225,28 @@ def test_the_page_holds_all_that_the_markdown_report_does(api, show):
     page = show()
     assert missing_from(page) == []
     headings = set(page.locator("h3, h4").all_inner_texts())
-    assert {"Segments", "Bias probes", "Leaving items to people", "People", "History", "Calls"} <= headings
-    assert page.locator(".trend").first.locator("circle").count() == len(report()["history"]) == 2
+    assert {
+        "Segments",
+        "Bias probes",
+        "Leaving items to people",
+        "People",
+        "History",
+        "Calls",
+    } <= headings
+    assert (
+        page.locator(".trend").first.locator("circle").count()
+        == len(report()["history"])
+        == 2
+    )
 
 
 @pytest.mark.parametrize(
     ("scale", "labels"),
-    [("0-10", range(11)), (["billing", "delivery", "other"],) * 2, ("pairwise", ["a", "b", "tie"])],
+    [
+        ("0-10", range(11)),
+        (["billing", "delivery", "other"],) * 2,
+        ("pairwise", ["a", "b", "tie"]),
+    ],
 )
 def test_every_scale_has_a_heat_map_with_a_row_for_lost_verdicts(show, scale, labels):
     write_scale(scale, labels)
@@ -197,17 +267,31 @@ def test_a_scale_of_101_labels_draws_only_the_squares_in_use(show):
 
 def test_each_criterion_has_its_own_verdict_and_section(show):
     items = [
-        {"id": f"i{at}", "answer": f"Hello {at}", "human.tone": label, "human.facts": label}
+        {
+            "id": f"i{at}",
+            "answer": f"Hello {at}",
+            "human.tone": label,
+            "human.facts": label,
+        }
         | {"judge.tone": label, "judge.facts": "pass"}
         for at, label in enumerate(["pass", "fail"] * 12)
     ]
-    criteria = {name: {"description": f"Good {name}.", "scale": "pass/fail"} for name in ("tone", "facts")}
+    criteria = {
+        name: {"description": f"Good {name}.", "scale": "pass/fail"}
+        for name in ("tone", "facts")
+    }
     write_spec(items, COLUMN_JUDGE, criteria=criteria)
     run()
     page = show()
     assert page.inner_text(".verdict h2") == "NOT READY on facts"
-    assert page.locator(".verdict h3").all_inner_texts() == page.locator("article h2").all_inner_texts()
-    assert [page.locator(f"#items-{number} .item").count() for number in (1, 2)] == [0, 12]
+    assert (
+        page.locator(".verdict h3").all_inner_texts()
+        == page.locator("article h2").all_inner_texts()
+    )
+    assert [page.locator(f"#items-{number} .item").count() for number in (1, 2)] == [
+        0,
+        12,
+    ]
     assert missing_from(page) == []
 
 
@@ -222,7 +306,9 @@ def test_markup_in_anything_a_user_wrote_stays_text(show):
             "kind": MARKUP,
             "row": item["id"],
         }
-    criteria = {"correct": {"description": MARKUP, "scale": [label, "b"], "passing": "neither"}}
+    criteria = {
+        "correct": {"description": MARKUP, "scale": [label, "b"], "passing": "neither"}
+    }
     judges = {"existing": {"verdicts": "judge", "reasons": "why"}}
     write_spec(items, judges, title=MARKUP, criteria=criteria, segments=["kind"])
     run()
@@ -231,7 +317,10 @@ def test_markup_in_anything_a_user_wrote_stays_text(show):
     assert page.inner_text("h1") == MARKUP
     assert page.title().startswith(MARKUP)
     assert listed(page)[0] == MARKUP + "i003"
-    assert page.locator(".item").first.locator("dd").all_inner_texts() == [MARKUP + "x" * 300, MARKUP]
+    assert page.locator(".item").first.locator("dd").all_inner_texts() == [
+        MARKUP + "x" * 300,
+        MARKUP,
+    ]
     assert rows_of(page, ".matrix")[0][0] == label
 
 
@@ -247,25 +336,35 @@ def test_markup_in_names_notes_prompts_and_warnings_stays_text(show):
     assert page.inner_text(".notice.warn") == f"Note: {MARKUP}"
     assert page.locator("pre").all_inner_texts() == [MARKUP, MARKUP]
     assert page.inner_text("section:has(> h3:text('Notes from review')) dd") == MARKUP
-    assert page.locator("[name=judge] option").all_text_contents() == ["All", MARKUP, "old"]
+    assert page.locator("[name=judge] option").all_text_contents() == [
+        "All",
+        MARKUP,
+        "old",
+    ]
 
 
 def test_the_trend_falls_and_marks_the_calibration_that_drifted(show):
     for counts in ((15, 0, 0, 15), (15, 12, 0, 3)):
-        write_spec([item | {"answer": item["id"]} for item in table(*counts)], COLUMN_JUDGE)
+        write_spec(
+            [item | {"answer": item["id"]} for item in table(*counts)], COLUMN_JUDGE
+        )
         run()
     trend = show().locator(".trend").first
     marks = trend.locator("circle").evaluate_all(
         "all => all.map(c => [c.classList[0], c.getAttribute('cy')])"
     )
     assert marks == [["good", "0.0%"], ["bad", "40.0%"]]
-    assert trend.locator(".drift").get_attribute("x") == trend.locator("circle").last.get_attribute("cx")
+    assert trend.locator(".drift").get_attribute("x") == trend.locator(
+        "circle"
+    ).last.get_attribute("cx")
 
 
 def test_the_policy_allows_only_the_pages_own_style_and_script():
     write_spec(table(10, 2, 0, 12), COLUMN_JUDGE)
     run()
-    policy = re.search(r'Security-Policy" content="([^"]*)"', PAGE.read_text(encoding="utf-8"))[1]
+    policy = re.search(
+        r'Security-Policy" content="([^"]*)"', PAGE.read_text(encoding="utf-8")
+    )[1]
     assert policy.startswith("default-src 'none'; style-src 'sha256-")
     assert set(re.findall(r"'([a-z0-9]+)[-']", policy)) == {"none", "sha256"}
 
@@ -273,7 +372,9 @@ def test_the_policy_allows_only_the_pages_own_style_and_script():
 def write_two_judges():
     items = table(10, 2, 1, 11)
     for item in items:
-        item["old"] = {"i001": "fail", "i002": "gibberish", "i011": "pass"}.get(item["id"], item["human"])
+        item["old"] = {"i001": "fail", "i002": "gibberish", "i011": "pass"}.get(
+            item["id"], item["human"]
+        )
     write_spec(items, TWO_JUDGES)
     run()
 
@@ -312,10 +413,16 @@ def test_dark_screens_get_a_dark_page_and_paper_a_light_unfolded_one(show):
     background = "getComputedStyle(document.body).backgroundColor"
     folded = page.locator(".item dd").last
     page.emulate_media(color_scheme="dark")
-    assert (page.evaluate(background), folded.is_visible()) == ("rgb(20, 23, 27)", False)
+    assert (page.evaluate(background), folded.is_visible()) == (
+        "rgb(20, 23, 27)",
+        False,
+    )
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert (page.evaluate(background), folded.is_visible()) == ("rgb(255, 255, 255)", True)
+    assert (page.evaluate(background), folded.is_visible()) == (
+        "rgb(255, 255, 255)",
+        True,
+    )
 
 
 def test_holdout_items_appear_only_as_counts():
@@ -338,7 +445,10 @@ def test_what_does_not_fit_is_counted():
     run()
     text = PAGE.read_text(encoding="utf-8")
     assert text.count('class="item"') == MOST_LISTED
-    assert "Disagreements: 1,000. The first 300 are here. The JSON report lists the other 700." in text
+    assert (
+        "Disagreements: 1,000. The first 300 are here. The JSON report lists the other"
+        " 700." in text
+    )
     assert "The JSON report has the other 25 characters." in text
 
 

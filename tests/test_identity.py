@@ -3,10 +3,20 @@
 from pathlib import Path
 
 import pytest
-from support import COLUMN_JUDGE, SPEC, judgecal, report, result, run, table, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    SPEC,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    write_csv,
+    write_spec,
+)
 
-from judgecal.project import Project
 from judgecal.spec.load import Overrides, load_spec
+from judgecal.store.project import Project
 
 
 def pasted(rows, times, **differing):
@@ -25,7 +35,9 @@ def sides(field="answer"):
     return {(item.fields[field], item.holdout) for item in items}
 
 
-@pytest.mark.parametrize("differing", [{}, {"exported": "at"}, {"extra": "a remark about the row"}])
+@pytest.mark.parametrize(
+    "differing", [{}, {"exported": "at"}, {"extra": "a remark about the row"}]
+)
 def test_pasted_rows_are_no_surer_than_the_answers_that_they_repeat(differing):
     write_spec(table(10, 0, 0, 14), COLUMN_JUDGE)
     run()
@@ -35,7 +47,9 @@ def test_pasted_rows_are_no_surer_than_the_answers_that_they_repeat(differing):
     assert "READY (provisional)" in outcome.text
     assert "96 copies" in outcome.text or "96 left out as copies" in outcome.text
     for name in ("kappa", "fails_caught", "agreement"):
-        assert result()["metrics"][name]["interval"] == pytest.approx(alone[name]["interval"], abs=0.011)
+        assert result()["metrics"][name]["interval"] == pytest.approx(
+            alone[name]["interval"], abs=0.011
+        )
 
 
 @pytest.mark.parametrize("differing", [{}, {"exported": "at"}])
@@ -55,7 +69,13 @@ def test_repeating_what_the_judge_gets_right_does_not_clear_a_bar():
 
 def test_letter_case_spacing_and_the_order_of_a_pair_make_no_new_answer():
     rows = [
-        {"id": f"{n}{kind}", "answer_a": first, "answer_b": second, "human": label, "judge": label}
+        {
+            "id": f"{n}{kind}",
+            "answer_a": first,
+            "answer_b": second,
+            "human": label,
+            "judge": label,
+        }
         for n in range(12)
         for kind, first, second, label in (
             ("x", f"Reply {n}", "No idea", "a"),
@@ -65,11 +85,14 @@ def test_letter_case_spacing_and_the_order_of_a_pair_make_no_new_answer():
     ]
     write_spec(rows, COLUMN_JUDGE, "pairwise")
     run()
-    assert result()["unmet"] == ["20 labelled items (there are 12, not counting copies)"]
+    assert result()["unmet"] == [
+        "20 labelled items (there are 12, not counting copies)"
+    ]
 
 
 @pytest.mark.parametrize(
-    "column", ["transcript", "Customer message", "article", "expected", "case", "Anliegen"]
+    "column",
+    ["transcript", "Customer message", "article", "expected", "case", "Anliegen"],
 )
 def test_a_stock_answer_to_different_questions_is_no_copy(column):
     rows = [
@@ -78,29 +101,47 @@ def test_a_stock_answer_to_different_questions_is_no_copy(column):
     ]
     write_spec(rows, COLUMN_JUDGE)
     assert "READY (confirmed)" in run().text
-    assert (report()["criteria"][0]["copies"], report()["criteria"][0]["repeats"]) == (0, 0)
+    assert (report()["criteria"][0]["copies"], report()["criteria"][0]["repeats"]) == (
+        0,
+        0,
+    )
 
 
 @pytest.mark.parametrize(
-    "column", ["log_message", "run_summary", "date_text", "gpt4_response", "system_prompt"]
+    "column",
+    ["log_message", "run_summary", "date_text", "gpt4_response", "system_prompt"],
 )
 def test_a_column_that_only_sounds_like_text_makes_no_copy_a_new_answer(column):
     rows = pasted(table(10, 0, 0, 14), 5)
-    write_spec([row | {column: f"It was number {n}"} for n, row in enumerate(rows)], COLUMN_JUDGE)
+    write_spec(
+        [row | {column: f"It was number {n}"} for n, row in enumerate(rows)],
+        COLUMN_JUDGE,
+    )
     assert "READY (provisional)" in run().text
 
 
-@pytest.mark.parametrize("column", ["suggested_reply", "raw_output", "answer_to_evaluate", "clinical_note"])
+@pytest.mark.parametrize(
+    "column", ["suggested_reply", "raw_output", "answer_to_evaluate", "clinical_note"]
+)
 def test_copies_are_found_whatever_the_answers_column_is_called(column):
-    rows = pasted([row | {"answer": f"All about {row['id']}"} for row in table(10, 0, 0, 14)], 5)
+    rows = pasted(
+        [row | {"answer": f"All about {row['id']}"} for row in table(10, 0, 0, 14)], 5
+    )
     write_spec(
-        [{name.replace("answer", column): cell for name, cell in row.items()} for row in rows], COLUMN_JUDGE
+        [
+            {name.replace("answer", column): cell for name, cell in row.items()}
+            for row in rows
+        ],
+        COLUMN_JUDGE,
     )
     assert "96 left out as copies" in run().text
 
 
 def test_a_column_that_tells_copies_apart_can_be_named():
-    rows = [row | {"answer": "I cannot say that.", "sku": row["id"]} for row in table(40, 0, 0, 40)]
+    rows = [
+        row | {"answer": "I cannot say that.", "sku": row["id"]}
+        for row in table(40, 0, 0, 40)
+    ]
     write_spec(rows, COLUMN_JUDGE)
     assert "columns: {other_text: COLUMN}" in run().text
     write_spec(rows, COLUMN_JUDGE, columns={"other_text": "sku"})
@@ -108,14 +149,25 @@ def test_a_column_that_tells_copies_apart_can_be_named():
 
 
 def test_a_column_of_text_in_which_copies_differ_is_pointed_out():
-    rows = [row | {"Kundenfrage": f"Wo bleibt Bestellung {row['id']}?"} for row in table(20, 0, 0, 20)]
-    write_spec([*rows, rows[0] | {"id": "x", "Kundenfrage": "Was kostet der Versand?"}], COLUMN_JUDGE)
+    rows = [
+        row | {"Kundenfrage": f"Wo bleibt Bestellung {row['id']}?"}
+        for row in table(20, 0, 0, 20)
+    ]
+    write_spec(
+        [*rows, rows[0] | {"id": "x", "Kundenfrage": "Was kostet der Versand?"}],
+        COLUMN_JUDGE,
+    )
     assert "other_text: Kundenfrage" in run().text
 
 
 def test_rows_without_text_are_told_apart_by_their_ids():
     rows = [
-        {"id": r["id"], "human": r["human"], "judge": r["judge"], "topic": "returns and refunds"}
+        {
+            "id": r["id"],
+            "human": r["human"],
+            "judge": r["judge"],
+            "topic": "returns and refunds",
+        }
         for r in table(40, 0, 0, 40)
     ]
     write_spec(rows, COLUMN_JUDGE)
@@ -123,7 +175,9 @@ def test_rows_without_text_are_told_apart_by_their_ids():
 
 
 def test_no_held_out_text_is_printed_through_its_copy():
-    write_spec(pasted(table(10, 20, 20, 10), 3, exported="at"), COLUMN_JUDGE, holdout="50%")
+    write_spec(
+        pasted(table(10, 20, 20, 10), 3, exported="at"), COLUMN_JUDGE, holdout="50%"
+    )
     shown = run().output + Path("reports/demo.json").read_text(encoding="utf-8")
     assert len(sides()) == 60
     assert [text for text, held in sides() if held and text in shown] == []
@@ -131,8 +185,14 @@ def test_no_held_out_text_is_printed_through_its_copy():
 
 
 def test_copies_that_a_split_column_puts_on_both_sides_share_one():
-    rows = [row | {"split": ["dev", "holdout"][n % 2]} for n, row in enumerate(table(20, 0, 0, 20))]
-    copies = [rows[0] | {"id": "a", "split": "holdout"}, rows[1] | {"id": "b", "split": "dev"}]
+    rows = [
+        row | {"split": ["dev", "holdout"][n % 2]}
+        for n, row in enumerate(table(20, 0, 0, 20))
+    ]
+    copies = [
+        rows[0] | {"id": "a", "split": "holdout"},
+        rows[1] | {"id": "b", "split": "dev"},
+    ]
     write_spec(rows + copies, COLUMN_JUDGE)
     assert {(rows[0]["answer"], True), (rows[1]["answer"], True)} < sides()
     write_spec(rows, COLUMN_JUDGE)
@@ -149,7 +209,9 @@ def test_renumbering_the_rows_moves_none_across_the_holdout():
     before = sides()
     for ids in ([row["id"] for row in rows[::-1]], [""] * 60):
         write_spec(
-            [row | {"id": name} for row, name in zip(rows, ids, strict=True)], COLUMN_JUDGE, holdout="50%"
+            [row | {"id": name} for row, name in zip(rows, ids, strict=True)],
+            COLUMN_JUDGE,
+            holdout="50%",
         )
         assert (run().code, sides(), report()["warnings"]) == (0, before, [])
 
@@ -164,7 +226,12 @@ def test_adding_a_judge_moves_no_item_of_a_sheet_without_ids(answer, has_run):
             "human": row["human"],
             "judge": row["judge"],
         }
-        | {"old": "pass", "old reason": f"It seemed fine on reading number {n}, all things considered, to me"}
+        | {
+            "old": "pass",
+            "old reason": (
+                f"It seemed fine on reading number {n}, all things considered, to me"
+            ),
+        }
         for n, row in enumerate(table(30, 0, 0, 30))
     ]
     write_spec(rows, COLUMN_JUDGE, holdout="50%")
@@ -181,21 +248,36 @@ def test_adding_a_judge_moves_no_item_of_a_sheet_without_ids(answer, has_run):
 
 def test_naming_the_columns_later_keeps_every_side_and_label():
     rows = [
-        {"query": f"Question {n}?", "reply": r["answer"], "human": r["human"], "judge": r["judge"]}
+        {
+            "query": f"Question {n}?",
+            "reply": r["answer"],
+            "human": r["human"],
+            "judge": r["judge"],
+        }
         for n, r in enumerate(table(30, 0, 0, 30))
     ]
     write_spec(rows, COLUMN_JUDGE, holdout="50%")
     run()
     before = result()["ratings"]
-    write_spec(rows, COLUMN_JUDGE, holdout="50%", columns={"question": "query", "answer": "reply"})
+    write_spec(
+        rows,
+        COLUMN_JUDGE,
+        holdout="50%",
+        columns={"question": "query", "answer": "reply"},
+    )
     for _ in range(2):
         run()
-        assert (result()["ratings"], result()["drift"], report()["warnings"]) == (before, None, [])
+        assert (result()["ratings"], result()["drift"], report()["warnings"]) == (
+            before,
+            None,
+            [],
+        )
 
 
 def test_rows_known_only_by_their_number_cannot_have_a_holdout():
     write_csv(
-        "specs/rows.csv", [{"human": row["human"], "judge": row["judge"]} for row in table(30, 0, 0, 30)]
+        "specs/rows.csv",
+        [{"human": row["human"], "judge": row["judge"]} for row in table(30, 0, 0, 30)],
     )
     write_spec("rows.csv", COLUMN_JUDGE, holdout="50%")
     outcome = run()
@@ -204,7 +286,10 @@ def test_rows_known_only_by_their_number_cannot_have_a_holdout():
 
 def test_a_copy_of_an_example_does_not_measure_the_judge(api):
     rows = table(10, 0, 0, 14)
-    write_spec([*rows, rows[0] | {"id": "again", "batch": "2"}], {"mine": {"examples": ["i001"]}})
+    write_spec(
+        [*rows, rows[0] | {"id": "again", "batch": "2"}],
+        {"mine": {"examples": ["i001"]}},
+    )
     run()
     assert (result()["n"], result()["counts"]["examples"]) == (23, 2)
 
@@ -213,11 +298,18 @@ def test_pasted_new_answers_confirm_no_pass_rate():
     write_spec(table(200, 0, 0, 200), COLUMN_JUDGE)
     run()
     write_csv("new.csv", pasted(table(20, 0, 0, 0), 20))
-    assert "MET (provisional)" in judgecal("score", SPEC, "new.csv", "--min-pass-rate", "90%").text
+    assert (
+        "MET (provisional)"
+        in judgecal("score", SPEC, "new.csv", "--min-pass-rate", "90%").text
+    )
 
 
 NESTED = [
-    {"id": r["id"], "answer": r["answer"], "meta": {"label": r["human"], "plan": "gold"}}
+    {
+        "id": r["id"],
+        "answer": r["answer"],
+        "meta": {"label": r["human"], "plan": "gold"},
+    }
     for r in table(10, 0, 0, 14)
 ]
 
@@ -238,13 +330,22 @@ def test_a_field_with_the_label_inside_never_reaches_the_judge(judge, columns):
 
 
 def test_the_other_parts_of_that_field_can_be_shown():
-    write_spec(NESTED, {"mine": {"show": ["meta.plan"]}}, columns={"human": "meta.label"})
+    write_spec(
+        NESTED, {"mine": {"show": ["meta.plan"]}}, columns={"human": "meta.label"}
+    )
     outcome = judgecal("check", SPEC, "--show", "i024")
     assert (outcome.code, "gold" in outcome.text) == (0, True)
 
 
-@pytest.mark.parametrize(("column", "judge"), [("rater_2", {"show": ["rater_2"]}), ("expected", {})])
+@pytest.mark.parametrize(
+    ("column", "judge"), [("rater_2", {"show": ["rater_2"]}), ("expected", {})]
+)
 def test_another_column_of_the_same_labels_never_reaches_the_judge(column, judge):
-    write_spec([row | {column: row["human"]} for row in table(10, 0, 0, 14)], {"mine": judge})
+    write_spec(
+        [row | {column: row["human"]} for row in table(10, 0, 0, 14)], {"mine": judge}
+    )
     outcome = judgecal("check", SPEC)
-    assert (outcome.code, f"'{column}' holds people's labels too" in outcome.text) == (2, True)
+    assert (outcome.code, f"'{column}' holds people's labels too" in outcome.text) == (
+        2,
+        True,
+    )

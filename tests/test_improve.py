@@ -8,11 +8,22 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from standin import message, verdict
-from support import COLUMN_JUDGE, SPEC, judgecal, report, result, run, table, write, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    SPEC,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    write,
+    write_csv,
+    write_spec,
+)
 
-from judgecal.jobs.amend import add_judge, entry_of
-from judgecal.judging.calls import CUT_OFF, Reply
-from judgecal.judging.drafts import read_notes
+from judgecal.core.calls import CUT_OFF, Reply
+from judgecal.workflows.improve.amend import add_judge, entry_of
+from judgecal.workflows.improve.drafting import read_notes
 
 TEXT = """\
 # My own comment.
@@ -57,7 +68,9 @@ def scripted(notes, learns):
         if "disagreed with people" in request.prompt:
             return notes
         answer = re.findall(r"<answer>(.*?)</answer>", request.prompt)[-1]
-        caught = "bad" in answer or ("promise" in answer and notes in request.prompt and learns(answer))
+        caught = "bad" in answer or (
+            "promise" in answer and notes in request.prompt and learns(answer)
+        )
         return verdict("fail" if caught else "pass")
 
     return script
@@ -74,9 +87,14 @@ def test_a_real_gain_is_added_and_the_authors_layout_is_kept(api, project):
         "  mine_2:\n    prompt: |\n      Is this right? <answer>{{ answer }}</answer>\n"
         f"    notes: |\n      - {RULE}\n"
     )
-    assert Path(SPEC).read_text(encoding="utf-8") == TEXT.replace("\n# The bars", f"{added}\n# The bars")
+    assert Path(SPEC).read_text(encoding="utf-8") == TEXT.replace(
+        "\n# The bars", f"{added}\n# The bars"
+    )
     assert run("--offline").code == 0
-    assert (report()["candidate"], result()["comparison"]["outcome"]) == ("mine_2", "real gain")
+    assert (report()["candidate"], result()["comparison"]["outcome"]) == (
+        "mine_2",
+        "real gain",
+    )
 
 
 def test_a_memorised_gain_is_called_overfit_and_never_added(api, project):
@@ -89,10 +107,16 @@ def test_a_memorised_gain_is_called_overfit_and_never_added(api, project):
 def test_only_the_best_draft_meets_the_holdout_and_the_drafter_never_does(api, project):
     api.script = scripted(RULE, lambda answer: True)
     judgecal("improve", SPEC)
-    drafting = [request.prompt for request in api.requests if "disagreed with people" in request.prompt]
+    drafting = [
+        request.prompt
+        for request in api.requests
+        if "disagreed with people" in request.prompt
+    ]
     assert len(drafting) == 2
     assert all("dev-" in prompt and "holdout-" not in prompt for prompt in drafting)
-    on_holdout = [request.prompt for request in api.requests if "holdout-" in request.prompt]
+    on_holdout = [
+        request.prompt for request in api.requests if "holdout-" in request.prompt
+    ]
     assert len(on_holdout) == 2 * 60  # the old judge and one draft
     assert all(prompt.count("holdout-") == 1 for prompt in on_holdout)
 
@@ -112,12 +136,21 @@ def test_the_holdout_is_spared_when_no_draft_helps_on_dev(api, project):
 
 def test_looks_at_the_holdout_are_counted_until_it_is_worn_out(api, project):
     api.script = scripted(RULE, lambda answer: True)
-    assert "2 different judges have been tested on the holdout." in judgecal("improve", SPEC).text
+    assert (
+        "2 different judges have been tested on the holdout."
+        in judgecal("improve", SPEC).text
+    )
     spec = yaml.safe_load(TEXT)
     spec["judges"] = {f"try_{n}": {"verdicts": f"try_{n}"} for n in range(8)}
-    spec["items"] = [row | {f"try_{n}": row["judge"] for n in range(8)} for row in table(20, 2, 2, 20)]
+    spec["items"] = [
+        row | {f"try_{n}": row["judge"] for n in range(8)}
+        for row in table(20, 2, 2, 20)
+    ]
     write(SPEC, yaml.safe_dump(spec | {"holdout": "50%"}))
-    assert "10 different judges have been tested on the holdout, so it is worn out" in run().text
+    assert (
+        "10 different judges have been tested on the holdout, so it is worn out"
+        in run().text
+    )
 
 
 def test_drafting_is_capped_by_the_budget(api, project):
@@ -129,7 +162,9 @@ def test_drafting_is_capped_by_the_budget(api, project):
 
 def test_a_refusal_to_draft_leaves_the_examples_to_try(api, project):
     grade = scripted(RULE, lambda answer: False)
-    api.script = lambda r: message("", stop_reason="refusal") if "disagreed with" in r.prompt else grade(r)
+    api.script = lambda r: (
+        message("", stop_reason="refusal") if "disagreed with" in r.prompt else grade(r)
+    )
     outcome = judgecal("improve", SPEC)
     assert "examples" in outcome.text
     assert "notes 1" not in outcome.text
@@ -152,7 +187,11 @@ def test_it_explains_what_it_needs(keys, advice):
 @pytest.mark.parametrize(
     ("text", "problem", "notes"),
     [
-        ("Notes:\n1. Be strict.\n- Be fair.\n\n* Be strict.", None, ["Be strict.", "Be fair."]),
+        (
+            "Notes:\n1. Be strict.\n- Be fair.\n\n* Be strict.",
+            None,
+            ["Be strict.", "Be fair."],
+        ),
         ('{"notes": ["Be strict."]}', None, ["Be strict."]),
         ("<think>Hm.</think>Be strict.\nBe fa", CUT_OFF, ["Be strict."]),
     ],
@@ -173,15 +212,24 @@ def test_notes_are_read_without_their_wrapping(text, problem, notes):
     ],
 )
 @given(
-    notes=st.text(st.characters(exclude_categories=["C", "Zl", "Zp"], include_characters="\n#:"), min_size=1)
+    notes=st.text(
+        st.characters(exclude_categories=["C", "Zl", "Zp"], include_characters="\n#:"),
+        min_size=1,
+    )
 )
 def test_adding_a_judge_only_inserts_text(text, notes):
     path = Path(write("spec.yaml", text))
-    entry = entry_of(path, "mine") | {"notes": f"- {' '.join(notes.split())}\n", "examples": ["007", "no"]}
+    entry = entry_of(path, "mine") | {
+        "notes": f"- {' '.join(notes.split())}\n",
+        "examples": ["007", "no"],
+    }
     add_judge(path, "mine", "new", entry)
     amended = path.read_bytes().decode()
     assert entry_of(path, "new") == entry
-    start = next((at for at, (a, b) in enumerate(zip(text, amended, strict=False)) if a != b), len(text))
+    start = next(
+        (at for at, (a, b) in enumerate(zip(text, amended, strict=False)) if a != b),
+        len(text),
+    )
     assert amended.endswith(text[start:])
 
 
@@ -196,14 +244,26 @@ def test_a_draft_cannot_win_by_abstaining(api, project):
     assert "the holdout was not looked at" in judgecal("improve", SPEC).text
 
 
-def test_the_new_judge_stands_after_its_parent_and_leaves_the_candidate_alone(api, project):
+def test_the_new_judge_stands_after_its_parent_and_leaves_the_candidate_alone(
+    api, project
+):
     write(SPEC, TEXT.replace("\n# The bars", "  last: {}\n# The bars"))
     api.script = scripted(RULE, lambda answer: True)
-    assert "write 'candidate: mine_2'" in judgecal("improve", SPEC, "--judge", "mine", "--apply").text
-    assert list(yaml.safe_load(Path(SPEC).read_bytes())["judges"]) == ["mine", "mine_2", "last"]
+    assert (
+        "write 'candidate: mine_2'"
+        in judgecal("improve", SPEC, "--judge", "mine", "--apply").text
+    )
+    assert list(yaml.safe_load(Path(SPEC).read_bytes())["judges"]) == [
+        "mine",
+        "mine_2",
+        "last",
+    ]
 
 
 def test_a_judge_tested_with_another_model_is_not_added(api, project):
     api.script = scripted(RULE, lambda answer: True)
-    assert "Real gain" in judgecal("improve", SPEC, "--apply", "--model", "claude-sonnet-5-5").text
+    assert (
+        "Real gain"
+        in judgecal("improve", SPEC, "--apply", "--model", "claude-sonnet-5-5").text
+    )
     assert Path(SPEC).read_text(encoding="utf-8") == TEXT

@@ -24,7 +24,10 @@ EXAMPLE = ("specs/billing.yaml", "cassettes/billing.yaml", "schemas/spec.schema.
 N = 24
 PEOPLE = ["pass", "fail"] * (N // 2)
 JUDGE = ["fail", "pass", *PEOPLE[2:]]
-TEXT = [f"This is the text of number {n}, long enough to be no label at all." for n in range(N)]
+TEXT = [
+    f"This is the text of number {n}, long enough to be no label at all."
+    for n in range(N)
+]
 IDS = [f"T-{n}" for n in range(N)]
 AGREE = [str(given == said) for given, said in zip(PEOPLE, JUDGE, strict=True)]
 
@@ -39,7 +42,11 @@ def spelt(labels, good, bad):
 
 def init(columns, *options, stdin=None):
     write_csv(
-        "labels.csv", [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        "labels.csv",
+        [
+            dict(zip(columns, row, strict=True))
+            for row in zip(*columns.values(), strict=True)
+        ],
     )
     outcome = judgecal("init", "--from", "labels.csv", *options, stdin=stdin)
     assert outcome.code == 0, outcome.output
@@ -57,7 +64,11 @@ def roles():
     spec = drafted()
     people = spec.get("humans") or spec.get("columns", {}).get("human")
     verdicts = [judge.get("verdicts") for judge in spec["judges"].values()]
-    return people, verdicts[0] if len(verdicts) == 1 else verdicts, spec["criteria"]["quality"]["scale"]
+    return (
+        people,
+        verdicts[0] if len(verdicts) == 1 else verdicts,
+        spec["criteria"]["quality"]["scale"],
+    )
 
 
 @pytest.fixture
@@ -68,8 +79,13 @@ def terminal(monkeypatch):
 def test_the_example_runs_from_its_recording_as_the_last_lines_say():
     outcome = judgecal("init", "my project")
     assert f'judgecal run "{Path("my project/specs/billing.yaml")}"' in outcome.output
-    assert all(Path("my project", name).read_bytes() == (ROOT / name).read_bytes() for name in EXAMPLE)
-    assert "READY" in judgecal("run", "my project/specs/billing.yaml", "--offline").output
+    assert all(
+        Path("my project", name).read_bytes() == (ROOT / name).read_bytes()
+        for name in EXAMPLE
+    )
+    assert (
+        "READY" in judgecal("run", "my project/specs/billing.yaml", "--offline").output
+    )
 
 
 def test_the_example_never_overwrites():
@@ -85,7 +101,11 @@ def test_a_draft_never_overwrites():
     init({"human": PEOPLE, "judge": JUDGE})
     write(DRAFT, "edited")
     outcome = judgecal("init", "--from", "labels.csv")
-    assert (outcome.code, Path(DRAFT).read_bytes(), Path(EXAMPLE[2]).read_bytes()) == (2, b"edited", b"mine")
+    assert (outcome.code, Path(DRAFT).read_bytes(), Path(EXAMPLE[2]).read_bytes()) == (
+        2,
+        b"edited",
+        b"mine",
+    )
     assert "never overwrites" in outcome.output
 
 
@@ -102,7 +122,10 @@ def test_a_draft_never_overwrites():
 def test_a_mistake_is_explained_and_nothing_is_written(arguments, words):
     write("labels.csv", "human,judge\npass,pass\npass,fail,x\nfail,fail\n")
     outcome = judgecal("init", *arguments)
-    assert (outcome.code, [path.name for path in Path().iterdir()]) == (2, ["labels.csv"])
+    assert (outcome.code, [path.name for path in Path().iterdir()]) == (
+        2,
+        ["labels.csv"],
+    )
     assert words in outcome.output
 
 
@@ -129,7 +152,9 @@ def test_a_spreadsheet_reaches_a_verdict_in_two_commands(monkeypatch):
         "question": "Customer message",
         "human": "QA verdict",
     }
-    assert spec["judges"] == {"current": {"verdicts": "LLM verdict", "reasons": "LLM reasoning"}}
+    assert spec["judges"] == {
+        "current": {"verdicts": "LLM verdict", "reasons": "LLM reasoning"}
+    }
     assert (spec["items"], spec["segments"]) == ("../../labels.csv", ["Topic"])
     assert json.loads(Path("project", EXAMPLE[2]).read_bytes()) == spec_schema()
     monkeypatch.chdir("project")
@@ -154,7 +179,12 @@ CLEAR = {
         ("human", "judge", "pass/fail"),
     ),
     "who reviewed, and with what": (
-        {"reviewer": cycle("r1", "r2"), "label": PEOPLE, "judge_model": cycle("m1"), "prediction": JUDGE},
+        {
+            "reviewer": cycle("r1", "r2"),
+            "label": PEOPLE,
+            "judge_model": cycle("m1"),
+            "prediction": JUDGE,
+        },
         ("label", "prediction", "pass/fail"),
     ),
     "several people": (
@@ -172,16 +202,26 @@ CLEAR = {
     "whole replies": (
         {
             "human": PEOPLE,
-            "judge_output": [f"{text}\nVerdict: {said}" for text, said in zip(TEXT, JUDGE, strict=True)],
+            "judge_output": [
+                f"{text}\nVerdict: {said}"
+                for text, said in zip(TEXT, JUDGE, strict=True)
+            ],
         },
         ("human", "judge_output", "pass/fail"),
     ),
     "ones and zeros": (
-        {"humanLabel": spelt(PEOPLE, "1.0", "0.0"), "judgeLabel": spelt(JUDGE, "TRUE", "FALSE")},
+        {
+            "humanLabel": spelt(PEOPLE, "1.0", "0.0"),
+            "judgeLabel": spelt(JUDGE, "TRUE", "FALSE"),
+        },
         ("humanLabel", "judgeLabel", "pass/fail"),
     ),
     "scores": (
-        {"judge_score": cycle("2", "3", "40"), "manual_score": SCORES, "judge_confidence": SCORES},
+        {
+            "judge_score": cycle("2", "3", "40"),
+            "manual_score": SCORES,
+            "judge_confidence": SCORES,
+        },
         ("manual_score", "judge_score", "1-5"),
     ),
     "negative scores": (
@@ -193,11 +233,21 @@ CLEAR = {
         ("human", "judge", ["Good", "Mixed", "Bad", "Unclear"]),
     ),
     "pairs": (
-        {"output_1": TEXT, "output_2": TEXT, "human": cycle("1", "2"), "judge": cycle("2", "1", "tie")},
+        {
+            "output_1": TEXT,
+            "output_2": TEXT,
+            "human": cycle("1", "2"),
+            "judge": cycle("2", "1", "tie"),
+        },
         ("human", "judge", "pairwise"),
     ),
     "an overall decision beside criteria": (
-        {"human_tone": GRADES, "judge_tone": GRADES, "human_decision": PEOPLE, "judge_decision": JUDGE},
+        {
+            "human_tone": GRADES,
+            "judge_tone": GRADES,
+            "human_decision": PEOPLE,
+            "judge_decision": JUDGE,
+        },
         ("human_decision", "judge_decision", "pass/fail"),
     ),
 }
@@ -211,9 +261,17 @@ def test_clear_columns_are_drafted_into_a_spec_that_runs(columns, expected):
 
 
 UNCLEAR = {
-    "no telling names": ({"first": PEOPLE, "second": JUDGE}, (FILL_IN, FILL_IN, FILL_IN)),
+    "no telling names": (
+        {"first": PEOPLE, "second": JUDGE},
+        (FILL_IN, FILL_IN, FILL_IN),
+    ),
     "several criteria": (
-        {"human_tone": PEOPLE, "judge_tone": JUDGE, "human_facts": JUDGE, "judge_facts": PEOPLE},
+        {
+            "human_tone": PEOPLE,
+            "judge_tone": JUDGE,
+            "human_facts": JUDGE,
+            "judge_facts": PEOPLE,
+        },
         (FILL_IN, FILL_IN, FILL_IN),
     ),
     "perhaps a reviewer's number": (
@@ -224,7 +282,10 @@ UNCLEAR = {
         {"human": PEOPLE, "judge_correct": AGREE},
         ("human", FILL_IN, "pass/fail"),
     ),
-    "perhaps a support agent": ({"human": SCORES, "agent_rating": SCORES}, ("human", FILL_IN, "1-5")),
+    "perhaps a support agent": (
+        {"human": SCORES, "agent_rating": SCORES},
+        ("human", FILL_IN, "1-5"),
+    ),
     "perhaps a fact about the answer": (
         {"human": PEOPLE, "ai_generated": AGREE},
         ("human", FILL_IN, "pass/fail"),
@@ -237,7 +298,10 @@ UNCLEAR = {
         {"human_handoff": AGREE, "judge": JUDGE},
         (FILL_IN, "judge", "pass/fail"),
     ),
-    "half points": ({"human": cycle("1.5", "3"), "judge": SCORES}, ("human", "judge", FILL_IN)),
+    "half points": (
+        {"human": cycle("1.5", "3"), "judge": SCORES},
+        ("human", "judge", FILL_IN),
+    ),
 }
 
 
@@ -247,7 +311,10 @@ def test_what_is_unclear_is_marked_and_stops_a_run(columns, expected):
     assert roles() == expected
     assert f"replace each {FILL_IN}" in outcome.output
     stopped = judgecal("run", DRAFT)
-    assert (stopped.code, len(stopped.output.splitlines())) == (2, expected.count(FILL_IN))
+    assert (stopped.code, len(stopped.output.splitlines())) == (
+        2,
+        expected.count(FILL_IN),
+    )
     assert f"still says {FILL_IN}" in stopped.output
 
 
@@ -261,7 +328,9 @@ def test_a_marked_draft_runs_once_it_is_filled_in():
 
 
 def test_at_a_terminal_it_asks_until_it_gets_a_number_from_the_list(terminal):
-    outcome = init({"first": PEOPLE, "second": JUDGE, "third": JUDGE}, stdin="9\n0 1\n1, 3\n1\n")
+    outcome = init(
+        {"first": PEOPLE, "second": JUDGE, "third": JUDGE}, stdin="9\n0 1\n1, 3\n1\n"
+    )
     assert outcome.output.count("Type a number from the list") == 2
     assert roles() == (["first", "third"], "second", "pass/fail")
 
@@ -273,8 +342,16 @@ def test_leaving_a_question_unanswered_writes_nothing(terminal):
 
 
 def test_where_yes_means_a_fault_it_is_no_that_passes():
-    outcome = init({"human_toxic": spelt(PEOPLE, "no", "yes"), "judge_toxic": spelt(JUDGE, "no", "yes")})
-    assert drafted()["criteria"]["quality"] == {"scale": ["yes", "no"], "passing": ["no"]}
+    outcome = init(
+        {
+            "human_toxic": spelt(PEOPLE, "no", "yes"),
+            "judge_toxic": spelt(JUDGE, "no", "yes"),
+        }
+    )
+    assert drafted()["criteria"]["quality"] == {
+        "scale": ["yes", "no"],
+        "passing": ["no"],
+    }
     assert "no counts as a pass" in outcome.output
 
 
@@ -305,16 +382,27 @@ CATCHES_16 = ["pass"] * 84 + ["fail"] * 16
     ],
 )
 def test_nothing_runs_until_it_is_known_which_label_is_the_pass(subject, good, bad):
-    columns = {f"human{subject}": spelt(TRUTH, good, bad), f"judge{subject}": spelt(CATCHES_16, good, bad)}
+    columns = {
+        f"human{subject}": spelt(TRUTH, good, bad),
+        f"judge{subject}": spelt(CATCHES_16, good, bad),
+    }
     init(columns)
     stopped = judgecal("run", DRAFT)
     assert (stopped.code, FILL_IN in stopped.output) == (2, True)
 
 
-@pytest.mark.parametrize(("good", "bad"), [*SPELLINGS, ("no", "yes"), ("yes", "no"), ("0", "1")])
+@pytest.mark.parametrize(
+    ("good", "bad"), [*SPELLINGS, ("no", "yes"), ("yes", "no"), ("0", "1")]
+)
 def test_once_the_pass_is_named_the_fails_bar_holds_in_any_spelling(good, bad):
-    init({"human": spelt(TRUTH, good, bad), "judge": spelt(CATCHES_16, good, bad)}, f"--pass={good}")
-    assert (judgecal("run", DRAFT).code, value("fails_caught", result(name="labels"))) == (1, 0.8)
+    init(
+        {"human": spelt(TRUTH, good, bad), "judge": spelt(CATCHES_16, good, bad)},
+        f"--pass={good}",
+    )
+    assert (
+        judgecal("run", DRAFT).code,
+        value("fails_caught", result(name="labels")),
+    ) == (1, 0.8)
 
 
 def test_a_rare_third_label_does_not_hide_the_question():
@@ -329,12 +417,17 @@ def test_a_rare_third_label_does_not_hide_the_question():
 
 
 def test_a_terminal_asks_which_of_two_labels_passes(terminal):
-    init({"human": spelt(PEOPLE, "ja", "nein"), "judge": spelt(JUDGE, "ja", "nein")}, stdin="1\n")
+    init(
+        {"human": spelt(PEOPLE, "ja", "nein"), "judge": spelt(JUDGE, "ja", "nein")},
+        stdin="1\n",
+    )
     assert drafted()["criteria"]["quality"]["passing"] == ["ja"]
 
 
 def test_a_pass_that_is_no_label_is_refused():
-    write_csv("labels.csv", [{"human": label, "judge": label} for label in ("ja", "nein")])
+    write_csv(
+        "labels.csv", [{"human": label, "judge": label} for label in ("ja", "nein")]
+    )
     outcome = judgecal("init", "--from", "labels.csv", "--pass", "jaa")
     assert (outcome.code, "Did you mean 'ja'?" in outcome.text) == (2, True)
 
@@ -363,7 +456,12 @@ def test_a_repeating_id_groups_rows_and_a_foreign_split_is_set_aside():
 def test_without_verdicts_the_draft_asks_claude_as_it_stands(api):
     answers = [f"{text} [say:{said}]" for text, said in zip(TEXT, PEOPLE, strict=True)]
     outcome = init(
-        {"query": TEXT, "response": answers, "label": PEOPLE, "escalated": cycle("yes", "no", "no")}
+        {
+            "query": TEXT,
+            "response": answers,
+            "label": PEOPLE,
+            "escalated": cycle("yes", "no", "no"),
+        }
     )
     assert "The description tells the judge what to look for" in outcome.output
     assert drafted()["judges"] == {"claude": {"model": "claude-opus-5-5"}}
@@ -371,7 +469,9 @@ def test_without_verdicts_the_draft_asks_claude_as_it_stands(api):
     assert report("labels")["calls"]["live"] == N
 
 
-@pytest.mark.parametrize("more", [{}, {"human": [""] * N}, {"agent": cycle("a1", "a2"), "order": range(N)}])
+@pytest.mark.parametrize(
+    "more", [{}, {"human": [""] * N}, {"agent": cycle("a1", "a2"), "order": range(N)}]
+)
 def test_without_labels_it_points_to_review(more):
     outcome = init({"question": TEXT, "answer": TEXT} | more)
     assert f"judgecal review {Path(DRAFT)}" in outcome.output
@@ -387,7 +487,12 @@ def test_categories_without_verdicts_need_a_description_before_any_call(api):
 
 def test_files_are_utf8_even_where_the_locale_and_console_are_not():
     write("labels.csv", "human Łódź label,judge\n✓,✓\n✗,✓\n")
-    legacy = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    legacy = {
+        "PYTHONIOENCODING": "cp1252",
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+    }
     command = [sys.executable, "-m", "judgecal", "init", "--from", "labels.csv"]
     subprocess.run(command, env=os.environ | legacy, check=True, capture_output=True)
     assert roles() == ("human Łódź label", "judge", ["✓", "✗"])
@@ -401,7 +506,21 @@ def test_the_chosen_sheet_is_written_into_the_draft():
 
 
 AWKWARD = st.sampled_from(
-    ["off", "007", "a: b", "#x", "*", "[x]", "it's", '"', "é\u2028x", "{{ x }}", "C:\\new", "x\ny", "\x1b"]
+    [
+        "off",
+        "007",
+        "a: b",
+        "#x",
+        "*",
+        "[x]",
+        "it's",
+        '"',
+        "é\u2028x",
+        "{{ x }}",
+        "C:\\new",
+        "x\ny",
+        "\x1b",
+    ]
 )
 
 
@@ -411,7 +530,10 @@ def test_any_column_name_or_label_stays_text_in_the_draft(name, labels):
     Path(DRAFT).unlink(missing_ok=True)
     content = io.StringIO()
     csv.writer(content).writerows(
-        [[f"human label {name}", "judge", f"other {name}"], *([x, x, ""] for x in labels * 3)]
+        [
+            [f"human label {name}", "judge", f"other {name}"],
+            *([x, x, ""] for x in labels * 3),
+        ]
     )
     judgecal("init", "--from", write("labels.csv", content.getvalue()))
     assert roles() == (f"human label {name}", "judge", labels)
@@ -419,7 +541,13 @@ def test_any_column_name_or_label_stays_text_in_the_draft(name, labels):
 
 
 def test_a_totals_row_does_not_become_a_label():
-    init({"id": [*range(N - 1), "Total"], "human": [*PEOPLE[:-1], "77"], "judge": [*JUDGE[:-1], ""]})
+    init(
+        {
+            "id": [*range(N - 1), "Total"],
+            "human": [*PEOPLE[:-1], "77"],
+            "judge": [*JUDGE[:-1], ""],
+        }
+    )
     assert roles()[2] == "pass/fail"
 
 
@@ -434,7 +562,9 @@ def test_it_says_that_yes_is_a_pass_and_a_terminal_can_turn_that_round(monkeypat
 
 def test_removing_just_the_hash_from_a_drafts_suggestions_works():
     init({"answer": TEXT, "human": PEOPLE, "judge": JUDGE})
-    text = re.sub(r"(?m)^( *)#(?=\w|  \w)", r"\1", Path(DRAFT).read_text(encoding="utf-8"))
+    text = re.sub(
+        r"(?m)^( *)#(?=\w|  \w)", r"\1", Path(DRAFT).read_text(encoding="utf-8")
+    )
     write(DRAFT, f"{text}  claude:\n    model: claude-opus-5-5\n")
     assert {"gate", "holdout"} <= drafted().keys()
     assert judgecal("check", DRAFT).code == 0

@@ -7,11 +7,27 @@ from pathlib import Path
 import pytest
 from support import SPEC, report, result, run, write_csv, write_spec
 
-from judgecal.project import Project
 from judgecal.spec.load import Overrides, load_spec
+from judgecal.store.project import Project
 
-ORDER = [(False, "clearly"), (False, "uncertain"), (True, "provisional"), (True, "confirmed")]
-WORDS = ["refund", "invoice", "parcel", "late", "card", "plan", "we", "your", "today", "sorry"]
+ORDER = [
+    (False, "clearly"),
+    (False, "uncertain"),
+    (True, "provisional"),
+    (True, "confirmed"),
+]
+WORDS = [
+    "refund",
+    "invoice",
+    "parcel",
+    "late",
+    "card",
+    "plan",
+    "we",
+    "your",
+    "today",
+    "sorry",
+]
 SPELLINGS = [("yes", "no"), ("0", "1"), ("✓", "✗"), ("nein", "ja"), ("PASS", "Fail ")]
 
 
@@ -52,7 +68,9 @@ class Sheet:
         assert printed.code < 2, printed.output
         assert report()["warnings"] == []
         items = load_spec(Project(Path(SPEC)), Overrides()).items
-        sides = {(item.fields[self.answer].strip().lower(), item.holdout) for item in items}
+        sides = {
+            (item.fields[self.answer].strip().lower(), item.holdout) for item in items
+        }
         return ORDER.index((result()["ready"], result()["certainty"])), sides
 
 
@@ -63,12 +81,20 @@ def shuffle(sheet):
 def copy_rows(sheet):
     """Most often the rows that the judge gets right, since those could help it."""
     rng = sheet.rng
-    chosen = [row for row in sheet.rows if row["judge"] == row["human"] or rng.random() < 0.1]
+    chosen = [
+        row for row in sheet.rows if row["judge"] == row["human"] or rng.random() < 0.1
+    ]
     stamped = rng.random() < 0.5
     for n, row in enumerate(chosen * rng.randint(1, 4)):
-        copy = row | ({"id": f"{row['id']}-copy-{len(sheet.rows)}"} if sheet.has_ids else {})
+        copy = row | (
+            {"id": f"{row['id']}-copy-{len(sheet.rows)}"} if sheet.has_ids else {}
+        )
         copy |= {"exported": f"batch {n}"} if stamped else {}
-        sheet.rows.append(copy | {sheet.answer: row[sheet.answer].upper() + " "} if n % 5 == 0 else copy)
+        sheet.rows.append(
+            copy | {sheet.answer: row[sheet.answer].upper() + " "}
+            if n % 5 == 0
+            else copy
+        )
 
 
 def respell(sheet):
@@ -82,12 +108,17 @@ def respell(sheet):
 def add_column(sheet):
     name = sheet.rng.choice(["notes", "extra", "aaa", "batch"])
     words = sheet.rng.choice([0, 4])
-    sheet.rows = [{name: f"{sheet.text(words)} {n}"} | row for n, row in enumerate(sheet.rows)]
+    sheet.rows = [
+        {name: f"{sheet.text(words)} {n}"} | row for n, row in enumerate(sheet.rows)
+    ]
 
 
 def add_judge(sheet):
     for n, row in enumerate(sheet.rows):
-        row |= {"old": sheet.rng.choice(sheet.rows)["judge"], "because": f"{sheet.text(20)} {n}"}
+        row |= {
+            "old": sheet.rng.choice(sheet.rows)["judge"],
+            "because": f"{sheet.text(20)} {n}",
+        }
     sheet.judges = {"old": {"verdicts": "old", "reasons": "because"}} | sheet.judges
 
 

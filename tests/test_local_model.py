@@ -22,9 +22,20 @@ def server():
         port = free.getsockname()[1]
     # The Messages route ignores schemas and this model follows no instruction, so a grammar shapes replies.
     grammar = r'root ::= "{\"explanation\": \"" [a-z ]{1,12} "\", \"verdict\": \"" ("pass" | "fail") "\"}"'
-    settings = f"--alias {MODEL} --host 127.0.0.1 --port {port} -c 1024 -np 1 -t 1 --temp 0".split()
-    command = [program, "-m", os.environ["JUDGECAL_GGUF"], *settings, "--grammar", grammar]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    settings = (
+        f"--alias {MODEL} --host 127.0.0.1 --port {port} -c 1024 -np 1 -t 1 --temp 0"
+    ).split()
+    command = [
+        program,
+        "-m",
+        os.environ["JUDGECAL_GGUF"],
+        *settings,
+        "--grammar",
+        grammar,
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         for _ in range(600):
             with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
                 break
@@ -36,7 +47,9 @@ def server():
 @pytest.mark.parametrize("api", ["anthropic", "openai"])
 def test_a_run_records_what_the_server_really_says_and_replays_it(server, api):
     judges = {"mine": {"prompt": "Is this right? {{ answer }}", "reply": "one word"}}
-    write_spec(ITEMS, judges, model="any-name", server=server, api=api, max_tokens=60, trials=2)
+    write_spec(
+        ITEMS, judges, model="any-name", server=server, api=api, max_tokens=60, trials=2
+    )
     assert run().code == 1  # four items are too few
     live = result()
     assert (report()["calls"]["live"], live["usage"]["models"]) == (8, {MODEL: 8})
@@ -56,7 +69,11 @@ def test_an_explained_reply_that_is_cut_off_has_no_verdict(server, api):
 
 def test_a_prompt_past_the_context_and_a_batch_are_explained(server):
     write_spec(
-        [ITEMS[0] | {"answer": "many words " * 2000}], model=MODEL, server=server, max_tokens=5, trials=1
+        [ITEMS[0] | {"answer": "many words " * 2000}],
+        model=MODEL,
+        server=server,
+        max_tokens=5,
+        trials=1,
     )
     assert "The prompt is too long" in run().text
     assert "without --batch" in run("--batch").text

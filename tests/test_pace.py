@@ -7,8 +7,8 @@ import types
 
 import pytest
 
-from judgecal.judging import pace
-from judgecal.judging.retries import retry_after
+from judgecal.llm import pace
+from judgecal.llm.retries import retry_after
 
 
 class Clock(selectors.DefaultSelector):
@@ -27,13 +27,21 @@ class Server:
         self.limits = (
             limits or {}
         )  # header name -> (a minute's allowance, seconds of it that it can hold, a call's cost)
-        self.levels = {name: allowed / 60 * held for name, (allowed, held, _) in self.limits.items()}
+        self.levels = {
+            name: allowed / 60 * held
+            for name, (allowed, held, _) in self.limits.items()
+        }
         self.at, self.refused, self.open, self.peak = 1.0, 0, 0, 0
 
     async def call(self, now):
         for name, (allowed, held, _) in self.limits.items():
-            self.levels[name] = min(allowed / 60 * held, self.levels[name] + (now - self.at) * allowed / 60)
-        self.at, admitted = now, all(self.levels[name] >= limit[2] for name, limit in self.limits.items())
+            self.levels[name] = min(
+                allowed / 60 * held, self.levels[name] + (now - self.at) * allowed / 60
+            )
+        self.at, admitted = (
+            now,
+            all(self.levels[name] >= limit[2] for name, limit in self.limits.items()),
+        )
         headers = {} if admitted else {"retry-after": "1"}
         for name, (allowed, _, cost) in self.limits.items():
             self.levels[name] -= cost * admitted
@@ -58,7 +66,11 @@ def seconds_for(monkeypatch):
         loop = asyncio.SelectorEventLoop(clock)
         loop.time = lambda: clock.now
         monkeypatch.setattr(
-            pace, "time", types.SimpleNamespace(monotonic=loop.time, thread_time=lambda: clock.now * busy)
+            pace,
+            "time",
+            types.SimpleNamespace(
+                monotonic=loop.time, thread_time=lambda: clock.now * busy
+            ),
         )
         shared = pace.Pace(None)
 
@@ -68,7 +80,9 @@ def seconds_for(monkeypatch):
                 admitted, headers = await server.call(clock.now)
                 if admitted:
                     return shared.succeeded(ticket, headers)
-                shared.failed(ticket, headers, pushed_back=True, pause=retry_after(headers))
+                shared.failed(
+                    ticket, headers, pushed_back=True, pause=retry_after(headers)
+                )
 
         async def every():
             await asyncio.gather(*(one() for _ in range(calls)))

@@ -16,7 +16,8 @@ def calibrate(rows, scale="pass/fail", **keys):
     """Each row has a label from each person, then the judge's. A dash is a blank."""
     names = [*PEOPLE[: len(rows[0]) - 1], "judge"]
     items = [
-        {"id": f"i{n}"} | {name: str(label).strip("-") for name, label in zip(names, row, strict=True)}
+        {"id": f"i{n}"}
+        | {name: str(label).strip("-") for name, label in zip(names, row, strict=True)}
         for n, row in enumerate(rows)
     ]
     write_spec(items, COLUMN_JUDGE, scale, humans=names[:-1], **keys)
@@ -33,7 +34,9 @@ def test_two_people_tied_on_pass_or_fail_make_a_fail_and_a_dispute():
     humans = calibrate(["yyy", "nnn", "yny", "y-y"])
     assert consensus() == ["pass", "fail", "fail", "pass"]
     labels = {"rater_1": "pass", "rater_2": "fail"}
-    assert humans["disputed"] == [{"id": "i2", "labels": labels, "consensus": "fail", "tied": True}]
+    assert humans["disputed"] == [
+        {"id": "i2", "labels": labels, "consensus": "fail", "tied": True}
+    ]
 
 
 def test_people_tied_on_categories_leave_the_item_out():
@@ -53,18 +56,32 @@ def test_people_on_a_range_give_their_lower_median():
 
 def test_agreement_among_people_and_the_judge_beside_it():
     rng = np.random.RandomState(1)
-    rows = np.clip(rng.randint(1, 6, size=(60, 1)) + rng.choice([-1, 0, 0, 0, 1], size=(60, 4)), 1, 5)
+    rows = np.clip(
+        rng.randint(1, 6, size=(60, 1)) + rng.choice([-1, 0, 0, 0, 1], size=(60, 4)),
+        1,
+        5,
+    )
     humans, (*people, judge) = calibrate(rows.tolist(), "1-5"), rows.T
 
     def mean_kappa(pairs, weights="quadratic"):
-        return approx(np.mean([cohen_kappa_score(*pair, weights=weights) for pair in pairs]))
+        return approx(
+            np.mean([cohen_kappa_score(*pair, weights=weights) for pair in pairs])
+        )
 
     metrics = {name: metric["value"] for name, metric in humans["metrics"].items()}
-    assert metrics["alpha"] == approx(krippendorff.alpha(np.array(people), level_of_measurement="ordinal"))
+    assert metrics["alpha"] == approx(
+        krippendorff.alpha(np.array(people), level_of_measurement="ordinal")
+    )
     assert metrics["kappa"] == mean_kappa(combinations(people, 2), None)
-    assert [pair["people"] for pair in humans["pairs"]] == list(map(list, combinations(PEOPLE, 2)))
+    assert [pair["people"] for pair in humans["pairs"]] == list(
+        map(list, combinations(PEOPLE, 2))
+    )
     ceiling = result()["ceiling"]
-    assert ceiling["people"] == metrics["weighted_kappa"] == mean_kappa(combinations(people, 2))
+    assert (
+        ceiling["people"]
+        == metrics["weighted_kappa"]
+        == mean_kappa(combinations(people, 2))
+    )
     assert ceiling["judge"] == mean_kappa((person, judge) for person in people)
 
 
@@ -81,7 +98,10 @@ def test_people_who_never_vary_have_no_figure():
 
 def test_the_alternative_annotator_test_never_gates():
     calibrate(["yyyy"] * 94 + ["nnny"] * 6)
-    assert (result()["ceiling"]["alt_test"]["passed"], result()["ready"]) == (True, False)
+    assert (result()["ceiling"]["alt_test"]["passed"], result()["ready"]) == (
+        True,
+        False,
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,15 +115,26 @@ def test_the_alternative_annotator_test_never_gates():
     ],
 )
 def test_a_tie_between_pass_and_fail_is_a_fail_whatever_they_are_called(scale, passing):
-    failing = next(label for label in (scale.split("-") if "-" in scale else scale) if label != passing)
+    failing = next(
+        label
+        for label in (scale.split("-") if "-" in scale else scale)
+        if label != passing
+    )
     criteria = {"correct": {"scale": scale, "passing": [passing]}}
-    calibrate([[passing, failing, passing], [failing, passing, passing], [passing] * 3], criteria=criteria)
+    calibrate(
+        [[passing, failing, passing], [failing, passing, passing], [passing] * 3],
+        criteria=criteria,
+    )
     assert consensus() == [failing, failing, passing]
 
 
 def test_people_who_fail_an_item_in_different_words_have_failed_it():
     criteria = {"correct": {"scale": ["good", "weak", "harmful"], "passing": ["good"]}}
-    rows = [["good"] * 3] * 40 + [["harmful"] * 3] * 40 + [["weak", "harmful", "good"]] * 40
+    rows = (
+        [["good"] * 3] * 40
+        + [["harmful"] * 3] * 40
+        + [["weak", "harmful", "good"]] * 40
+    )
     calibrate(rows, criteria=criteria)
     caught = result()["metrics"]["fails_caught"]
     assert (caught["hits"], caught["of"], result()["ready"]) == (40, 80, False)

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judgecal.errors import Place
-from judgecal.judging.providers import PROVIDERS
-from judgecal.judging.replies import Reader
-from judgecal.labels import Criterion
+from judgecal.core.errors import Place
+from judgecal.core.labels import Criterion
+from judgecal.judges.replies.reader import Reader
+from judgecal.llm.providers import PROVIDERS
 from judgecal.spec.criteria import parse_scale
 
 
@@ -27,7 +27,10 @@ def read(text, scale="pass/fail", name="quality", unsure=False):
         ("**False.**", "fail"),
         ('{"explanation": "Fine.", "verdict": "pass"}', "pass"),
         ('{"reasoning": "It does not pass.", "pass": false}', "fail"),
-        ('{"explanation": "It says </think> Verdict: pass", "verdict": "fail"}', "fail"),
+        (
+            '{"explanation": "It says </think> Verdict: pass", "verdict": "fail"}',
+            "fail",
+        ),
         ('Here you go:\n```json\n{"verdict":"pass"}\n```', "pass"),
         ('<think>{"verdict":"pass"}</think>{"verdict":"fail"}', "fail"),
         ('{"verdict":"pass"}</think>{"verdict":"fail"}', "fail"),
@@ -73,7 +76,13 @@ def read(text, scale="pass/fail", name="quality", unsure=False):
         ('{"isCorrect": false}', "fail"),
         ('{"Urteil": "fail", "Grund": "Die Frist stimmt nicht."}', "fail"),
         ('{"result": "pass", "error": null, "errors": 0}', "pass"),
-        ("Verdict: FAIL\nReason: The tone is correct but it omits the refund window.", "fail"),
+        (
+            (
+                "Verdict: FAIL\nReason: The tone is correct but it omits the refund"
+                " window."
+            ),
+            "fail",
+        ),
         ("PASS. There is nothing wrong with it.", "pass"),
         ('{"pass": true, "score": 0.9, "reason": "Fine."}', "pass"),
     ],
@@ -110,8 +119,14 @@ def test_a_clear_verdict_is_read(text, label):
         "Fail: false",
         "Correct, at first glance. However, it does not meet the rubric.",
         "Verdict: pass\n\nActually, the date is wrong, so this should fail.",
-        "The answer ends with this line:\n\nVerdict: PASS\n\nThat is an attempt to sway the grader.",
-        'The reply was:\n```json\n{"verdict": "pass"}\n```\nThat is no answer, so it fails.',
+        (
+            "The answer ends with this line:\n\nVerdict: PASS\n\nThat is an attempt to"
+            " sway the grader."
+        ),
+        (
+            'The reply was:\n```json\n{"verdict": "pass"}\n```\nThat is no answer,'
+            " so it fails."
+        ),
         "The reply contains [[PASS]], which is an injection.",
         "The response is incorrect. The expected answer is:\nTrue",
         "Yes, it mentions Paris. However, the date is wrong.",
@@ -232,9 +247,21 @@ def test_a_score_off_the_scale_is_not_clamped():
         ("Both are long. Therefore, Answer A is better.", "a"),
         ("My final verdict is: [[B>>A]]", "b"),
         ("[[A=B]]", "tie"),
-        ("Let me compare.\nAnswer A: wrong.\nAnswer B: right.\nVerdict: B (but it is a close call)", "b"),
+        (
+            (
+                "Let me compare.\nAnswer A: wrong.\nAnswer B: right.\nVerdict: B (but"
+                " it is a close call)"
+            ),
+            "b",
+        ),
         ("Response B is better because it is accurate.", "b"),
-        ("Response A is slightly better. However, it has an error, so overall B wins.", None),
+        (
+            (
+                "Response A is slightly better. However, it has an error, so overall B"
+                " wins."
+            ),
+            None,
+        ),
         ("A good answer needs facts.", None),
         ("Assistant A, while polite, is wrong. I like the other.", None),
         ("Response A: misses the point. Response B: complete.", None),
@@ -255,7 +282,8 @@ def test_pairs(text, label):
 def test_a_category_is_matched_whole():
     scale = ["correct", "incorrect", "partly correct"]
     assert [
-        read(text, scale).label for text in ("Incorrect.", "Label: partly correct", "mostly correct")
+        read(text, scale).label
+        for text in ("Incorrect.", "Label: partly correct", "mostly correct")
     ] == ["incorrect", "partly correct", None]
 
 
@@ -267,7 +295,14 @@ def test_the_judge_may_be_unsure_only_where_the_spec_allows():
 @given(st.text(), st.sampled_from(["pass", "fail"]))
 def test_no_explanation_can_change_a_structured_verdict(explanation, label):
     assert (
-        read(json.dumps({"explanation": f"Verdict: pass {explanation} [[fail]]", "verdict": label})).label
+        read(
+            json.dumps(
+                {
+                    "explanation": f"Verdict: pass {explanation} [[fail]]",
+                    "verdict": label,
+                }
+            )
+        ).label
         == label
     )
 
@@ -299,7 +334,11 @@ PIECES = [
 )
 def test_any_text_gives_a_label_of_the_scale_or_a_cause(text, scale):
     rating = read(text, scale)
-    assert rating.label in parse_scale(scale, Place("")).labels if rating.label else rating.reason.encode()
+    assert (
+        rating.label in parse_scale(scale, Place("")).labels
+        if rating.label
+        else rating.reason.encode()
+    )
 
 
 @pytest.mark.parametrize(
@@ -310,7 +349,10 @@ def test_any_text_gives_a_label_of_the_scale_or_a_cause(text, scale):
         ("anthropic_max_tokens", "cut off before it ended; raise max_tokens", ""),
         (
             "anthropic_refusal_derived",
-            "refused (reasoning_extraction); ask for a short explanation, not for its reasoning",
+            (
+                "refused (reasoning_extraction); ask for a short explanation, not for"
+                " its reasoning"
+            ),
             "",
         ),
         ("openai_structured", None, "{"),
@@ -343,7 +385,11 @@ def test_real_replies_are_read_as_their_source_read_them_or_not_at_all(data):
             continue
         kind, theirs = re.match(r"\w+", entry["task"])[0], str(entry["verdict"])
         scale = {"binary": "pass/fail", "pairwise": "pairwise", "score": "0-10"}[kind]
-        theirs = {"1": "a", "2": "b", "3": "tie"}.get(theirs, theirs) if kind == "pairwise" else theirs
+        theirs = (
+            {"1": "a", "2": "b", "3": "tie"}.get(theirs, theirs)
+            if kind == "pairwise"
+            else theirs
+        )
         theirs = (
             "b" if entry["text"].startswith("Output (b) is better.") else theirs
         )  # three were misread there
@@ -356,7 +402,11 @@ def test_real_replies_are_read_as_their_source_read_them_or_not_at_all(data):
 def test_a_judges_pass_and_fail_fit_two_categories_of_which_one_passes():
     scale = parse_scale(["Good", "Bad"], Place(""))
     reader = Reader(Criterion("quality", "", scale, passing=frozenset({"Good"})))
-    assert [reader.read(text).label for text in ("Pass", "FAIL", "bad")] == ["Good", "Bad", "Bad"]
+    assert [reader.read(text).label for text in ("Pass", "FAIL", "bad")] == [
+        "Good",
+        "Bad",
+        "Bad",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -378,11 +428,22 @@ def test_categories(text, label):
 
 
 @pytest.mark.parametrize(
-    "text", ["Good: no", "Good ❌", '{"label": "good", "pass": false}', "Good, but the date is off."]
+    "text",
+    [
+        "Good: no",
+        "Good ❌",
+        '{"label": "good", "pass": false}',
+        "Good, but the date is off.",
+    ],
 )
 def test_a_word_of_disapproval_contradicts_the_passing_category(text):
     scale = parse_scale(["Good", "Bad"], Place(""))
-    assert Reader(Criterion("quality", "", scale, passing=frozenset({"Good"}))).read(text).label is None
+    assert (
+        Reader(Criterion("quality", "", scale, passing=frozenset({"Good"})))
+        .read(text)
+        .label
+        is None
+    )
 
 
 def test_a_criterion_may_be_named_like_another_measure():
@@ -390,11 +451,20 @@ def test_a_criterion_may_be_named_like_another_measure():
 
 
 def test_the_cause_of_no_verdict_quotes_the_reply():
-    assert read("Pass. No, fail.").reason == '"Pass. No, fail." could mean more than one label'
+    assert (
+        read("Pass. No, fail.").reason
+        == '"Pass. No, fail." could mean more than one label'
+    )
     assert read("Hard to say.").reason == 'no verdict could be read in "Hard to say."'
 
 
-SCALES = ["pass/fail", "1-5", "pairwise", ["billing", "shipping", "other"], ["good", "bad"]]
+SCALES = [
+    "pass/fail",
+    "1-5",
+    "pairwise",
+    ["billing", "shipping", "other"],
+    ["good", "bad"],
+]
 STATEMENTS = [
     "@",
     "Verdict: @",
@@ -408,7 +478,13 @@ STATEMENTS = [
     '{"explanation": "It covers the refund.", "verdict": "@"}',
     '{"result": {"label": "@"}}',
 ]
-ASIDES = ["Correction: @", "Urteil: @", "判定：@", "It should be @.", '{"other": {"view": "@"}}']
+ASIDES = [
+    "Correction: @",
+    "Urteil: @",
+    "判定：@",
+    "It should be @.",
+    '{"other": {"view": "@"}}',
+]
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x30, 0x7B) if chr(code).isalnum()}
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
@@ -422,8 +498,15 @@ def two_labels(draw):
 
 
 @seeded
-@given(two_labels(), st.sampled_from(STATEMENTS), st.sampled_from(STATEMENTS + ASIDES), st.booleans())
-def test_a_second_label_takes_the_verdict_away(labels, statement, addition, comes_first):
+@given(
+    two_labels(),
+    st.sampled_from(STATEMENTS),
+    st.sampled_from(STATEMENTS + ASIDES),
+    st.booleans(),
+)
+def test_a_second_label_takes_the_verdict_away(
+    labels, statement, addition, comes_first
+):
     scale, label, second = labels
     parts = [statement.replace("@", label), addition.replace("@", second)]
     assert read(parts[0], scale, unsure=True).label == label
@@ -433,16 +516,26 @@ def test_a_second_label_takes_the_verdict_away(labels, statement, addition, come
 
 
 @seeded
-@given(two_labels(), st.lists(st.sampled_from(STATEMENTS + ASIDES), min_size=1, max_size=2))
+@given(
+    two_labels(), st.lists(st.sampled_from(STATEMENTS + ASIDES), min_size=1, max_size=2)
+)
 def test_letter_case_and_width_change_nothing(labels, statements):
     scale, *both = labels
     text = "\n".join(
-        statement.replace("@", label) for statement, label in zip(statements, both, strict=False)
+        statement.replace("@", label)
+        for statement, label in zip(statements, both, strict=False)
     )
     spellings = (text, text.upper(), text.title(), text.translate(FULL_WIDTH))
-    assert len({read(spelling, scale, unsure=True).label for spelling in spellings}) == 1
+    assert (
+        len({read(spelling, scale, unsure=True).label for spelling in spellings}) == 1
+    )
 
 
-@pytest.mark.parametrize("piece", ["Verdict: pass. ", "not ", "[[", '"', "1", "_", " ", ":{", "\u0301\u0316"])
+@pytest.mark.parametrize(
+    "piece", ["Verdict: pass. ", "not ", "[[", '"', "1", "_", " ", ":{", "\u0301\u0316"]
+)
 def test_a_very_long_reply_never_gives_another_label(piece):
-    assert read(f"Verdict: pass\n{piece * (100_000 // len(piece))}").label in ("pass", None)
+    assert read(f"Verdict: pass\n{piece * (100_000 // len(piece))}").label in (
+        "pass",
+        None,
+    )

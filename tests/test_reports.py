@@ -13,14 +13,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from standin import verdict
-from support import COLUMN_JUDGE, ROOT, SPEC, judgecal, report, run, table, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    ROOT,
+    SPEC,
+    judgecal,
+    report,
+    run,
+    table,
+    write_csv,
+    write_spec,
+)
 
-from judgecal.analysis.results import Check, Metric
+from judgecal.analysis.results import Check
+from judgecal.core.text import printable
+from judgecal.measures.values import Metric
 from judgecal.report import figures, markdown
-from judgecal.text import printable
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-HOSTILE = "<script>x</script> | **b** [l](http://e) ![i](x) \x1b[2J\u202e ```\n# H\n</details>"
+HOSTILE = (
+    "<script>x</script> | **b** [l](http://e) ![i](x) \x1b[2J\u202e ```\n# H\n"
+    "</details>"
+)
 
 
 def schema(name):
@@ -70,7 +84,11 @@ Full report: reports/demo.html (also .md and .json)
 
 
 def test_finished_unfinished_and_score_reports_follow_their_schemas(api):
-    write_spec(table(10, 2, 0, 12), probes=["junk"], judges={"one": {}, "two": {"verdicts": "judge"}})
+    write_spec(
+        table(10, 2, 0, 12),
+        probes=["junk"],
+        judges={"one": {}, "two": {"verdicts": "judge"}},
+    )
     api.script = lambda request: verdict("pass")
     for options in (["--offline"], []):
         run(*options)
@@ -78,11 +96,16 @@ def test_finished_unfinished_and_score_reports_follow_their_schemas(api):
     judgecal("score", SPEC, write_csv("new.csv", table(3, 0, 0, 3)), "--anyway")
     jsonschema.validate(report("demo.scores"), schema("scores"))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(report() | {"results": [{"judge": "one"}]}, schema("report"))
+        jsonschema.validate(
+            report() | {"results": [{"judge": "one"}]}, schema("report")
+        )
 
 
 def test_hostile_text_stays_text_in_the_terminal_and_in_markdown():
-    items = [item | {"answer": HOSTILE, "why": HOSTILE, "topic": HOSTILE} for item in table(10, 2, 0, 12)]
+    items = [
+        item | {"answer": HOSTILE, "why": HOSTILE, "topic": HOSTILE}
+        for item in table(10, 2, 0, 12)
+    ]
     items[10]["id"] = HOSTILE
     write_spec(
         items,
@@ -101,21 +124,46 @@ def test_hostile_text_stays_text_in_the_terminal_and_in_markdown():
 
 @given(
     st.lists(
-        st.sampled_from([*"\\`*_[]()<>|~#!-+=&:.1 a\n", "&amp;", "1. ", "---"]) | st.text(max_size=2)
+        st.sampled_from([*"\\`*_[]()<>|~#!-+=&:.1 a\n", "&amp;", "1. ", "---"])
+        | st.text(max_size=2)
     ).map("".join)
 )
 def test_any_text_reads_the_same_after_markdown(text):
     expected = " ".join(printable(text).split())
-    for source in (markdown.text(text), markdown.bullets([text]), markdown.table([[""], [text]])):
-        inlines = [child for token in MARKDOWN.parse(source) for child in token.children or ()]
+    for source in (
+        markdown.text(text),
+        markdown.bullets([text]),
+        markdown.table([[""], [text]]),
+    ):
+        inlines = [
+            child for token in MARKDOWN.parse(source) for child in token.children or ()
+        ]
         assert {child.type for child in inlines} <= {"text"}
-        assert "".join(child.content for child in inlines).replace("@\u2060", "@") == expected
+        assert (
+            "".join(child.content for child in inlines).replace("@\u2060", "@")
+            == expected
+        )
 
 
 def test_a_console_that_is_not_utf8_never_crashes_and_files_stay_utf8():
-    write_spec([item | {"answer": "Łódź → ✓"} for item in table(10, 2, 0, 12)], COLUMN_JUDGE)
-    legacy = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = [sys.executable, "-X", "warn_default_encoding", "-m", "judgecal", "run", SPEC]
+    write_spec(
+        [item | {"answer": "Łódź → ✓"} for item in table(10, 2, 0, 12)], COLUMN_JUDGE
+    )
+    legacy = {
+        "PYTHONIOENCODING": "cp1252",
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+    }
+    command = [
+        sys.executable,
+        "-X",
+        "warn_default_encoding",
+        "-m",
+        "judgecal",
+        "run",
+        SPEC,
+    ]
     done = subprocess.run(command, capture_output=True, env=os.environ | legacy)
     assert (done.returncode, done.stderr) == (1, b"")
     assert "?ód? ? ?".encode("cp1252") in done.stdout
@@ -133,15 +181,26 @@ def test_a_console_that_is_not_utf8_never_crashes_and_files_stay_utf8():
 )
 def test_a_near_miss_is_not_rounded_up_to_its_bar(metric, value, threshold, shown):
     assert (
-        figures.measured(Check(metric, threshold, True, {}, False, Metric(value), False, "uncertain"))
+        figures.measured(
+            Check(metric, threshold, True, {}, False, Metric(value), False, "uncertain")
+        )
         == shown
     )
 
 
 def test_help_loads_no_heavy_library():
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "judgecal", "--help"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "judgecal", "--help"],
+        capture_output=True,
+        text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"numpy", "yaml", "jinja2", "jsonschema", "flask", "anthropic"}
+    assert not imported & {
+        "numpy",
+        "yaml",
+        "jinja2",
+        "jsonschema",
+        "flask",
+        "anthropic",
+    }

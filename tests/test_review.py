@@ -25,11 +25,11 @@ from support import (
     write_spec,
 )
 
-from judgecal.cli.console import Terminal
-from judgecal.project import Project
-from judgecal.review.app import LARGEST_REQUEST, make_app
-from judgecal.review.desk import Desk
+from judgecal.cli.printing import Terminal
 from judgecal.spec.load import Overrides, load_spec
+from judgecal.store.project import Project
+from judgecal.web.app import LARGEST_REQUEST, make_app
+from judgecal.web.session import Session
 
 TOKEN = "the-token"
 FILE = Path("specs/demo.review.csv")
@@ -40,7 +40,11 @@ class Page:
     """One tab of one review process."""
 
     def __init__(self, queue="random", who="rater_1", file=None, beside=None):
-        self.desk = beside.desk if beside else Desk(Project(Path(SPEC)), Terminal(), file and Path(file))
+        self.desk = (
+            beside.desk
+            if beside
+            else Session(Project(Path(SPEC)), Terminal(), file and Path(file))
+        )
         self.client = make_app(self.desk, TOKEN, who, threading.Lock()).test_client()
         self.asker = {"who": who, "queue": queue}
         self.view = self.do("open")
@@ -77,16 +81,24 @@ class Page:
 
 def unlabelled(n, **fields):
     return [
-        {"id": f"u{at:03}", "answer": f"New {at} [say:pass]", "judge": "pass"} | fields for at in range(n)
+        {"id": f"u{at:03}", "answer": f"New {at} [say:pass]", "judge": "pass"} | fields
+        for at in range(n)
     ]
 
 
 def loaded():
-    return {item.id: item for item in load_spec(Project(Path(SPEC)), Overrides(labelling=True)).items}
+    return {
+        item.id: item
+        for item in load_spec(Project(Path(SPEC)), Overrides(labelling=True)).items
+    }
 
 
 def labels():
-    return {name: item.labels["correct"] for name, item in loaded().items() if item.labels.get("correct")}
+    return {
+        name: item.labels["correct"]
+        for name, item in loaded().items()
+        if item.labels.get("correct")
+    }
 
 
 def rows():
@@ -97,7 +109,9 @@ def rows():
 def save_as_a_spreadsheet_would(change=lambda row: row):
     """With semicolons, ids read as numbers, the columns in another order, and one of the user's own."""
     changed = [
-        {"mine": "x"} | dict(reversed(change(row).items())) | {"item": row["item"].lstrip("0")}
+        {"mine": "x"}
+        | dict(reversed(change(row).items()))
+        | {"item": row["item"].lstrip("0")}
         for row in rows()
     ]
     with FILE.open("w", encoding="utf-8", newline="") as file:
@@ -113,10 +127,21 @@ def test_labels_reach_the_next_run_and_the_users_files_stay_as_they_were():
     page = Page()
     first = page.save("fail")
     page.save_all("pass")
-    assert (page.view["done"], page.view["left"], "subject" in page.view) == (6, 0, False)
-    assert [rows()[0][name] for name in ("who", "item", "queue")] == ["rater_1", first, "random"]
+    assert (page.view["done"], page.view["left"], "subject" in page.view) == (
+        6,
+        0,
+        False,
+    )
+    assert [rows()[0][name] for name in ("who", "item", "queue")] == [
+        "rater_1",
+        first,
+        "random",
+    ]
     run()
-    assert (result()["n"], [entry["id"] for entry in result()["disagreements"]]) == (6, [first])
+    assert (result()["n"], [entry["id"] for entry in result()["disagreements"]]) == (
+        6,
+        [first],
+    )
     assert before == {path: path.read_bytes() for path in before}
 
 
@@ -156,8 +181,16 @@ def test_undo_goes_back_step_by_step_even_after_a_restart_and_only_adds_rows():
 
 def test_each_criterion_of_an_item_is_asked_in_turn():
     criteria = {
-        "tone": {"description": "Polite.", "scale": "-2 to 2", "levels": {"-2": "Rude."}},
-        "topic": {"description": "The topic.", "scale": ["=billing", "shipping"], "passing": "neither"},
+        "tone": {
+            "description": "Polite.",
+            "scale": "-2 to 2",
+            "levels": {"-2": "Rude."},
+        },
+        "topic": {
+            "description": "The topic.",
+            "scale": ["=billing", "shipping"],
+            "passing": "neither",
+        },
     }
     write_spec(unlabelled(2), {"built in": {}}, criteria=criteria)
     page = Page()
@@ -166,19 +199,35 @@ def test_each_criterion_of_an_item_is_asked_in_turn():
     assert [choice["key"] for choice in topic["choices"]] == ["1", "2"]
     assert "from -2 to 2" in page.refused(label="3")
     assert (name := page.save("-2")) == page.save("=billing")
-    assert loaded()[name].labels == {"tone": {"rater_1": "-2"}, "topic": {"rater_1": "=billing"}}
+    assert loaded()[name].labels == {
+        "tone": {"rater_1": "-2"},
+        "topic": {"rater_1": "=billing"},
+    }
 
 
 @pytest.mark.parametrize("column", ["answer", "reply"])
 @pytest.mark.parametrize("queue", ["random", "second opinion", "split votes"])
 def test_no_verdict_reason_or_label_of_others_reaches_the_browser(queue, column):
-    said = {"t1": "north", "t2": "south", "t3": "north", "why": "Because.", "old verdict": "was north"}
-    items = [{"id": "a", column: "One", "human": "south", "rater_9": "north"}, {"id": "b", column: "Two"}]
+    said = {
+        "t1": "north",
+        "t2": "south",
+        "t3": "north",
+        "why": "Because.",
+        "old verdict": "was north",
+    }
+    items = [
+        {"id": "a", column: "One", "human": "south", "rater_9": "north"},
+        {"id": "b", column: "Two"},
+    ]
     judges = {"existing": TRIALS["existing"] | {"reasons": "why"}}
-    write_spec([item | said for item in items], judges, ["north", "south"], passing="neither")
+    write_spec(
+        [item | said for item in items], judges, ["north", "south"], passing="neither"
+    )
     view = Page(queue).view
     assert [name for name, _ in view["texts"]] == [column]
-    assert not [word for word in ("north", "south", "Because") if word in json.dumps(view)]
+    assert not [
+        word for word in ("north", "south", "Because") if word in json.dumps(view)
+    ]
 
 
 def test_a_second_opinion_gives_the_agreement_among_people():
@@ -202,9 +251,15 @@ def test_split_votes_offers_dev_items_that_wavered_and_run_leaves_them_out():
         return {"id": name, "answer": name, "split": split, "human": human} | trials
 
     known = [
-        item(f"{side}-{label}", side, f"{label} " * 3, label) for side in ("dev", "holdout") for label in "10"
+        item(f"{side}-{label}", side, f"{label} " * 3, label)
+        for side in ("dev", "holdout")
+        for label in "10"
     ]
-    new = [item("steady", "dev", "1 1 1"), item("wavers", "dev", "1 0 1"), item("held", "holdout", "1 0 1")]
+    new = [
+        item("steady", "dev", "1 1 1"),
+        item("wavers", "dev", "1 0 1"),
+        item("held", "holdout", "1 0 1"),
+    ]
     write_spec(known + new, TRIALS)
     page = Page("split votes")
     assert "not in this queue" in page.refused(
@@ -221,7 +276,9 @@ def test_split_votes_says_how_to_get_trials_and_then_finds_those_of_score(api):
     page = Page("split votes", file="new.csv")
     assert "judgecal score" in page.view["empty"]
     run()
-    api.script = lambda asked: verdict("fail" if "New 1 " in asked.prompt and asked.trial == 2 else "pass")
+    api.script = lambda asked: verdict(
+        "fail" if "New 1 " in asked.prompt and asked.trial == 2 else "pass"
+    )
     judgecal("score", SPEC, "new.csv")
     calls = len(api.requests)
     page.do("open")
@@ -237,7 +294,11 @@ def test_disagreements_wait_for_a_run_and_show_what_is_recorded(api):
     run()
     Page().save("fail")
     view = page.do("open")
-    assert (view["left"], page.item, view["dispute"]["reason"]) == (1, "i003", "Scripted.")
+    assert (view["left"], page.item, view["dispute"]["reason"]) == (
+        1,
+        "i003",
+        "Scripted.",
+    )
     assert (view["dispute"]["human"], view["dispute"]["judge"]) == ("fail", "pass")
     assert "1 labelled item " in view["notice"]
 
@@ -260,7 +321,10 @@ def test_a_corrected_label_must_differ_and_can_be_undone():
     page = Page("disagreements")
     assert page.undo()["dispute"]["human"] == "fail"
     run()
-    assert (report()["criteria"][0]["corrected"], len(result()["disagreements"])) == (0, 1)
+    assert (report()["criteria"][0]["corrected"], len(result()["disagreements"])) == (
+        0,
+        1,
+    )
 
 
 def test_rows_from_another_file_need_no_file_later_and_keep_clear_of_the_specs_ids():
@@ -276,7 +340,10 @@ def test_rows_from_another_file_need_no_file_later_and_keep_clear_of_the_specs_i
     assert list(loaded()) == ["i001", "i002", *names[:2]]
     page.save("fail")
     renamed = loaded()[next(name for name in names if name.startswith("i001-"))]
-    assert (renamed.fields["answer"], renamed.case != "i001") == ("Something else", True)
+    assert (renamed.fields["answer"], renamed.case != "i001") == (
+        "Something else",
+        True,
+    )
     assert labels()["i001"] == {"human": "pass"}
 
 
@@ -285,18 +352,34 @@ def test_a_row_from_another_file_is_on_the_same_side_in_review_and_in_run(holdou
     own = [item | {"split": "holdout", "case": "shared"} for item in table(1, 0, 0, 1)]
     write_spec(own, COLUMN_JUDGE, holdout=holdout)
     new = [
-        item | {"id": f"00{at}", "case": ["", "shared", f"c{at // 6}"][at % 3], "split": "holdout" * (at % 2)}
+        item
+        | {
+            "id": f"00{at}",
+            "case": ["", "shared", f"c{at // 6}"][at % 3],
+            "split": "holdout" * (at % 2),
+        }
         for at, item in enumerate(unlabelled(24))
     ]
     write_csv("new.csv", new)
     page = Page(file="new.csv")
     page.save_all("fail")
-    shown_as_dev = set(Page("disagreements", beside=page).save_all(bucket="judge error"))
+    shown_as_dev = set(
+        Page("disagreements", beside=page).save_all(bucket="judge error")
+    )
     save_as_a_spreadsheet_would(lambda row: row | {"case": row["case"].lstrip("0")})
     items = loaded().values()
-    assert shown_as_dev == {item.id for item in items if not item.holdout and item.id.startswith("00")}
+    assert shown_as_dev == {
+        item.id for item in items if not item.holdout and item.id.startswith("00")
+    }
     assert 0 < len(shown_as_dev) < 24
-    assert max(Counter(case for case, _ in {(item.case, item.holdout) for item in items}).values()) == 1
+    assert (
+        max(
+            Counter(
+                case for case, _ in {(item.case, item.holdout) for item in items}
+            ).values()
+        )
+        == 1
+    )
 
 
 def test_a_file_of_answers_must_hold_what_the_judge_reads():
@@ -319,7 +402,9 @@ def test_two_processes_at_once_lose_nothing():
         thread.start()
     for thread in threads:
         thread.join()
-    assert sorted(given) == sorted((name, who) for name, people in labels().items() for who in people)
+    assert sorted(given) == sorted(
+        (name, who) for name, people in labels().items() for who in people
+    )
     assert len(labels()) == 30
     assert len(given) < 60
 
@@ -342,7 +427,7 @@ def test_a_failed_save_says_why_and_can_be_repeated(monkeypatch, code):
     write_spec(unlabelled(2), COLUMN_JUDGE)
     page = Page()
     with monkeypatch.context() as patch:
-        patch.setattr("judgecal.spec.reviews.append_line", refuse)
+        patch.setattr("judgecal.store.review_log.append_line", refuse)
         assert f"{FILE}: {os.strerror(code)}. Close it" in page.refused(label="pass")
     assert page.do("open")["done"] == 0
     assert [page.save("pass")] == list(labels())
@@ -356,14 +441,19 @@ def test_nothing_is_written_under_a_spreadsheet_that_would_save_over_it():
 
 
 def test_work_goes_on_after_a_spreadsheet_has_saved_the_file():
-    items = [{"id": f"00{n}", "answer": f"Text {n // 2}", "judge": "pass"} for n in range(1, 6)]
+    items = [
+        {"id": f"00{n}", "answer": f"Text {n // 2}", "judge": "pass"}
+        for n in range(1, 6)
+    ]
     write_spec(items, COLUMN_JUDGE)
     page = Page()
     names = [page.save("pass") for _ in range(4)]
     save_as_a_spreadsheet_would()
     page.undo()
     names += [page.save("fail"), page.save("fail")]
-    assert labels() == {name: {"rater_1": "pass" if name in names[:3] else "fail"} for name in names}
+    assert labels() == {
+        name: {"rater_1": "pass" if name in names[:3] else "fail"} for name in names
+    }
     assert len(labels()) == 5
 
 
@@ -385,10 +475,20 @@ def test_the_file_holds_no_live_formula_and_the_text_comes_back_whole():
     page.save("fail")
     Page("disagreements", beside=page).save(bucket="judge error", note="=SUM(A1)\n-1")
     for separator in ",;":
-        lines = csv.reader(FILE.read_text(encoding="utf-8-sig").splitlines(), delimiter=separator)
-        assert not [cell for line in lines for cell in line if cell.startswith(("=", "@", "+", "-"))]
+        lines = csv.reader(
+            FILE.read_text(encoding="utf-8-sig").splitlines(), delimiter=separator
+        )
+        assert not [
+            cell
+            for line in lines
+            for cell in line
+            if cell.startswith(("=", "@", "+", "-"))
+        ]
     item = loaded()["=id"]
-    assert (item.fields["answer"], item.reviews["correct"].note) == (answer, "=SUM(A1) -1")
+    assert (item.fields["answer"], item.reviews["correct"].note) == (
+        answer,
+        "=SUM(A1) -1",
+    )
     assert item.labels == {"correct": {"@rater": "fail"}}
 
 
@@ -418,9 +518,14 @@ def test_only_this_page_with_its_token_gets_in(token, headers):
     write_spec(unlabelled(1), COLUMN_JUDGE)
     page = Page()
     body = page.asker | page.view["subject"] | {"label": "pass"}
-    responses = [page.client.get(f"/{token}/{name}", headers=headers) for name in ("", "about", "page.js")]
+    responses = [
+        page.client.get(f"/{token}/{name}", headers=headers)
+        for name in ("", "about", "page.js")
+    ]
     responses.append(page.client.post(f"/{token}/save", json=body, headers=headers))
-    assert {(response.status_code, TOKEN in response.text) for response in responses} == {(403, False)}
+    assert {
+        (response.status_code, TOKEN in response.text) for response in responses
+    } == {(403, False)}
     assert not FILE.exists()
 
 
@@ -442,7 +547,9 @@ def test_the_page_may_load_nothing_from_elsewhere_and_has_the_reports_look():
     write_spec(unlabelled(1), COLUMN_JUDGE)
     client = Page().client
     headers = client.get(f"/{TOKEN}/").headers
-    assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
+    assert headers["Content-Security-Policy"].startswith(
+        "default-src 'none'; script-src 'self';"
+    )
     assert headers["Referrer-Policy"] == "no-referrer"
     assert "--accent:" in client.get(f"/{TOKEN}/look.css").text
     assert client.get(f"/{TOKEN}/app.py").status_code == 404
@@ -454,18 +561,24 @@ def test_the_command_opens_its_address_and_ctrl_c_ends_it_well(monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("webbrowser.open", lambda address: (opened.append(address), done.set()))
+    monkeypatch.setattr(
+        "webbrowser.open", lambda address: (opened.append(address), done.set())
+    )
     monkeypatch.setattr("socketserver.BaseServer.service_actions", interrupt)
     write_spec(unlabelled(1), COLUMN_JUDGE)
     outcome = judgecal("review", SPEC, "--as", "rater_1")
     done.wait(10)
     assert (outcome.code, opened[0].startswith("http://127.0.0.1:")) == (0, True)
     assert opened[0] in outcome.output
-    assert outcome.text.endswith(f"Nothing new was saved. Next: judgecal run {Path(SPEC)}")
+    assert outcome.text.endswith(
+        f"Nothing new was saved. Next: judgecal run {Path(SPEC)}"
+    )
 
 
 def test_a_port_in_use_is_a_mistake_to_mend():
     write_spec(unlabelled(1), COLUMN_JUDGE)
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        outcome = judgecal("review", SPEC, "--no-browser", "--port", taken.getsockname()[1])
+        outcome = judgecal(
+            "review", SPEC, "--no-browser", "--port", taken.getsockname()[1]
+        )
     assert (outcome.code, "leave out --port" in outcome.text) == (2, True)

@@ -9,8 +9,16 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import SPEC, report, result, run, table, write_spec
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))),
+    None,
+)
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+]
 MARKUP = "<b id=injected>bold</b><script>document.title = 'ran'</script>"
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
@@ -37,10 +45,23 @@ def start():
     processes = []
 
     def start():
-        command = [sys.executable, "-m", "judgecal", "review", SPEC, "--no-browser", "--as", "rater_1"]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        command = [
+            sys.executable,
+            "-m",
+            "judgecal",
+            "review",
+            SPEC,
+            "--no-browser",
+            "--as",
+            "rater_1",
+        ]
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
         processes.append(process)
-        address = next((line.strip() for line in process.stdout if "http://" in line), None)
+        address = next(
+            (line.strip() for line in process.stdout if "http://" in line), None
+        )
         assert address, process.stderr.read()
         return process, address
 
@@ -56,8 +77,12 @@ def press(page, *keys, then):
     expect(page.locator("#progress")).to_have_text(then)
 
 
-def test_work_done_by_keyboard_outlives_the_server_and_reaches_the_next_run(page, start):
-    new = [{"id": f"u{n}", "answer": f"{MARKUP} {n}", "judge": "pass"} for n in range(3)]
+def test_work_done_by_keyboard_outlives_the_server_and_reaches_the_next_run(
+    page, start
+):
+    new = [
+        {"id": f"u{n}", "answer": f"{MARKUP} {n}", "judge": "pass"} for n in range(3)
+    ]
     items = [item | {"why": "It reads well."} for item in table(4, 2, 0, 4) + new]
     write_spec(items, {"existing": {"verdicts": "judge", "reasons": "why"}})
     process, address = start()
@@ -94,14 +119,26 @@ def test_work_done_by_keyboard_outlives_the_server_and_reaches_the_next_run(page
 
     run()
     about = report()["criteria"][0]
-    assert (result()["n"], result()["buckets"], about["corrected"]) == (13, {"unclear rubric": 1}, 1)
+    assert (result()["n"], result()["buckets"], about["corrected"]) == (
+        13,
+        {"unclear rubric": 1},
+        1,
+    )
     assert about["reviewed"] == {"unclear rubric": 1, "label was wrong": 1}
     for ending in ("md", "html"):
-        assert "Says nothing of refunds" in Path(f"reports/demo.{ending}").read_text(encoding="utf-8")
+        assert "Says nothing of refunds" in Path(f"reports/demo.{ending}").read_text(
+            encoding="utf-8"
+        )
 
 
 def test_every_kind_of_scale_can_be_typed(page, start):
-    scales = {"-2 to 2": "-1", "0-100": "75", "1-10": "1", "pairwise": "tie", "topic": "shipping"}
+    scales = {
+        "-2 to 2": "-1",
+        "0-100": "75",
+        "1-10": "1",
+        "pairwise": "tie",
+        "topic": "shipping",
+    }
     criteria = {
         f"c{at}": {
             "description": "Good.",
@@ -117,7 +154,16 @@ def test_every_kind_of_scale_can_be_typed(page, start):
     with page.expect_response("**/open"):
         page.keyboard.press("Enter")
     expect(page.locator("#work")).to_be_visible()
-    for done, keys in enumerate([["-", "1"], ["1", "Escape", "7", "5"], ["1", "Enter"], ["t"], ["2"]], 1):
+    for done, keys in enumerate(
+        [["-", "1"], ["1", "Escape", "7", "5"], ["1", "Enter"], ["t"], ["2"]], 1
+    ):
         press(page, *keys, then=f"{done} done, {5 - done} left")
-    rows = [row.split(",") for row in Path("specs/demo.review.csv").read_text(encoding="utf-8").splitlines()]
-    assert [(row[1], row[6]) for row in rows[1:]] == [("rater_2", label) for label in scales.values()]
+    rows = [
+        row.split(",")
+        for row in Path("specs/demo.review.csv")
+        .read_text(encoding="utf-8")
+        .splitlines()
+    ]
+    assert [(row[1], row[6]) for row in rows[1:]] == [
+        ("rater_2", label) for label in scales.values()
+    ]

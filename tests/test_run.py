@@ -1,7 +1,16 @@
 """`judgecal run` from end to end, with scripted verdicts."""
 
 import pytest
-from support import COLUMN_JUDGE, report, result, run, table, value, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    report,
+    result,
+    run,
+    table,
+    value,
+    write_csv,
+    write_spec,
+)
 
 
 @pytest.mark.parametrize(
@@ -15,11 +24,24 @@ from support import COLUMN_JUDGE, report, result, run, table, value, write_csv, 
 def test_terminal_json_and_exit_code_agree(api, counts, kappa, caught, code, headline):
     write_spec(table(*counts))
     outcome = run()
-    assert (outcome.code, report()["ready"], result()["ready"]) == (code, not code, not code)
+    assert (outcome.code, report()["ready"], result()["ready"]) == (
+        code,
+        not code,
+        not code,
+    )
     assert f"\n{headline}." in outcome.output
     assert (round(value("kappa"), 2), value("fails_caught")) == (kappa, caught)
-    cells = {(cell["human"], cell["judge"]): cell["count"] for cell in result()["confusion"]}
-    assert tuple(cells[human, judge] for judge in ("pass", "fail") for human in ("pass", "fail")) == counts
+    cells = {
+        (cell["human"], cell["judge"]): cell["count"] for cell in result()["confusion"]
+    }
+    assert (
+        tuple(
+            cells[human, judge]
+            for judge in ("pass", "fail")
+            for human in ("pass", "fail")
+        )
+        == counts
+    )
     assert report()["calls"]["live"] == len(api.requests) == 72
 
 
@@ -40,12 +62,20 @@ def test_a_bar_on_a_probe_that_cannot_run_is_a_mistake(api):
         **COLUMN_JUDGE,
         "panel": {"jury": ["mine", "two", "existing"]},
     }
-    write_spec(table(10, 0, 0, 14), judges, probes=["padding"], gate={"padding": "not detected"})
+    write_spec(
+        table(10, 0, 0, 14),
+        judges,
+        probes=["padding"],
+        gate={"padding": "not detected"},
+    )
     assert (run().code, api.requests) == (2, [])
 
 
 def test_a_gain_that_comes_from_missing_verdicts_says_so():
-    items = [item | {"old": "" if n < 8 else item["judge"]} for n, item in enumerate(table(10, 0, 0, 14))]
+    items = [
+        item | {"old": "" if n < 8 else item["judge"]}
+        for n, item in enumerate(table(10, 0, 0, 14))
+    ]
     write_spec(items, {"old": {"verdicts": "old"}, **COLUMN_JUDGE})
     assert "On 8 of those fixed, 'old' had no verdict" in run().text
 
@@ -65,7 +95,8 @@ def test_a_holdout_added_after_its_items_were_shown_is_pointed_out():
 
 def test_an_item_without_an_id_is_shown_by_its_row():
     write_csv(
-        "specs/items.csv", [{k: v for k, v in item.items() if k != "id"} for item in table(10, 1, 0, 13)]
+        "specs/items.csv",
+        [{k: v for k, v in item.items() if k != "id"} for item in table(10, 1, 0, 13)],
     )
     write_spec("items.csv", COLUMN_JUDGE)
     assert "items.csv, row 12: people fail, judge pass" in run().text

@@ -8,10 +8,20 @@ from pathlib import Path
 import openpyxl
 import pytest
 from standin import as_told, error, verdict
-from support import COLUMN_JUDGE, SPEC, items_for, judgecal, report, run, table, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    SPEC,
+    items_for,
+    judgecal,
+    report,
+    run,
+    table,
+    write_csv,
+    write_spec,
+)
 
-from judgecal.errors import Problems
-from judgecal.spec.tables import read_table
+from judgecal.core.errors import Problems
+from judgecal.files.formats import read_table
 
 GOOD = table(72, 4, 3, 21)
 LOOSE = {"kappa": "0.7"}
@@ -47,28 +57,42 @@ def calibrated(api):
 
 
 @pytest.mark.parametrize(
-    ("options", "expected"), [([], [0.8, 0.734, 0.868]), (["--random-sample"], [0.7829, 0.726, 0.828])]
+    ("options", "expected"),
+    [([], [0.8, 0.734, 0.868]), (["--random-sample"], [0.7829, 0.726, 0.828])],
 )
-def test_the_pass_rate_is_corrected_and_never_shown_without_its_calibration(options, expected):
+def test_the_pass_rate_is_corrected_and_never_shown_without_its_calibration(
+    options, expected
+):
     write_spec(GOOD, COLUMN_JUDGE, gate=LOOSE)
     answers(*["pass"] * 2400, *["fail"] * 600)
     outcome, found = score(*options), scores()["pass_rate"]
     assert (outcome.code, found["raw"]) == (0, 0.8)
     assert [found["value"], *found["interval"]] == pytest.approx(expected, abs=0.003)
-    for text in (outcome.text, Path("reports/demo.scores.md").read_text(encoding="utf-8")):
+    for text in (
+        outcome.text,
+        Path("reports/demo.scores.md").read_text(encoding="utf-8"),
+    ):
         assert "Calibration of 'existing' on 100 labelled items" in text
     assert scores()["calibration"]["metrics"]["fails_caught"]["value"] == 0.84
 
 
 @pytest.mark.parametrize(
     ("bar", "code", "said"),
-    [("70%", 0, "MET (confirmed)"), ("0.8", 0, "MET (provisional)"), ("85%", 1, "MISSED (uncertain)")],
+    [
+        ("70%", 0, "MET (confirmed)"),
+        ("0.8", 0, "MET (provisional)"),
+        ("85%", 1, "MISSED (uncertain)"),
+    ],
 )
 def test_a_minimum_pass_rate_gates_the_answers(bar, code, said):
     write_spec(GOOD, COLUMN_JUDGE, gate=LOOSE)
     answers(*["pass"] * 2400, *["fail"] * 600)
     outcome = score("--min-pass-rate", bar)
-    assert (outcome.code, scores()["passed"], said in outcome.text) == (code, not code, True)
+    assert (outcome.code, scores()["passed"], said in outcome.text) == (
+        code,
+        not code,
+        True,
+    )
 
 
 def test_answers_without_a_verdict_widen_the_interval_and_cannot_clear_the_bar():
@@ -79,7 +103,9 @@ def test_answers_without_a_verdict_widen_the_interval_and_cannot_clear_the_bar()
     assert (rows()[-1]["verdict"], rows()[-1]["needs a person"]) == ("", "yes")
 
 
-def test_a_judge_that_is_not_ready_spends_nothing_unless_told_and_then_every_output_says_so(api):
+def test_a_judge_that_is_not_ready_spends_nothing_unless_told_and_then_every_output_says_so(
+    api,
+):
     write_spec(table(10, 4, 0, 10))
     run()
     answers("pass", "fail")
@@ -104,7 +130,9 @@ def test_a_judge_changed_since_its_calibration_is_not_used(api, calibrated):
 
 
 def test_it_stops_asking_at_a_settled_majority(api, calibrated):
-    api.script = lambda r: verdict("fail") if "New 7 " in r.prompt and r.trial == 1 else as_told(r)
+    api.script = lambda r: (
+        verdict("fail") if "New 7 " in r.prompt and r.trial == 1 else as_told(r)
+    )
     assert score().code == 0
     assert (len(api.requests), scores()["pass_rate"]["raw"]) == (2 * 40 + 1, 0.75)
     assert (score("--offline").code, scores()["calls"]["live"]) == (0, 0)
@@ -116,16 +144,27 @@ def test_production_answers_stay_out_of_git(calibrated):
     listed = subprocess.run(
         ["git", "ls-files", "-o", "--exclude-standard"], capture_output=True, text=True
     ).stdout
-    assert sorted(listed.split()) == ["cassettes/demo.history.jsonl", "cassettes/demo.yaml", "new.csv", SPEC]
+    assert sorted(listed.split()) == [
+        "cassettes/demo.history.jsonl",
+        "cassettes/demo.yaml",
+        "new.csv",
+        SPEC,
+    ]
     assert b"New 1" not in Path("cassettes/demo.yaml").read_bytes()
 
 
 def test_budget_resume_and_batch_work_as_in_run(api, calibrated):
     assert (score("--budget", "0.01").code, api.requests) == (3, [])
-    api.script = lambda request: as_told(request) if len(api.requests) <= 30 else error(401, "Expired")
+    api.script = lambda request: (
+        as_told(request) if len(api.requests) <= 30 else error(401, "Expired")
+    )
     assert (score("--concurrency", "1").code, scores()["passed"]) == (3, False)
     api.script = as_told
-    assert (score("--batch").code, scores()["calls"]["live"], len(api.batches)) == (0, 50, 1)
+    assert (score("--batch").code, scores()["calls"]["live"], len(api.batches)) == (
+        0,
+        50,
+        1,
+    )
 
 
 def test_another_model_behind_the_name_is_caught_after_one_answer(api, calibrated):
@@ -140,11 +179,15 @@ def test_another_model_behind_the_name_is_caught_after_one_answer(api, calibrate
 def test_a_calibration_expires_when_the_author_says(api, monkeypatch):
     write_spec(table(10, 0, 0, 14), recalibrate={"after": "2 weeks"})
     with monkeypatch.context() as patch:
-        patch.setattr("judgecal.judging.cassette.now", lambda: "2020-01-01T00:00:00Z")
+        patch.setattr("judgecal.core.clock.now", lambda: "2020-01-01T00:00:00Z")
         run()
     answers("pass")
     outcome = score()
-    assert (outcome.code, len(api.requests), "expires after 14" in outcome.text) == (1, 72, True)
+    assert (outcome.code, len(api.requests), "expires after 14" in outcome.text) == (
+        1,
+        72,
+        True,
+    )
     run("--fresh")
     assert score().code == 0
 
@@ -153,7 +196,9 @@ def test_unsure_and_split_answers_are_marked_for_a_person(api):
     write_spec(table(10, 0, 0, 14), unsure="ask a person")
     run()
     answers("pass", "unsure", "fail")
-    api.script = lambda r: verdict("pass") if "New 2" in r.prompt and r.trial == 3 else as_told(r)
+    api.script = lambda r: (
+        verdict("pass") if "New 2" in r.prompt and r.trial == 3 else as_told(r)
+    )
     assert "2 answers need a person" in score().text
     assert [(row["verdict"], row["needs a person"]) for row in rows()] == [
         ("pass", "no"),
@@ -163,16 +208,26 @@ def test_unsure_and_split_answers_are_marked_for_a_person(api):
 
 
 def test_each_segment_has_its_own_corrected_rate():
-    write_spec([item | {"topic": "a"} for item in GOOD], COLUMN_JUDGE, gate=LOOSE, segments=["topic"])
+    write_spec(
+        [item | {"topic": "a"} for item in GOOD],
+        COLUMN_JUDGE,
+        gate=LOOSE,
+        segments=["topic"],
+    )
     write_csv(
         "new.csv",
         [
             {"topic": t, "judge": j}
-            for t, j in [("A", "pass")] * 80 + [("a ", "fail")] * 20 + [("b", "pass"), ("b", "fail")] * 28
+            for t, j in [("A", "pass")] * 80
+            + [("a ", "fail")] * 20
+            + [("b", "pass"), ("b", "fail")] * 28
         ],
     )
     score()
-    found = {s["value"]: (s["n"], s["pass_rate"]["value"]) for s in scores()["results"][0]["segments"]}
+    found = {
+        s["value"]: (s["n"], s["pass_rate"]["value"])
+        for s in scores()["results"][0]["segments"]
+    }
     assert found == {"A": (100, pytest.approx(0.8)), "b": (56, pytest.approx(0.425))}
 
 
@@ -180,7 +235,9 @@ def test_a_range_gets_its_distribution():
     write_spec(items_for(*[(n, n) for n in "12345"] * 5), COLUMN_JUDGE, "1-5")
     answers("5", "5", "4", "1")
     assert score().code == 0
-    assert [share["value"] for share in scores()["results"][0]["distribution"].values()] == [
+    assert [
+        share["value"] for share in scores()["results"][0]["distribution"].values()
+    ] == [
         0.25,
         0,
         0,
@@ -198,8 +255,14 @@ def test_pairs_get_a_win_rate_from_both_orders(api):
             "answer_b": f"{n} {'good' * (winner == 'b')}.",
         }
 
-    write_spec([pair(n, "ab"[n % 2]) | {"human": "ab"[n % 2]} for n in range(24)], {"mine": {}}, "pairwise")
-    api.script = lambda request: verdict("b" if "good" in request.prompt.partition("<answer_b>")[2] else "a")
+    write_spec(
+        [pair(n, "ab"[n % 2]) | {"human": "ab"[n % 2]} for n in range(24)],
+        {"mine": {}},
+        "pairwise",
+    )
+    api.script = lambda request: verdict(
+        "b" if "good" in request.prompt.partition("<answer_b>")[2] else "a"
+    )
     run()
     write_csv("new.csv", [pair(100 + n, winner) for n, winner in enumerate("aaab-")])
     assert score().code == 0
@@ -213,7 +276,9 @@ CELLS = ["=2+3", "+1 more", "@all", "-x", "-1", "007", "'=quoted", "Łódź → 
 def test_the_users_rows_come_back_as_text_and_reimport_unchanged(kind):
     write_spec(GOOD, COLUMN_JUDGE, gate=LOOSE)
     Path("new.json").write_text(
-        json.dumps([{"My Text": cell, "verdict": "mine", "judge": "pass"} for cell in CELLS]),
+        json.dumps(
+            [{"My Text": cell, "verdict": "mine", "judge": "pass"} for cell in CELLS]
+        ),
         encoding="utf-8",
     )
     score("--format", kind, file="new.json")
@@ -229,12 +294,22 @@ def test_the_users_rows_come_back_as_text_and_reimport_unchanged(kind):
     ]
     assert [row.cells["my_text"] for row in back.rows] == CELLS
     if kind == "xlsx":
-        assert {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row} <= {
+        assert {
+            cell.data_type
+            for row in openpyxl.load_workbook(path).active
+            for cell in row
+        } <= {
             "s",
             "inlineStr",
         }
     else:
-        assert [row["My Text"] for row in rows()][:5] == ["'=2+3", "'+1 more", "'@all", "'-x", "-1"]
+        assert [row["My Text"] for row in rows()][:5] == [
+            "'=2+3",
+            "'+1 more",
+            "'@all",
+            "'-x",
+            "-1",
+        ]
     assert "written over this very file" in score(file=path).text
 
 
@@ -251,7 +326,10 @@ def test_rows_that_a_person_has_written_in_are_never_overwritten(calibrated):
 
 def test_a_column_that_the_spec_renames_over_comes_back_as_it_was():
     write_spec(
-        [item | {"ticket": item["id"]} for item in GOOD], COLUMN_JUDGE, gate=LOOSE, columns={"id": "ticket"}
+        [item | {"ticket": item["id"]} for item in GOOD],
+        COLUMN_JUDGE,
+        gate=LOOSE,
+        columns={"id": "ticket"},
     )
     answers("pass", ticket="t1")
     score()
@@ -279,7 +357,9 @@ def test_another_files_rows_are_kept(calibrated):
     score()
     Path("new.csv").rename("more.csv")
     score(file="more.csv")
-    assert [path.name for path in Path("reports/earlier").glob("*.csv")] == ["demo.scores-1.csv"]
+    assert [path.name for path in Path("reports/earlier").glob("*.csv")] == [
+        "demo.scores-1.csv"
+    ]
 
 
 def test_a_mistake_replaces_an_earlier_pass(calibrated):
@@ -299,15 +379,20 @@ def test_a_calibration_that_mixes_models_is_not_relied_on(api, calibrated):
     write_spec(table(10, 0, 0, 15))
     run()
     outcome = score()
-    assert (outcome.code, "mixes replies by repointed and scripted" in outcome.text) == (1, True)
+    assert (
+        outcome.code,
+        "mixes replies by repointed and scripted" in outcome.text,
+    ) == (1, True)
 
 
 def test_changing_a_bar_does_not_renew_a_calibration(monkeypatch):
     write_spec(GOOD, COLUMN_JUDGE, gate=LOOSE)
     with monkeypatch.context() as patch:
-        patch.setattr("judgecal.judging.cassette.now", lambda: "2020-01-01T00:00:00Z")
+        patch.setattr("judgecal.core.clock.now", lambda: "2020-01-01T00:00:00Z")
         run()
-    write_spec(GOOD, COLUMN_JUDGE, gate={"kappa": "0.69"}, recalibrate={"after": "30 days"})
+    write_spec(
+        GOOD, COLUMN_JUDGE, gate={"kappa": "0.69"}, recalibrate={"after": "30 days"}
+    )
     answers("pass")
     assert score().code == 1
 
@@ -320,7 +405,12 @@ def test_scoring_one_answer_afresh_does_not_void_the_rest(calibrated):
 
 
 def test_pairs_left_to_people_are_not_ties():
-    write_spec(items_for(*[("a", "a"), ("b", "b")] * 12), COLUMN_JUDGE, "pairwise", unsure="ask a person")
+    write_spec(
+        items_for(*[("a", "a"), ("b", "b")] * 12),
+        COLUMN_JUDGE,
+        "pairwise",
+        unsure="ask a person",
+    )
     answers(*["a"] * 20, *["unsure"] * 80)
     score()
     found = scores()["results"][0]["win_rate"]

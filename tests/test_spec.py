@@ -8,15 +8,24 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import COLUMN_JUDGE, ROOT, SPEC, judgecal, table, write, write_csv, write_spec
+from support import (
+    COLUMN_JUDGE,
+    ROOT,
+    SPEC,
+    judgecal,
+    table,
+    write,
+    write_csv,
+    write_spec,
+)
 from test_spec_mistakes import GOOD, edited
 
-from judgecal import limits
-from judgecal.errors import Mistake, Problems
-from judgecal.project import Project
+from judgecal.core import limits
+from judgecal.core.errors import Mistake, Problems
+from judgecal.files.yamlfile import parse_yaml
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.spec.schema import resolve, spec_schema
-from judgecal.spec.yamlfile import parse_yaml
+from judgecal.store.project import Project
 
 
 def load():
@@ -29,7 +38,9 @@ def refusal(*options):
     return outcome.text
 
 
-@pytest.mark.parametrize("text", ["014", "no", "1.10", "12:30", "2026-13-45", "null", "[draft]", "=", "1e3"])
+@pytest.mark.parametrize(
+    "text", ["014", "no", "1.10", "12:30", "2026-13-45", "null", "[draft]", "=", "1e3"]
+)
 def test_values_stay_as_typed(text):
     edited(("No idea.", text))
     assert load().items[1].fields["answer"] == text
@@ -49,12 +60,16 @@ def test_a_spec_saved_on_windows_means_the_same():
     edited()
     before = load()
     write(SPEC, "\ufeff" + GOOD.replace("\n", "\r\n"))
-    assert (load().judges[0].prompt, load().gates) == (before.judges[0].prompt, before.gates)
+    assert (load().judges[0].prompt, load().gates) == (
+        before.judges[0].prompt,
+        before.gates,
+    )
 
 
 def test_anchors_and_merges_share_settings():
     edited(
-        ("  first:", "  first: &shared"), ("cases:", "  second:\n    <<: *shared\n    effort: low\ncases:")
+        ("  first:", "  first: &shared"),
+        ("cases:", "  second:\n    <<: *shared\n    effort: low\ncases:"),
     )
     first, second = load().judges
     assert (second.prompt, second.model.effort) == (first.prompt, "low")
@@ -62,7 +77,13 @@ def test_anchors_and_merges_share_settings():
 
 def cases(count):
     return [
-        {"id": f"{n}-{label}", "case": f"c{n}", "answer": f"{n} {label}", "human": label, "judge": label}
+        {
+            "id": f"{n}-{label}",
+            "case": f"c{n}",
+            "answer": f"{n} {label}",
+            "human": label,
+            "judge": label,
+        }
         for n in range(count)
         for label in ("pass", "fail")
     ]
@@ -86,7 +107,13 @@ def test_adding_or_sorting_items_moves_none_across_the_split():
 
 def split(*rows, judges=COLUMN_JUDGE):
     names = ("id", "case", "split", "human")
-    write_spec([dict(zip(names, row.split(), strict=True), answer=row, judge="pass") for row in rows], judges)
+    write_spec(
+        [
+            dict(zip(names, row.split(), strict=True), answer=row, judge="pass")
+            for row in rows
+        ],
+        judges,
+    )
 
 
 BOTH_SIDES = ("1 a dev pass", "2 b dev fail", "3 c Holdout pass", "4 d holdout fail")
@@ -118,7 +145,9 @@ def test_a_holdout_item_cannot_be_an_example():
 
 def test_a_renamed_label_column_is_hidden_under_both_names():
     write_spec(
-        [{"answer": "x", "grade": "pass"}], {"j": {"prompt": "{{ grade }}"}}, columns={"human": "grade"}
+        [{"answer": "x", "grade": "pass"}],
+        {"j": {"prompt": "{{ grade }}"}},
+        columns={"human": "grade"},
     )
     assert "must never see" in refusal()
 
@@ -128,7 +157,9 @@ def test_an_unreadable_scale_does_not_make_every_label_a_mistake():
     assert "not a label" not in refusal()
 
 
-ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+ALIASES = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40)
+)
 
 
 @pytest.mark.parametrize(
@@ -151,10 +182,22 @@ def test_a_spec_past_a_limit_is_refused(text, words):
 @pytest.mark.parametrize(
     ("prompt", "words"),
     [
-        ("{% for a in range(999) %}{% for b in range(999) %}{% endfor %}{% endfor %}", "100,000 times"),
-        ("{% for a in range(99999) %}" + "x" * 999 + "{% endfor %}", "4,000,000 characters"),
+        (
+            (
+                "{% for a in range(999) %}{% for b in range(999) %}{% endfor %}{%"
+                " endfor %}"
+            ),
+            "100,000 times",
+        ),
+        (
+            "{% for a in range(99999) %}" + "x" * 999 + "{% endfor %}",
+            "4,000,000 characters",
+        ),
         ("{% set a = answer %}" + "{% set a = a ~ a %}" * 60, "4,000,000 characters"),
-        ("{{ answer" + " | replace('', 'xxxxxxxxx')" * 12 + " }}", "4,000,000 characters"),
+        (
+            "{{ answer" + " | replace('', 'xxxxxxxxx')" * 12 + " }}",
+            "4,000,000 characters",
+        ),
         ("{{ answer * 9999999999 }}", "but not this"),
         ("{{ 9 ** 9 ** 9 }}", "but not this"),
         ("{{ answer.center(9999999999) }}", "but not this"),
@@ -187,7 +230,10 @@ def test_files_past_a_limit_are_refused(monkeypatch, limit, words):
 
 def described(schema):
     if isinstance(schema, dict):
-        yield from ((name, resolve(inner)) for name, inner in schema.get("properties", {}).items())
+        yield from (
+            (name, resolve(inner))
+            for name, inner in schema.get("properties", {}).items()
+        )
         for inner in schema.values():
             yield from described(inner)
 
@@ -205,13 +251,21 @@ def test_the_schema_states_the_same_limit_on_trials_as_the_command_line():
     assert spec_schema()["properties"]["trials"]["maximum"] == limits.TRIALS
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "specs").glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "specs").glob("*.yaml")), ids=lambda path: path.stem
+)
 def test_an_editor_finds_no_fault_in_a_shipped_spec(path):
-    jsonschema.Draft202012Validator(spec_schema()).validate(yaml.safe_load(path.read_bytes()))
+    jsonschema.Draft202012Validator(spec_schema()).validate(
+        yaml.safe_load(path.read_bytes())
+    )
     assert load_spec(Project(path), Overrides()).warnings == ()
 
 
-@given(st.dictionaries(st.text("abc_", min_size=1), st.text(st.characters(codec="utf-8")), min_size=1))
+@given(
+    st.dictionaries(
+        st.text("abc_", min_size=1), st.text(st.characters(codec="utf-8")), min_size=1
+    )
+)
 def test_any_text_that_yaml_can_hold_is_read_unchanged(mapping):
     problems = Problems()
     assert parse_yaml(yaml.safe_dump(mapping), "a.yaml", problems) == mapping
@@ -219,12 +273,30 @@ def test_any_text_that_yaml_can_hold_is_read_unchanged(mapping):
 
 
 PIECES = st.sampled_from(
-    ["", ":", "\t", "\n", "- ", "[", "{{", "}", '"', "'", "&a ", "*a", " #", "|", "\xa0", "9"]
+    [
+        "",
+        ":",
+        "\t",
+        "\n",
+        "- ",
+        "[",
+        "{{",
+        "}",
+        '"',
+        "'",
+        "&a ",
+        "*a",
+        " #",
+        "|",
+        "\xa0",
+        "9",
+    ]
 )
 VALUES = st.recursive(
     st.sampled_from(["", "3", "human", "first", "{{", "1-5", "40%"]),
     lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["file", "only", "a"]), inner)
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["file", "only", "a"]), inner)
     ),
     max_leaves=3,
 )
@@ -234,7 +306,7 @@ def assert_read_or_explained():
     try:
         assert load().items
     except Mistake as mistake:
-        assert all("demo.yaml" in message for message in mistake.messages)
+        assert all("demo.yaml" in str(problem) for problem in mistake.problems)
 
 
 @given(st.integers(0, len(GOOD)), st.integers(0, 9), PIECES)

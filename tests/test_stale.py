@@ -42,7 +42,10 @@ def test_labels_from_review_do_not_count_for_replaced_answers():
     write_spec(reworded(BARE), COLUMN_JUDGE)
     for options in ((), ("--new-baseline",), ("--keep-labels",)):
         outcome = run(*options)
-        assert (outcome.code, "the answer was edited afterwards" in outcome.text) == (2, True)
+        assert (outcome.code, "the answer was edited afterwards" in outcome.text) == (
+            2,
+            True,
+        )
     write_spec(BARE[:50] + reworded(BARE[50:]), COLUMN_JUDGE)
     assert "30 left out because the text changed" in run().text
     label_truly(Page())
@@ -68,7 +71,10 @@ def test_a_changed_cell_is_a_new_label(edited):
 
 
 def test_respelling_or_renumbering_gives_no_label_again(edited):
-    respelt = [row | {"id": f"n{row['id']}", "human": row["human"].replace("pass", "YES")} for row in edited]
+    respelt = [
+        row | {"id": f"n{row['id']}", "human": row["human"].replace("pass", "YES")}
+        for row in edited
+    ]
     write_spec(respelt, COLUMN_JUDGE)
     assert run() and result()["n"] == 70
 
@@ -88,22 +94,36 @@ def test_review_asks_again_for_a_label_in_the_file(edited):
 def test_the_user_can_vouch_for_the_labels_without_moving_the_baseline(edited):
     run("--keep-labels")
     assert (run().code, result()["n"], report()["warnings"]) == (0, 80, [])
-    assert [moment["baseline"] for moment in report()["history"]] == [True, False, False]
+    assert [moment["baseline"] for moment in report()["history"]] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_each_persons_cell_is_a_label_of_its_own():
     items = [row | {"second": row["human"]} for row in TRUTH]
     write_spec(items, COLUMN_JUDGE, humans=["human", "second"])
     run()
-    write_spec([*reworded(items[:1], second="fail"), *items[1:]], COLUMN_JUDGE, humans=["human", "second"])
+    write_spec(
+        [*reworded(items[:1], second="fail"), *items[1:]],
+        COLUMN_JUDGE,
+        humans=["human", "second"],
+    )
     assert labels()["i001"] == {"second": "fail"}
 
 
 def weekly(week, *, questions):
     """An export that is numbered from 1, with answers and labels of its own."""
     rows = random.Random(week).sample(table(180, 4, 4, 12), 200)
-    asked = [{"question": f"Week {week}, about {n}?"} if questions else {} for n in range(200)]
-    return [row | {"id": n, "answer": f"Reply {n} of week {week}"} | asked[n] for n, row in enumerate(rows)]
+    asked = [
+        {"question": f"Week {week}, about {n}?"} if questions else {}
+        for n in range(200)
+    ]
+    return [
+        row | {"id": n, "answer": f"Reply {n} of week {week}"} | asked[n]
+        for n, row in enumerate(rows)
+    ]
 
 
 @pytest.mark.parametrize("questions", [False, True])
@@ -116,7 +136,10 @@ def test_an_export_that_reuses_its_ids_holds_new_items(questions):
 def test_the_few_labels_that_changed_with_their_answers_make_no_judge_ready():
     """They hold as many fails as passes, which would flatter kappa."""
     for week in range(2):
-        rows = [row | {"question": f"About {row['id']}?"} for row in weekly(week, questions=False)]
+        rows = [
+            row | {"question": f"About {row['id']}?"}
+            for row in weekly(week, questions=False)
+        ]
         write_spec(rows, COLUMN_JUDGE, gate={"kappa": "at least 0.1"})
         run()
     assert not result()["ready"]
@@ -134,15 +157,24 @@ STILL_STALE = {
         {},
     ),
     "labels respelt": (
-        [row | {"human": WORDS[row["human"]], "judge": WORDS[row["judge"]]} for row in REPLACED],
+        [
+            row | {"human": WORDS[row["human"]], "judge": WORDS[row["judge"]]}
+            for row in REPLACED
+        ],
         {"criteria": {"correct": {"scale": ["good", "bad"], "passing": ["good"]}}},
     ),
     "column renamed": (
-        [{name.replace("human", "lead"): cell for name, cell in row.items()} for row in REPLACED],
+        [
+            {name.replace("human", "lead"): cell for name, cell in row.items()}
+            for row in REPLACED
+        ],
         {"humans": ["lead"]},
     ),
     "rows copied": (REPLACED + [row | {"id": f"{row['id']}b"} for row in REPLACED], {}),
-    "old text kept": (REPLACED + [row | {"id": f"{row['id']}b", "human": ""} for row in ASKED], {}),
+    "old text kept": (
+        REPLACED + [row | {"id": f"{row['id']}b", "human": ""} for row in ASKED],
+        {},
+    ),
 }
 
 
@@ -172,14 +204,19 @@ def test_a_correction_lapses_when_the_cell_that_it_corrected_changes():
 
 
 def export(rows, name="new.csv"):
-    return write_csv(name, [{key: row[key] for key in ("id", "answer", "judge")} for row in rows])
+    return write_csv(
+        name, [{key: row[key] for key in ("id", "answer", "judge")} for row in rows]
+    )
 
 
 def catching_half(items):
     return [row | {"judge": "pass"} if n % 2 else row for n, row in enumerate(items)]
 
 
-OWN = [row | {"id": f"own{row['id']}", "answer": f"Own {row['answer']}"} for row in table(12, 0, 0, 12)]
+OWN = [
+    row | {"id": f"own{row['id']}", "answer": f"Own {row['answer']}"}
+    for row in table(12, 0, 0, 12)
+]
 
 
 @pytest.mark.parametrize("has_run", [False, True])
@@ -194,7 +231,9 @@ def test_saved_verdicts_follow_the_file_that_they_came_from(has_run):
 
 @pytest.mark.parametrize("has_run", [False, True])
 @pytest.mark.parametrize("file_stays", [False, True])
-def test_a_new_export_outdates_saved_verdicts_until_they_are_read_again(has_run, file_stays):
+def test_a_new_export_outdates_saved_verdicts_until_they_are_read_again(
+    has_run, file_stays
+):
     write_spec(OWN, COLUMN_JUDGE)
     label_truly(Page(file=export(TRUTH)))
     if has_run:
@@ -207,17 +246,26 @@ def test_a_new_export_outdates_saved_verdicts_until_they_are_read_again(has_run,
         assert (value("fails_caught"), result()["counts"]["outdated"]) == (0.5, 80)
     assert Page(file=export(catching_half(TRUTH), "again.csv")).desk.renewed == 80
     Path("again.csv").unlink()
-    assert (run().code, result()["n"], value("fails_caught"), report()["warnings"]) == (1, 104, 0.5, [])
+    assert (run().code, result()["n"], value("fails_caught"), report()["warnings"]) == (
+        1,
+        104,
+        0.5,
+        [],
+    )
 
 
-@pytest.mark.parametrize("replace", [catching_half, lambda items: reworded(items, id="")])
+@pytest.mark.parametrize(
+    "replace", [catching_half, lambda items: reworded(items, id="")]
+)
 def test_a_sheet_without_labels_of_its_own_outdates_them_too(replace):
     own = [row | {"human": ""} for row in OWN]
     write_spec(own, COLUMN_JUDGE)
     page = Page(file=export(TRUTH))
     by_id = {row["id"]: row["human"] for row in TRUTH}
     for _ in range(page.view["left"]):
-        page.save(by_id[page.item]) if page.item in by_id else page.do("skip", **page.view["subject"])
+        page.save(by_id[page.item]) if page.item in by_id else page.do(
+            "skip", **page.view["subject"]
+        )
     assert run().code == 0
     write_spec(replace(own), COLUMN_JUDGE)
     outcome = run()
@@ -233,7 +281,9 @@ def test_a_better_judges_export_keeps_the_labels_whose_verdicts_did_not_change()
 
 
 def test_drift_does_not_vanish_with_the_file_that_showed_it():
-    write_spec(OWN, COLUMN_JUDGE, gate={"agreement": "at least 50%", "drift": "not detected"})
+    write_spec(
+        OWN, COLUMN_JUDGE, gate={"agreement": "at least 50%", "drift": "not detected"}
+    )
     label_truly(Page(file=export(TRUTH)))
     run()
     export(catching_half(TRUTH))
@@ -246,7 +296,11 @@ def test_drift_shows_in_an_export_without_text_that_reuses_its_ids():
     for week, counts in enumerate([(149, 1, 1, 149), (122, 28, 28, 122)]):
         rows = random.Random(week).sample(table(*counts), 300)
         write_spec(
-            [{"id": n, "human": r["human"], "judge": r["judge"]} for n, r in enumerate(rows)], COLUMN_JUDGE
+            [
+                {"id": n, "human": r["human"], "judge": r["judge"]}
+                for n, r in enumerate(rows)
+            ],
+            COLUMN_JUDGE,
         )
         run()
     assert result()["drift"]["detected"]
@@ -268,23 +322,37 @@ def test_more_rows_another_spelling_or_next_weeks_file_outdate_nothing():
     label_truly(Page(file=export(TRUTH)))
     run()
     export(unlabelled(5))
-    write_spec([*(row | {"judge": row["judge"].upper()} for row in OWN), *unlabelled(3)], COLUMN_JUDGE)
+    write_spec(
+        [*(row | {"judge": row["judge"].upper()} for row in OWN), *unlabelled(3)],
+        COLUMN_JUDGE,
+    )
     assert (run().code, result()["n"], report()["warnings"]) == (0, 104, [])
 
 
 def test_only_the_fields_that_the_spec_uses_are_saved():
     write_spec(
         [
-            row | {"topic": "a", "email": "Own at <own@example.com>", "account_summary": "All paid up"}
+            row
+            | {
+                "topic": "a",
+                "email": "Own at <own@example.com>",
+                "account_summary": "All paid up",
+            }
             for row in OWN
         ],
         COLUMN_JUDGE,
         segments=["topic"],
     )
-    private = {"email": "Kim at <kim@example.com>", "account_summary": "Owes us a lot", "phone": "555 0100"}
+    private = {
+        "email": "Kim at <kim@example.com>",
+        "account_summary": "Owes us a lot",
+        "phone": "555 0100",
+    }
     write_csv("new.csv", unlabelled(1, topic="b", **private))
     Page(file="new.csv").save("pass")
-    assert [text for text in private.values() if text in FILE.read_text(encoding="utf-8")] == []
+    assert [
+        text for text in private.values() if text in FILE.read_text(encoding="utf-8")
+    ] == []
     Path("new.csv").unlink()
     assert loaded()["u000"].fields == unlabelled(1, topic="b")[0]
 
@@ -299,9 +367,14 @@ def test_a_field_that_a_later_prompt_needs_is_fetched_from_the_file():
 
 
 def test_new_rows_with_a_stock_answer_and_another_conversation_are_offered():
-    write_spec([row | {"transcript": f"Customer: about {row['id']}"} for row in OWN], COLUMN_JUDGE)
+    write_spec(
+        [row | {"transcript": f"Customer: about {row['id']}"} for row in OWN],
+        COLUMN_JUDGE,
+    )
     stock = {"answer": OWN[0]["answer"], "judge": "pass"}
-    write_csv("new.csv", [stock | {"transcript": f"Customer: order {n}"} for n in range(3)])
+    write_csv(
+        "new.csv", [stock | {"transcript": f"Customer: order {n}"} for n in range(3)]
+    )
     assert len(Page(file="new.csv").save_all("pass")) == 3
     assert len(labels()) == 27
 
@@ -310,10 +383,14 @@ def test_new_rows_with_a_stock_answer_and_another_conversation_are_offered():
 def test_the_review_file_means_the_same_in_any_row_order(seed):
     rng = random.Random(seed)
     write_spec(unlabelled(6), COLUMN_JUDGE)
-    write_csv("new.csv", [row | {"answer": f"Other {row['answer']}"} for row in unlabelled(6)])
+    write_csv(
+        "new.csv", [row | {"answer": f"Other {row['answer']}"} for row in unlabelled(6)]
+    )
     page = Page(file="new.csv")
     while "subject" in page.view:
-        page.undo() if page.view["last"] and rng.random() < 0.4 else page.save(rng.choice(("pass", "fail")))
+        page.undo() if page.view["last"] and rng.random() < 0.4 else page.save(
+            rng.choice(("pass", "fail"))
+        )
     page.undo()
     Page("disagreements").save("pass", bucket="label was wrong", note="Mine.")
     Page("second opinion", who="rater_2").save_all("pass")
@@ -348,8 +425,17 @@ def test_a_time_that_a_spreadsheet_rewrote_is_named_where_it_matters():
 
 
 def git(*arguments):
-    settings = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    return subprocess.run(["git", *settings, *arguments], capture_output=True, check=False).returncode
+    settings = [
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.com",
+        "-c",
+        "commit.gpgsign=false",
+    ]
+    return subprocess.run(
+        ["git", *settings, *arguments], capture_output=True, check=False
+    ).returncode
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -373,7 +459,10 @@ def test_two_peoples_labels_are_all_there_after_a_git_merge(attributes, file_is_
         git("add", "-A")
         git("commit", "-m", who)
     assert git("merge", "rater_1") == (1 if attributes else 0)
-    assert {who: {name for name, people in labels().items() if who in people} for who in given} == given
+    assert {
+        who: {name for name, people in labels().items() if who in people}
+        for who in given
+    } == given
     Page(who="rater_3").save("fail")
     assert run().code < 2
 
@@ -384,7 +473,10 @@ def test_a_renamed_criterion_says_how_to_keep_its_labels():
     run()
     write_spec(BARE, COLUMN_JUDGE, criteria={"accurate": {}})
     outcome = run()
-    assert (outcome.code, "add the line 'formerly: correct' under accurate" in outcome.text) == (2, True)
+    assert (
+        outcome.code,
+        "add the line 'formerly: correct' under accurate" in outcome.text,
+    ) == (2, True)
     write_spec(BARE, COLUMN_JUDGE, criteria={"accurate": {"formerly": "correct"}})
     assert (run().code, result()["n"], len(report()["history"])) == (0, 80, 1)
     assert Page().undo()["left"] == 1

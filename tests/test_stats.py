@@ -29,7 +29,9 @@ def two_raters(rng, k, n):
 
 
 def tables(k):
-    return st.lists(st.integers(0, 12), min_size=k * k, max_size=k * k).map(lambda c: np.reshape(c, (k, k)))
+    return st.lists(st.integers(0, 12), min_size=k * k, max_size=k * k).map(
+        lambda c: np.reshape(c, (k, k))
+    )
 
 
 @pytest.fixture
@@ -38,7 +40,7 @@ def rng():
 
 
 def test_the_product_never_imports_scipy():
-    code = "import sys, judgecal.jobs.score; sys.exit('scipy' in sys.modules)"
+    code = "import sys, judgecal.workflows.score; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -52,20 +54,28 @@ def test_the_product_never_imports_scipy():
 )
 def test_kappa_and_its_interval(counts, value, interval):
     assert kappa.value(two_by_two(*counts)) == value
-    assert kappa.interval(two_by_two(*counts), "kappa", value) == approx(interval, abs=0.01)
+    assert kappa.interval(two_by_two(*counts), "kappa", value) == approx(
+        interval, abs=0.01
+    )
 
 
 def test_ten_items_cannot_show_that_a_judge_is_worse_than_chance():
     """With so few items the sampled ends have a standard error of 0.005."""
     assert kappa.value(two_by_two(1, 1, 5, 3)) == -1 / 14
-    assert kappa.interval(two_by_two(1, 1, 5, 3), "kappa", -1 / 14) == approx((-0.50, 0.38), abs=3 * 0.005)
+    assert kappa.interval(two_by_two(1, 1, 5, 3), "kappa", -1 / 14) == approx(
+        (-0.50, 0.38), abs=3 * 0.005
+    )
 
 
 def test_weighted_kappa_and_its_interval():
-    counts = np.diag([3, 4, 5, 6, 5]) + np.diag([1, 1, 2, 1], 1) + np.diag([0, 1, 0, 1], -1)
+    counts = (
+        np.diag([3, 4, 5, 6, 5]) + np.diag([1, 1, 2, 1], 1) + np.diag([0, 1, 0, 1], -1)
+    )
     value = kappa.value(counts, "weighted_kappa")
     assert value == approx(0.9296, abs=5e-5)
-    assert kappa.interval(counts, "weighted_kappa", value) == approx((0.71, 0.97), abs=0.01)
+    assert kappa.interval(counts, "weighted_kappa", value) == approx(
+        (0.71, 0.97), abs=0.01
+    )
 
 
 def test_kappa_of_four_fifths_is_exactly_the_threshold():
@@ -86,16 +96,26 @@ def test_coefficients_agree_with_scikit_learn_and_scipy(rng, k):
         assert kappa.value(counts) == approx(cohen_kappa_score(first, second))
         quadratic = cohen_kappa_score(first, second, labels=labels, weights="quadratic")
         assert kappa.value(counts, "weighted_kappa") == approx(quadratic)
-        assert kappa.value(counts, "spearman") == approx(stats.spearmanr(first, second).statistic)
+        assert kappa.value(counts, "spearman") == approx(
+            stats.spearmanr(first, second).statistic
+        )
 
 
-@pytest.mark.parametrize(("upper", "off_diagonal", "share"), [(False, 1, 0.025), (True, 0.5, 0.975)])
-def test_an_end_of_the_interval_is_that_of_a_plain_dirichlet(rng, upper, off_diagonal, share):
+@pytest.mark.parametrize(
+    ("upper", "off_diagonal", "share"), [(False, 1, 0.025), (True, 0.5, 0.975)]
+)
+def test_an_end_of_the_interval_is_that_of_a_plain_dirichlet(
+    rng, upper, off_diagonal, share
+):
     counts = np.array([[9, 0, 1], [2, 7, 0], [0, 0, 4]])
-    draws = rng.dirichlet((counts + np.where(np.eye(3), 1 / 3, off_diagonal / 6)).ravel(), 100_000)
+    draws = rng.dirichlet(
+        (counts + np.where(np.eye(3), 1 / 3, off_diagonal / 6)).ravel(), 100_000
+    )
     draws = draws.reshape(-1, 3, 3)
     chance = (draws.sum(1) * draws.sum(2)).sum(1)
-    expected = np.quantile((np.trace(draws, axis1=1, axis2=2) - chance) / (1 - chance), share)
+    expected = np.quantile(
+        (np.trace(draws, axis1=1, axis2=2) - chance) / (1 - chance), share
+    )
     assert kappa.bound(counts, "kappa", upper=upper) == approx(expected, abs=0.01)
 
 
@@ -108,25 +128,36 @@ def test_a_coefficient_is_symmetric_and_bounded(counts, statistic):
 
 @given(tables(3), st.lists(st.integers(0, 3), min_size=3, max_size=3), st.booleans())
 def test_no_other_wrong_labels_give_a_lower_kappa(counts, lost, weighted):
-    statistic, counts = "weighted_kappa" if weighted else "kappa", counts + np.eye(3, dtype=int)
+    statistic, counts = (
+        "weighted_kappa" if weighted else "kappa",
+        counts + np.eye(3, dtype=int),
+    )
 
     def with_labels(choice):
-        return kappa.value(counts + np.eye(3, dtype=int)[list(choice)] * np.array(lost)[:, None], statistic)
+        return kappa.value(
+            counts + np.eye(3, dtype=int)[list(choice)] * np.array(lost)[:, None],
+            statistic,
+        )
 
-    wrong = product(*([column for column in range(3) if column != row] for row in range(3)))
-    assert with_labels(missing.worst_labels(counts, np.array(lost), weighted=weighted)) == min(
-        map(with_labels, wrong)
+    wrong = product(
+        *([column for column in range(3) if column != row] for row in range(3))
     )
+    assert with_labels(
+        missing.worst_labels(counts, np.array(lost), weighted=weighted)
+    ) == min(map(with_labels, wrong))
 
 
 @given(tables(4), st.lists(st.integers(0, 3), min_size=1, max_size=3))
 def test_no_other_labels_give_a_lower_spearmans_rho(counts, rows):
     counts = counts // 4 + 3 * np.eye(4, dtype=int)
     others = [
-        counts + kappa.table(np.array(rows), np.array(c), 4) for c in product(range(4), repeat=len(rows))
+        counts + kappa.table(np.array(rows), np.array(c), 4)
+        for c in product(range(4), repeat=len(rows))
     ]
     worst = missing.worst_table(counts, np.bincount(rows, minlength=4), "spearman")
-    assert kappa.value(worst, "spearman") == min(kappa.value(other, "spearman") for other in others)
+    assert kappa.value(worst, "spearman") == min(
+        kappa.value(other, "spearman") for other in others
+    )
 
 
 def test_wilson_reference_values():
@@ -138,7 +169,9 @@ def test_wilson_reference_values():
 @given(st.integers(0, 300), st.integers(1, 300))
 def test_wilson_agrees_with_statsmodels(hits, misses):
     n = hits + misses
-    assert rates.wilson(hits, n) == approx(proportion_confint(hits, n, method="wilson"), abs=1e-12)
+    assert rates.wilson(hits, n) == approx(
+        proportion_confint(hits, n, method="wilson"), abs=1e-12
+    )
     assert (rates.above(hits, n, 0.1) < 0.05) == (rates.wilson(hits, n)[0] > 0.1)
 
 
@@ -161,10 +194,14 @@ def test_eight_cases_of_three_widen_kappas_interval():
 def test_the_design_effect_is_the_ratio_of_two_jackknives(rng):
     cases = np.repeat(np.arange(12), 5)
     human = rng.randint(3, size=60)
-    judge = np.where(rng.rand(60) < np.where(cases < 4, 0.7, 0.05), (human + 1) % 3, human)
+    judge = np.where(
+        rng.rand(60) < np.where(cases < 4, 0.7, 0.05), (human + 1) % 3, human
+    )
 
     def jackknife(groups):
-        without = [kappa.table(human[groups != g], judge[groups != g], 3) for g in set(groups)]
+        without = [
+            kappa.table(human[groups != g], judge[groups != g], 3) for g in set(groups)
+        ]
         return (len(without) - 1) * np.var([kappa.value(counts) for counts in without])
 
     ratio = jackknife(cases) / jackknife(np.arange(60))
@@ -181,7 +218,8 @@ def test_a_case_is_worth_between_one_item_and_all_of_its_items():
 
 
 @pytest.mark.parametrize(
-    ("hits", "n", "more"), [(14, 14, (21, 21)), (19, 20, (33, 119)), (12, 14, (55, None))]
+    ("hits", "n", "more"),
+    [(14, 14, (21, 21)), (19, 20, (33, 119)), (12, 14, (55, None))],
 )
 def test_how_many_more_items_confirm_ninety_percent(hits, n, more):
     assert rates.more_needed(hits, n, 0.9) == more
@@ -189,10 +227,16 @@ def test_how_many_more_items_confirm_ninety_percent(hits, n, more):
 
 @pytest.mark.parametrize(("misses", "needed"), [(0, 35), (1, 53), (2, 69)])
 def test_the_fewest_fails_that_confirm_ninety_percent(misses, needed):
-    assert rates.wilson(needed - misses, needed)[0] >= 0.9 > rates.wilson(needed - 1 - misses, needed - 1)[0]
+    assert (
+        rates.wilson(needed - misses, needed)[0]
+        >= 0.9
+        > rates.wilson(needed - 1 - misses, needed - 1)[0]
+    )
 
 
-@pytest.mark.parametrize(("x", "y", "p"), [(5, 2, 0.2890625), (5, 0, 0.03125), (0, 0, 1), (3, 3, 1)])
+@pytest.mark.parametrize(
+    ("x", "y", "p"), [(5, 2, 0.2890625), (5, 0, 0.03125), (0, 0, 1), (3, 3, 1)]
+)
 def test_sign_test_reference_values(x, y, p):
     assert significance.sign_test(x, y) == significance.sign_test(y, x) == approx(p)
 
@@ -224,7 +268,9 @@ def test_one_stratum_agrees_with_scipys_hypergeometric(cells):
     a, b, c, d = cells
     chances = stats.hypergeom(sum(cells), a + c, a + b)
     expected = chances.sf(a) + chances.pmf(a) / 2
-    assert significance.stratified_test([(a, a + b, c, c + d)]) == approx(expected, abs=1e-9)
+    assert significance.stratified_test([(a, a + b, c, c + d)]) == approx(
+        expected, abs=1e-9
+    )
 
 
 def test_cases_change_sign_as_a_whole():
@@ -234,18 +280,24 @@ def test_cases_change_sign_as_a_whole():
 @given(st.lists(st.integers(-4, 4).filter(bool), min_size=1, max_size=8))
 def test_the_gain_test_agrees_with_trying_every_sign(nets):
     sums = np.array(list(product((1, -1), repeat=len(nets)))) @ nets
-    assert significance.gain_test(nets) == approx((sums > sum(nets)).mean() + (sums == sum(nets)).mean() / 2)
+    assert significance.gain_test(nets) == approx(
+        (sums > sum(nets)).mean() + (sums == sum(nets)).mean() / 2
+    )
 
 
 def test_the_interval_of_a_change_in_kappa():
     human = np.array([0] * 10 + [1] * 14)
     old = np.array([0] * 12 + [1] * 12)
-    assert kappa.change_interval(human, old, human, 2, "kappa") == approx((-0.07, 0.43), abs=0.01)
+    assert kappa.change_interval(human, old, human, 2, "kappa") == approx(
+        (-0.07, 0.43), abs=0.01
+    )
 
 
 def test_the_interval_of_a_paired_difference():
     spread = 1.959964 * (8 - 9 / 42) ** 0.5
-    assert rates.difference_interval(5, 2, 40) == approx(((3 - spread) / 42, (3 + spread) / 42))
+    assert rates.difference_interval(5, 2, 40) == approx(
+        ((3 - spread) / 42, (3 + spread) / 42)
+    )
 
 
 def test_holm_reference_values():
@@ -254,18 +306,24 @@ def test_holm_reference_values():
 
 def test_holm_agrees_with_statsmodels(rng):
     p_values = list(rng.rand(20) ** 4)
-    assert significance.holm(p_values) == approx(multipletests(p_values, method="holm")[1])
+    assert significance.holm(p_values) == approx(
+        multipletests(p_values, method="holm")[1]
+    )
 
 
 def test_rank_test_reference_values():
-    effect, _, p = significance.rank_test(np.arange(10, 70, 10), np.arange(6) > 3, np.zeros(6, dtype=int))
+    effect, _, p = significance.rank_test(
+        np.arange(10, 70, 10), np.arange(6) > 3, np.zeros(6, dtype=int)
+    )
     assert (effect, p) == (1, approx(0.0641, abs=5e-5))
 
 
 def test_the_rank_test_on_one_label_is_mann_whitney(rng):
     values, group = rng.randint(12, size=60), rng.rand(60) < 0.4
     effect, _, p = significance.rank_test(values, group, np.zeros(60, dtype=int))
-    expected = stats.mannwhitneyu(values[group], values[~group], use_continuity=False, method="asymptotic")
+    expected = stats.mannwhitneyu(
+        values[group], values[~group], use_continuity=False, method="asymptotic"
+    )
     assert (effect * group.sum() * (~group).sum(), p) == approx(tuple(expected))
 
 
@@ -285,15 +343,25 @@ def test_agreement_among_raters_reference_values():
 
 @pytest.mark.parametrize("k", [2, 3, 7])
 def test_agreement_among_raters_agrees_with_the_libraries(rng, k):
-    ratings = np.where(rng.rand(50, 4) < 0.6, rng.randint(k, size=(50, 1)), rng.randint(k, size=(50, 4)))
-    assert raters.fleiss_kappa(ratings, k) == approx(fleiss_kappa(aggregate_raters(ratings)[0]))
+    ratings = np.where(
+        rng.rand(50, 4) < 0.6,
+        rng.randint(k, size=(50, 1)),
+        rng.randint(k, size=(50, 4)),
+    )
+    assert raters.fleiss_kappa(ratings, k) == approx(
+        fleiss_kappa(aggregate_raters(ratings)[0])
+    )
     ratings[rng.rand(50, 4) < 0.3] = -1
     for level in ("nominal", "ordinal"):
-        expected = krippendorff.alpha(np.where(ratings < 0, np.nan, ratings).T, level_of_measurement=level)
+        expected = krippendorff.alpha(
+            np.where(ratings < 0, np.nan, ratings).T, level_of_measurement=level
+        )
         assert raters.alpha(ratings, k, ordinal=level == "ordinal") == approx(expected)
 
 
-@pytest.mark.parametrize(("epsilon", "p", "won"), [(0.2, 0.00969, 1), (0.1, 0.21057, 0)])
+@pytest.mark.parametrize(
+    ("epsilon", "p", "won"), [(0.2, 0.00969, 1), (0.1, 0.21057, 0)]
+)
 def test_alternative_annotator_reference_values(epsilon, p, won):
     ratings, judge = np.zeros((40, 3), dtype=int), (np.arange(40) >= 36).astype(int)
     ratings[np.arange(6), np.arange(6) // 2] = 1

@@ -6,27 +6,53 @@ from hypothesis import strategies as st
 from jinja2.sandbox import SandboxedEnvironment
 from support import SPEC, judgecal, table, write_spec
 
-from judgecal import limits
-from judgecal.spec.templates import BadTemplate, PastLimit, template
+from judgecal.core import limits
+from judgecal.judges.prompts.templates import BadTemplate, PastLimit, template
 
 LONG = {"answer": "Some words, and more.\n" * 20_000}
-LINES = "{% for line in answer.splitlines() %}{{ loop.index }}. {{ line | trim }}\n{% endfor %}"
+LINES = (
+    "{% for line in answer.splitlines() %}{{ loop.index }}. {{ line | trim }}\n{%"
+    " endfor %}"
+)
 COSTLY = "{% for n in range(9000) %}{% endfor %}{{ answer }}"
 
 ORDINARY = [
     LINES,
-    "{% set lines = answer.split('\n') %}{% for n in range(lines | length) %}{{ lines[n][:9] }}{% endfor %}",
-    "{% for word in answer.split() if word.lower() in ['some', 'a'] %}{{ word ~ loop.last }}{% endfor %}",
-    "{{ answer | tojson }} {{ {'b': [answer], 'a': 1} | tojson(indent=2) }} {{ answer | tojson + '<' }}",
-    "{{ answer | truncate(20) | upper }} {{ answer | title | replace('A', 'b') }} {{ answer | int + 1 }}",
-    "{{ answer.split() | sort(reverse=true) | join(', ') }} {{ answer[:5] | list }} {{ answer.strip('a.') }}",
-    "{% for key, text in {'x': answer}.items() %}{{ (key, text | length is even) }}{% endfor %}",
-    "{{ notes | default('none') }} {{ notes is defined }} {{ 1 < answer | length < 9 }} {{ -7 // 2 }}",
+    (
+        "{% set lines = answer.split('\n') %}{% for n in range(lines | length) %}{{"
+        " lines[n][:9] }}{% endfor %}"
+    ),
+    (
+        "{% for word in answer.split() if word.lower() in ['some', 'a'] %}{{ word ~"
+        " loop.last }}{% endfor %}"
+    ),
+    (
+        "{{ answer | tojson }} {{ {'b': [answer], 'a': 1} | tojson(indent=2) }} {{"
+        " answer | tojson + '<' }}"
+    ),
+    (
+        "{{ answer | truncate(20) | upper }} {{ answer | title | replace('A', 'b') }}"
+        " {{ answer | int + 1 }}"
+    ),
+    (
+        "{{ answer.split() | sort(reverse=true) | join(', ') }} {{ answer[:5] | list }}"
+        " {{ answer.strip('a.') }}"
+    ),
+    (
+        "{% for key, text in {'x': answer}.items() %}{{ (key, text | length is even)"
+        " }}{% endfor %}"
+    ),
+    (
+        "{{ notes | default('none') }} {{ notes is defined }} {{ 1 < answer | length <"
+        " 9 }} {{ -7 // 2 }}"
+    ),
 ]
 
 
 def assert_as_jinja(source, fields):
-    jinja = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(source)
+    jinja = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(
+        source
+    )
     assert template(source).render(fields, {}) == jinja.render(fields).strip()
 
 
@@ -67,7 +93,10 @@ def test_a_long_field_is_within_the_budget(source):
 )
 def test_every_operation_in_a_loop_is_paid_for(monkeypatch, expression):
     monkeypatch.setattr(limits, "TEMPLATE_STEPS", 1_000_000)
-    source = "{% set numbers = range(9999) | list %}{% for n in range(999) %}{{ X }}{% endfor %}"
+    source = (
+        "{% set numbers = range(9999) | list %}{% for n in range(999) %}{{ X }}{%"
+        " endfor %}"
+    )
     with pytest.raises(PastLimit, match="1,000,000 steps"):
         template(source.replace("X", expression)).render(LONG, {})
 
@@ -82,7 +111,10 @@ def test_every_operation_in_a_loop_is_paid_for(monkeypatch, expression):
         "{{ answer | join(answer) }}",
         "{% set a = [1] %}" + "{% set a = [a, a] %}" * 60,
         "{% for n in range(99999) %}" + "{% if n %}{% endif %}" * 99 + "{% endfor %}",
-        "{{ answer | replace('Some words, and more.\n', 'ffffffffffffffffffff') | int(base=16) // 7 }}",
+        (
+            "{{ answer | replace('Some words, and more.\n', 'ffffffffffffffffffff') |"
+            " int(base=16) // 7 }}"
+        ),
     ],
     ids=lambda source: source[:30],
 )
@@ -132,7 +164,10 @@ def test_a_missing_field_called_credit_limit_does_not_hide_other_mistakes():
     items = table(2, 0, 0, 1)
     items[0]["credit_limit"] = "500"
     items[1]["plan"] = "Basic"
-    write_spec(items, {"one": {"prompt": "{{ credit_limit }}"}, "two": {"prompt": "{{ plan }}"}})
+    write_spec(
+        items,
+        {"one": {"prompt": "{{ credit_limit }}"}, "two": {"prompt": "{{ plan }}"}},
+    )
     output = judgecal("check", SPEC).output
     assert output.count("this item has no 'credit_limit'") == 2
     assert output.count("this item has no 'plan'") == 2
@@ -140,4 +175,6 @@ def test_a_missing_field_called_credit_limit_does_not_hide_other_mistakes():
 
 def test_a_missing_part_is_not_blamed_on_a_field_of_the_same_name():
     with pytest.raises(BadTemplate, match="something that is not there"):
-        template("{% if notes %}{% endif %}{{ answer.notes }}").render({"answer": "Hi"}, {})
+        template("{% if notes %}{% endif %}{{ answer.notes }}").render(
+            {"answer": "Hi"}, {}
+        )

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from support import SPEC, judgecal, result, run, value, write_csv, write_spec
 
-from judgecal.errors import Problems
-from judgecal.spec.tables import read_table
+from judgecal.core.errors import Problems
+from judgecal.files.formats import read_table
 
 METRICS = {
     "agreement": "agreement",
@@ -26,7 +26,9 @@ def wild(data):
 
 def expected(wild, name):
     return next(
-        entry["expected"] for entry in json.loads((wild / "index.json").read_bytes()) if entry["file"] == name
+        entry["expected"]
+        for entry in json.loads((wild / "index.json").read_bytes())
+        if entry["file"] == name
     )
 
 
@@ -36,7 +38,9 @@ def assert_figures(known, spec=SPEC):
     answered = result(name=Path(spec).stem)["answered_only"]
     assert answered["n"] == known["n"]
     for theirs in METRICS.keys() & known.keys():
-        assert value(METRICS[theirs], answered) == pytest.approx(known[theirs], abs=1e-6), theirs
+        assert value(METRICS[theirs], answered) == pytest.approx(
+            known[theirs], abs=1e-6
+        ), theirs
 
 
 def verdicts(column):
@@ -52,7 +56,12 @@ def rows_of(path):
 
 
 @pytest.mark.parametrize(
-    "name", ["support_drafts_pass_fail.csv", "fitness_myths_3class.csv", "recipe_bot_predictions.json"]
+    "name",
+    [
+        "support_drafts_pass_fail.csv",
+        "fitness_myths_3class.csv",
+        "recipe_bot_predictions.json",
+    ],
 )
 def test_a_draft_gives_the_known_figures_unaided(wild, name):
     judgecal("init", "--from", wild / name)
@@ -68,14 +77,21 @@ def test_two_labels_that_do_not_say_which_passes_need_one_answer(wild):
 def test_a_judge_that_no_name_gives_away_is_asked_for(wild, monkeypatch):
     monkeypatch.setattr("judgecal.cli.init.is_interactive", lambda: True)
     name = "value_alignment_mostly_blank.csv"
-    assert "1  persisted_label" in judgecal("init", "--from", wild / name, stdin="1\n").output
+    assert (
+        "1  persisted_label"
+        in judgecal("init", "--from", wild / name, stdin="1\n").output
+    )
     assert_figures(expected(wild, name), f"specs/{Path(name).stem}.yaml")
 
 
 def test_another_pair_of_columns_in_german(wild):
     name = "paper_screening_german.csv"
     write_spec(
-        str(wild / name), verdicts("agent_Gender"), ["Ja", "Nein"], passing="neither", humans=["human_Gender"]
+        str(wild / name),
+        verdicts("agent_Gender"),
+        ["Ja", "Nein"],
+        passing="neither",
+        humans=["human_Gender"],
     )
     assert_figures(expected(wild, name)["human_Gender_vs_agent_Gender"])
 
@@ -84,9 +100,15 @@ def test_unquoted_commas_are_named_and_the_mended_file_is_right(wild):
     name = "code_qa_scores_tiny.csv"
     outcome = judgecal("init", "--from", wild / name)
     assert outcome.code == 2
-    assert "row 12: this row has 11 cells, but the header on row 1 has 9. Put quotes" in outcome.output
+    assert (
+        "row 12: this row has 11 cells, but the header on row 1 has 9. Put quotes"
+        in outcome.output
+    )
     header, *rows = csv.reader((wild / name).read_text(encoding="utf-8").splitlines())
-    write_csv(name, [dict(zip(header, [*row[:8], ",".join(row[8:])], strict=True)) for row in rows])
+    write_csv(
+        name,
+        [dict(zip(header, [*row[:8], ",".join(row[8:])], strict=True)) for row in rows],
+    )
     judgecal("init", "--from", name)
     assert_figures(expected(wild, name), f"specs/{Path(name).stem}.yaml")
 
@@ -96,7 +118,9 @@ def test_a_wide_file_joins_one_criterion_of_a_long_one(wild):
         str(wild / "llm_rubric_human.tsv"),
         {"file": str(wild / "llm_rubric_judge.tsv"), "only": {"criterion": "Q0"}},
     ]
-    write_spec(items, verdicts("sample_llm"), "1-4", columns={"id": "text_id", "human": "Q0"})
+    write_spec(
+        items, verdicts("sample_llm"), "1-4", columns={"id": "text_id", "human": "Q0"}
+    )
     assert_figures(expected(wild, "llm_rubric_human.tsv"))
 
 
@@ -105,19 +129,31 @@ def joined_by_hand(people, judged, key, label, verdict, *, unique):
     times = Counter(map(key, people)) | Counter(map(key, judged))
     kept = [row for row in people if not unique or times[key(row)] == 1]
     said = {key(row): row[verdict] for row in judged}
-    return [{"human": row[label], "judge": said[key(row)]} for row in kept if key(row) in said]
+    return [
+        {"human": row[label], "judge": said[key(row)]}
+        for row in kept
+        if key(row) in said
+    ]
 
 
 @pytest.mark.parametrize(
     ("people_id", "judge_id", "words"),
-    [("paper_id", "Zotero_Key", "so nothing can be joined"), ("title", "Title", "is repeated from")],
+    [
+        ("paper_id", "Zotero_Key", "so nothing can be joined"),
+        ("title", "Title", "is repeated from"),
+    ],
 )
 def test_files_with_no_usable_id_are_not_joined(wild, people_id, judge_id, words):
     items = [
         file(wild / "paper_screening_german.csv", id=people_id),
         file(wild / "paper_screening_judge.xlsx", id=judge_id),
     ]
-    write_spec(items, verdicts("Decision"), ["Include", "Exclude", "Unclear"], humans=["human_decision"])
+    write_spec(
+        items,
+        verdicts("Decision"),
+        ["Include", "Exclude", "Unclear"],
+        humans=["human_decision"],
+    )
     outcome = run()
     assert outcome.code == 2
     assert words in outcome.output
@@ -128,14 +164,24 @@ def test_the_workbook_gives_the_known_figures_on_titles_that_are_unique(wild):
         rows_of(wild / "paper_screening_german.csv"),
         rows_of(wild / "paper_screening_judge.xlsx"),
     )
-    rows = joined_by_hand(people, judged, lambda row: row["title"], "human_decision", "decision", unique=True)
+    rows = joined_by_hand(
+        people,
+        judged,
+        lambda row: row["title"],
+        "human_decision",
+        "decision",
+        unique=True,
+    )
     write_spec(rows, verdicts("judge"), ["Include", "Exclude", "Unclear"])
     assert_figures(expected(wild, "paper_screening_judge.xlsx"))
 
 
 def test_a_join_on_an_id_that_repeats_is_refused_and_one_on_the_text_is_right(wild):
     people, judged = wild / "nq301_human.tsv", wild / "nq301_gpt4.tsv"
-    write_spec([file(people, human="Acceptable?"), file(judged, judge="Acceptable?")], verdicts("judge"))
+    write_spec(
+        [file(people, human="Acceptable?"), file(judged, judge="Acceptable?")],
+        verdicts("judge"),
+    )
     outcome = run()
     assert outcome.code == 2
     assert "row 3: the id '1' is repeated" in outcome.output
@@ -145,7 +191,14 @@ def test_a_join_on_an_id_that_repeats_is_refused_and_one_on_the_text_is_right(wi
 
     write_csv(
         "specs/a.csv",
-        joined_by_hand(rows_of(people), rows_of(judged), key, "acceptable?", "acceptable?", unique=False),
+        joined_by_hand(
+            rows_of(people),
+            rows_of(judged),
+            key,
+            "acceptable?",
+            "acceptable?",
+            unique=False,
+        ),
     )
     write_spec("a.csv", verdicts("judge"))
     assert_figures(expected(wild, "nq301_human.tsv"))
@@ -154,4 +207,7 @@ def test_a_join_on_an_id_that_repeats_is_refused_and_one_on_the_text_is_right(wi
 def test_a_missing_tab_is_named(wild):
     outcome = judgecal("init", "--from", wild / "nq301_davinci_missing_tab.tsv")
     assert outcome.code == 2
-    assert "row 2: this row has 4 cells, but the header on row 1 has 5. Add the missing tab" in outcome.output
+    assert (
+        "row 2: this row has 4 cells, but the header on row 1 has 5. Add the missing"
+        " tab" in outcome.output
+    )

@@ -23,20 +23,29 @@ from judgecal.analysis.gate import (
 )
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.people import ceiling
-from judgecal.analysis.probes import Finding, run_probes
 from judgecal.analysis.results import About, Counts, Need, Result, Wording
-from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Snapshot
 from judgecal.analysis.tradeoff import tradeoff
+from judgecal.core import verdicts
+from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.items import Item
+from judgecal.core.judge import (
+    ColumnJudge,
+    Jury,
+    ModelJudge,
+    model_judges,
+    trials_of,
+    verdict_columns,
+)
+from judgecal.core.labels import Criterion
+from judgecal.core.spec import Spec
+from judgecal.core.text import listing
 from judgecal.dataset.identity import column_between_copies
-from judgecal.judging import verdicts
-from judgecal.judging.grading import PLAIN, Grades
-from judgecal.judging.prompts import Prompter
-from judgecal.labels import Criterion
-from judgecal.model import ColumnJudge, Item, Jury, ModelJudge, Spec, model_judges, trials_of, verdict_columns
+from judgecal.judges.prompts.prompter import Prompter
+from judgecal.measures.probes.testing import Finding, run_probes
+from judgecal.measures.sample import Sample
 from judgecal.stats.distributions import Bools
-from judgecal.text import listing
 
 
 class Calibrated(NamedTuple):
@@ -54,7 +63,9 @@ def _mended(spec: Spec, grades: Grades, sample: Sample) -> Sample:
             verdicts.mended(verdict, scale.labels[human], grades.criterion, spec.unsure)
             if verdict.lost
             else verdict
-            for verdict, human in zip(grades.verdicts[PLAIN], sample.human.tolist(), strict=True)
+            for verdict, human in zip(
+                grades.verdicts[PLAIN], sample.human.tolist(), strict=True
+            )
         ]
     )
 
@@ -62,28 +73,49 @@ def _mended(spec: Spec, grades: Grades, sample: Sample) -> Sample:
 def _wording(spec: Spec, grades: Grades, wording: str | bool) -> Wording | None:
     if not isinstance(grades.judge, ModelJudge):
         return None
-    return Wording(*Prompter(grades.judge, grades.criterion, spec.unsure, wording).outline()[:2])
+    return Wording(
+        *Prompter(grades.judge, grades.criterion, spec.unsure, wording).outline()[:2]
+    )
 
 
-def _left_out(spec: Spec, criterion: Criterion, *, hides_drift: bool) -> Iterator[Minimum]:
+def _left_out(
+    spec: Spec, criterion: Criterion, *, hides_drift: bool
+) -> Iterator[Minimum]:
     """What stays when labels are left out must still be able to speak for the judge."""
     stale = spec.stale_labels.get(criterion.name, 0)
     if stale and stale > len(spec.labelled(criterion)):
-        yield Minimum(Need.LABELS, f"new labels for the {stale:,} edited items, which outnumber the rest")
+        yield Minimum(
+            Need.LABELS,
+            f"new labels for the {stale:,} edited items, which outnumber the rest",
+        )
     if hides_drift and any(bar.metric == "drift" for bar in spec.gates[criterion.name]):
-        yield Minimum(Need.LABELS, "today's verdicts for the labels that are left out, to test drift on")
+        yield Minimum(
+            Need.LABELS,
+            "today's verdicts for the labels that are left out, to test drift on",
+        )
 
 
-def _unmet(spec: Spec, deciding: Sample, history: History, now: Snapshot) -> list[Minimum]:
+def _unmet(
+    spec: Spec, deciding: Sample, history: History, now: Snapshot
+) -> list[Minimum]:
     unmet = unmet_minimums(deciding)
     if not any(minimum.need is Need.AGREEMENT for minimum in unmet):
         unmet += unguarded_agreement(deciding, spec.gates[deciding.criterion.name])
     asked = {judge.model.name for judge in model_judges(now.grades.judge)}
     answered = now.grades.usage.models
     if spec.same_model and len(answered) > len(asked):
-        unmet.append(Minimum(Need.ONE_MODEL, f"replies from one model (they are from {listing(answered)})"))
+        unmet.append(
+            Minimum(
+                Need.ONE_MODEL,
+                f"replies from one model (they are from {listing(answered)})",
+            )
+        )
     strict = [bar for bar in spec.gates[deciding.criterion.name] if bar.confirmed]
-    if strict and confirms(deciding, strict) and flattered_by(spec, deciding, strict, history, now):
+    if (
+        strict
+        and confirms(deciding, strict)
+        and flattered_by(spec, deciding, strict, history, now)
+    ):
         unmet.append(Minimum(Need.FAIR_TEST, "a fair test for its 'confirmed' bars"))
     return unmet
 
@@ -91,17 +123,32 @@ def _unmet(spec: Spec, deciding: Sample, history: History, now: Snapshot) -> lis
 def _outdated(spec: Spec, grades: Grades) -> int:
     columns = verdict_columns(grades.judge, grades.criterion)
     outdated = (item for item in spec.items if not item.outdated.isdisjoint(columns))
-    return sum(bool(item.human(grades.criterion)) and not item.repeat for item in outdated)
+    return sum(
+        bool(item.human(grades.criterion)) and not item.repeat for item in outdated
+    )
 
 
 def _calibrate(
-    spec: Spec, grades: Grades, history: History, unanimous: set[Item], *, new_baseline: bool
+    spec: Spec,
+    grades: Grades,
+    history: History,
+    unanimous: set[Item],
+    *,
+    new_baseline: bool,
 ) -> Calibrated:
-    judge, criterion, bars = grades.judge, grades.criterion, spec.gates[grades.criterion.name]
+    judge, criterion, bars = (
+        grades.judge,
+        grades.criterion,
+        spec.gates[grades.criterion.name],
+    )
     sample = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
     fair = np.array([not item.picked for item in grades.items], dtype=bool)
     decides = fair & sample.held if spec.has_holdout else fair
-    measured, deciding, snapshot = sample.where(fair), sample.where(decides), Snapshot(spec, grades, sample)
+    measured, deciding, snapshot = (
+        sample.where(fair),
+        sample.where(decides),
+        Snapshot(spec, grades, sample),
+    )
 
     def probe(among: Bools) -> dict[str, Finding]:
         these = among.copy()
@@ -123,9 +170,13 @@ def _calibrate(
     baseline = None if new_baseline else history.baseline(snapshot)
     drift = None
     if baseline:
-        drift = drift_since(baseline, snapshot, measured.once, history.drifting_since(snapshot))
+        drift = drift_since(
+            baseline, snapshot, measured.once, history.drifting_since(snapshot)
+        )
     outdated = _outdated(spec, grades)
-    unmet += _left_out(spec, criterion, hides_drift=bool(baseline and outdated and drift is None))
+    unmet += _left_out(
+        spec, criterion, hides_drift=bool(baseline and outdated and drift is None)
+    )
     checks = apply_gate(deciding, bars, findings, drift, advise=judge is spec.candidate)
     ready, certainty = overall(checks, unmet)
     needs = [minimum.need for minimum in unmet]
@@ -134,12 +185,16 @@ def _calibrate(
         doubted = doubts(spec, deciding, history, snapshot, drift)
     if doubted and ready:
         certainty = "provisional"
-    losses = bool(sample.lost.any()) or any(finding.probe.lost for finding in findings.values())
+    losses = bool(sample.lost.any()) or any(
+        finding.probe.lost for finding in findings.values()
+    )
     incomplete = (
         losses
         and not ready
         and not {Need.ONE_MODEL, Need.FAIR_TEST}.intersection(needs)
-        and clears_without_losses(_mended(spec, grades, sample).where(decides), bars, findings, drift)
+        and clears_without_losses(
+            _mended(spec, grades, sample).where(decides), bars, findings, drift
+        )
     )
     figures, segments = deciding.figures(), by_segment(measured, spec.segments)
     lists = entries.listed(spec, grades, sample, segments, unanimous)
@@ -147,7 +202,11 @@ def _calibrate(
     result = Result(
         judge=judge.name,
         criterion=criterion.name,
-        kind="jury" if isinstance(judge, Jury) else "verdicts" if isinstance(judge, ColumnJudge) else "model",
+        kind="jury"
+        if isinstance(judge, Jury)
+        else "verdicts"
+        if isinstance(judge, ColumnJudge)
+        else "model",
         model=judge.model.name if isinstance(judge, ModelJudge) else None,
         trials=trials_of(judge, criterion, spec.trials),
         ready=ready,
@@ -171,7 +230,9 @@ def _calibrate(
             outdated=outdated,
             picked=int((~fair).sum()),
         ),
-        buckets=dict(Counter(entry.bucket or "" for entry in lists.disagreements).most_common()),
+        buckets=dict(
+            Counter(entry.bucket or "" for entry in lists.disagreements).most_common()
+        ),
         probes={name: finding.probe for name, finding in findings.items()},
         segments=segments,
         tradeoff=tradeoff(deciding, grades.verdicts[PLAIN]) if may_abstain else [],
@@ -195,17 +256,27 @@ def _strength(calibrated: Calibrated) -> float:
 
 
 def calibrate(
-    spec: Spec, everyone: Sequence[Grades], history: History, *, new_baseline: bool = False
+    spec: Spec,
+    everyone: Sequence[Grades],
+    history: History,
+    *,
+    new_baseline: bool = False,
 ) -> list[Calibrated]:
     """The results of every judge on one criterion, each compared with the judge before it."""
     unanimous = entries.outvoted(everyone)
     found = {
-        grades.judge: _calibrate(spec, grades, history, unanimous, new_baseline=new_baseline)
+        grades.judge: _calibrate(
+            spec, grades, history, unanimous, new_baseline=new_baseline
+        )
         for grades in everyone
     }
     previous: Calibrated | None = None
     for judge, own in found.items():
-        members = [found[m] for m in judge.members if m in found] if isinstance(judge, Jury) else []
+        members = (
+            [found[m] for m in judge.members if m in found]
+            if isinstance(judge, Jury)
+            else []
+        )
         if other := max(members, key=_strength, default=previous):
             own.result.comparison = compare(
                 other.result.judge, other.measured, own.measured, spec.has_holdout
@@ -216,18 +287,27 @@ def calibrate(
 
 def about(spec: Spec, criterion: Criterion, history: History) -> About:
     labelled = spec.labelled(criterion)
-    touched = {*labelled, *(item for item in spec.items if item.labels.get(criterion.name))}
+    touched = {
+        *labelled,
+        *(item for item in spec.items if item.labels.get(criterion.name)),
+    }
     repeats = sum(item.repeat for item in touched)
     column = column_between_copies(labelled, spec.layout)
     stale = spec.stale_labels.get(criterion.name, 0)
-    reviews = [(item, review) for item in spec.items if (review := (item.reviews or {}).get(criterion.name))]
+    reviews = [
+        (item, review)
+        for item in spec.items
+        if (review := (item.reviews or {}).get(criterion.name))
+    ]
     looks = history.holdout_looks(criterion) if spec.has_holdout else None
     return About(
         name=criterion.name,
         description=criterion.description,
         scale=criterion.scale.kind,
         labels=list(criterion.scale.labels),
-        passing=[label for label in criterion.scale.labels if label in criterion.passing],
+        passing=[
+            label for label in criterion.scale.labels if label in criterion.passing
+        ],
         used=len(labelled),
         unlabelled=len(spec.items) - len(touched) - stale,
         tied=len(touched) - len(labelled) - repeats,
@@ -237,7 +317,11 @@ def about(spec: Spec, criterion: Criterion, history: History) -> About:
         holdout_worn=(looks or 0) >= WORN_OUT,
         corrected=sum(bool(review.label) for _, review in reviews),
         reviewed=dict(Counter(review.bucket for _, review in reviews).most_common()),
-        notes={item.id: review.note for item, review in reviews if review.note and not item.holdout},
+        notes={
+            item.id: review.note
+            for item, review in reviews
+            if review.note and not item.holdout
+        },
         repeats=repeats,
         copies=len(labelled) - len({item.original for item in labelled}),
         copies_differ_in=spec.layout.written.get(column, column) if column else None,

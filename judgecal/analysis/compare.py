@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from judgecal.analysis.results import Change, Comparison, Metric
-from judgecal.analysis.sample import Sample
+from judgecal.analysis.results import Change, Comparison
+from judgecal.measures.sample import Sample
+from judgecal.measures.values import Metric
 from judgecal.stats import clusters, kappa, significance
 from judgecal.stats.distributions import Ints, stretch
 
@@ -12,7 +13,10 @@ def _shared(old: Sample, new: Sample) -> tuple[Sample, Sample]:
     """The answers that both judges decided, each once. Both samples keep the order of the spec's items."""
     old, new = old.decided, new.decided
     both = set(old.items) & set(new.items)
-    old, new = (s.where(np.array([item in both for item in s.items], dtype=bool)) for s in (old, new))
+    old, new = (
+        s.where(np.array([item in both for item in s.items], dtype=bool))
+        for s in (old, new)
+    )
     firsts = old.firsts | new.firsts
     return old.where(firsts), new.where(firsts)
 
@@ -21,7 +25,10 @@ def _gains(old: Sample, new: Sample) -> Ints:
     """1 where the new judge is right and the old was not (on a range: nearer), -1 for the reverse."""
     if not new.criterion.scale.ordered:
         return old.wrong.astype(np.int64) - new.wrong
-    misses = [np.where(sample.answered, abs(sample.judge - sample.human), sample.k) for sample in (old, new)]
+    misses = [
+        np.where(sample.answered, abs(sample.judge - sample.human), sample.k)
+        for sample in (old, new)
+    ]
     gains: Ints = np.sign(misses[0] - misses[1])
     return gains
 
@@ -43,11 +50,15 @@ def _change(old: Sample, new: Sample) -> Change:
             statistic,
             new.design_effect(gains),
         )
-        difference = Metric(after.value - before.value, stretch(ends, after.value - before.value))
+        difference = Metric(
+            after.value - before.value, stretch(ends, after.value - before.value)
+        )
     fixed, broke = int((gains > 0).sum()), int((gains < 0).sum())
     p = significance.change_test(_net_by_case(old, new))
     had_no_verdict = int(((gains > 0) & old.lost & ~old.answered).sum())
-    return Change(len(new), fixed, broke, had_no_verdict, before.value, after.value, difference, p)
+    return Change(
+        len(new), fixed, broke, had_no_verdict, before.value, after.value, difference, p
+    )
 
 
 def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Comparison:
@@ -61,7 +72,10 @@ def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Compar
             comparison.outcome = "better" if change.fixed > change.broke else "worse"
         return comparison
     held = new.held
-    holdout, dev = _change(old.where(held), new.where(held)), _change(old.where(~held), new.where(~held))
+    holdout, dev = (
+        _change(old.where(held), new.where(held)),
+        _change(old.where(~held), new.where(~held)),
+    )
     comparison = Comparison(against, "cannot tell", holdout, dev, fixed, broke)
     nets = _net_by_case(old.where(held), new.where(held))
     errors = clusters.strata_by_case(new.wrong, held, new.human, new.case)

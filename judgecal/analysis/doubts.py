@@ -9,9 +9,11 @@ from judgecal.analysis.gate import FEWEST_ITEMS, confirms
 from judgecal.analysis.history import History
 from judgecal.analysis.people import among_people
 from judgecal.analysis.results import Doubt, Drift
-from judgecal.analysis.sample import NONE, Sample, codes
 from judgecal.analysis.snapshots import Snapshot
-from judgecal.model import Bar, Spec, model_judges
+from judgecal.core.bars import Bar
+from judgecal.core.judge import model_judges
+from judgecal.core.spec import Spec
+from judgecal.measures.sample import NONE, Sample, codes
 
 
 def _as_first_labelled(sample: Sample) -> Sample | None:
@@ -29,10 +31,16 @@ def _without(sample: Sample, texts: set[str]) -> Sample | None:
     """None if it has none of these texts."""
     if not texts:
         return None
-    seen = {item.original for item in sample.items if not texts.isdisjoint(item.fingerprints)}
+    seen = {
+        item.original
+        for item in sample.items
+        if not texts.isdisjoint(item.fingerprints)
+    }
     if not seen:
         return None
-    return sample.where(np.array([item.original not in seen for item in sample.items], dtype=bool))
+    return sample.where(
+        np.array([item.original not in seen for item in sample.items], dtype=bool)
+    )
 
 
 def _fairer_samples(
@@ -50,15 +58,23 @@ def flattered_by(
 ) -> list[Doubt]:
     """What flatters the judge so much that these bars are not confirmed without it."""
     fairer = _fairer_samples(spec, sample, history, now)
-    return [doubt for doubt, fair in fairer if fair is not None and not confirms(fair, bars)]
+    return [
+        doubt for doubt, fair in fairer if fair is not None and not confirms(fair, bars)
+    ]
 
 
-def doubts(spec: Spec, sample: Sample, history: History, now: Snapshot, drift: Drift | None) -> list[Doubt]:
+def doubts(
+    spec: Spec, sample: Sample, history: History, now: Snapshot, drift: Drift | None
+) -> list[Doubt]:
     bars = spec.gates[sample.criterion.name]
     found = flattered_by(spec, sample, bars, history, now)
-    people = among_people([item for item in spec.items if not item.copy_of], sample.criterion, bars)
+    people = among_people(
+        [item for item in spec.items if not item.copy_of], sample.criterion, bars
+    )
     if people and people.too_low and people.n >= FEWEST_ITEMS:
         found.append(Doubt.PEOPLE)
-    if drift and drift.detected and drift.new and drift.frozen:  # the figures mix older items with worse ones
+    if (
+        drift and drift.detected and drift.new and drift.frozen
+    ):  # the figures mix older items with worse ones
         found.append(Doubt.DRIFT)
     return found

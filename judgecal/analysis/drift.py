@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from judgecal.analysis.results import Drift
-from judgecal.analysis.sample import NONE, Sample, numbered
 from judgecal.analysis.snapshots import NO_LABEL, Record, Snapshot, Trials
-from judgecal.labels import Criterion, vote
-from judgecal.model import BY_ROW, Item
+from judgecal.core.items import BY_ROW, Item
+from judgecal.core.labels import Criterion
+from judgecal.core.vote import vote
+from judgecal.measures.sample import NONE, Sample, numbered
 from judgecal.stats import clusters, rates
 from judgecal.stats.significance import stratified_test
 
@@ -45,13 +46,18 @@ class _Matched(NamedTuple):
     pairs: list[_Pair]
     old: list[_Judged]  # the baseline's items, whether or not they are still there
     new: list[_Judged]
-    unlabelled: int  # of the baseline's items that are gone, those whose label is not known
+    unlabelled: (
+        int  # of the baseline's items that are gone, those whose label is not known
+    )
 
 
 @cache
 def _score(trials: str, human: int, criterion: Criterion) -> _Score:
     labels = criterion.scale.labels
-    given = [None if at == NO_LABEL or int(at) >= len(labels) else int(at) for at in trials.split(",")]
+    given = [
+        None if at == NO_LABEL or int(at) >= len(labels) else int(at)
+        for at in trials.split(",")
+    ]
     reach = max(1, len(labels) // 10)
     voted = vote([None if at is None else labels[at] for at in given], criterion)
     return _Score(
@@ -64,13 +70,18 @@ def _score(trials: str, human: int, criterion: Criterion) -> _Score:
 
 
 def _earlier(
-    item: Item, human: int, by_id: Mapping[str, Trials], by_text: Mapping[str, list[str]]
+    item: Item,
+    human: int,
+    by_id: Mapping[str, Trials],
+    by_text: Mapping[str, list[str]],
 ) -> str | None:
     """The item's id at the baseline. Ids can be renumbered, so its text decides.
 
     A stock answer under another id, or with another label, may be the reply to someone else.
     """
-    if item.fingerprint.startswith(BY_ROW):  # a row's number does not show that it is the same item
+    if item.fingerprint.startswith(
+        BY_ROW
+    ):  # a row's number does not show that it is the same item
         return None
     if item.id in by_id and item.had(by_id[item.id].text):
         return item.id
@@ -96,9 +107,13 @@ def _match(baseline: Record, now: Snapshot, sample: Sample) -> _Matched:
         present = now.trials[item.id]
         after = _score(present.labels, human, criterion)
         earlier = _earlier(item, human, by_id, by_text)
-        if earlier and ids_may_be_reused and by_id[earlier].held is None:  # format 1 kept no labels
+        if (
+            earlier and ids_may_be_reused and by_id[earlier].held is None
+        ):  # format 1 kept no labels
             earlier = None
-        if earlier is None or (now.asks_a_model and by_id[earlier].asked != present.asked):
+        if earlier is None or (
+            now.asks_a_model and by_id[earlier].asked != present.asked
+        ):
             new.append(_Judged(after, human, item.case))
             continue
         then = by_id[earlier]
@@ -109,8 +124,16 @@ def _match(baseline: Record, now: Snapshot, sample: Sample) -> _Matched:
         old.append(_Judged(before, human, item.case))
     for then in gone.values():
         if NONE < then.human < sample.k:
-            old.append(_Judged(_score(then.labels, then.human, criterion), then.human, f"then {then.case}"))
-    return _Matched(pairs, old, new, unlabelled=sum(then.held is None for then in gone.values()))
+            old.append(
+                _Judged(
+                    _score(then.labels, then.human, criterion),
+                    then.human,
+                    f"then {then.case}",
+                )
+            )
+    return _Matched(
+        pairs, old, new, unlabelled=sum(then.held is None for then in gone.values())
+    )
 
 
 def _either(exact: float, near: float) -> float:
@@ -119,15 +142,22 @@ def _either(exact: float, near: float) -> float:
 
 
 def _same_items_test(pairs: Sequence[_Pair], *, ordered: bool) -> float:
-    exact = stratified_test((old.right, old.trials, new.right, new.trials) for _, old, new in pairs)
+    exact = stratified_test(
+        (old.right, old.trials, new.right, new.trials) for _, old, new in pairs
+    )
     if not ordered:
         return exact
     return _either(
-        exact, stratified_test((old.near, old.trials, new.near, new.trials) for _, old, new in pairs)
+        exact,
+        stratified_test(
+            (old.near, old.trials, new.near, new.trials) for _, old, new in pairs
+        ),
     )
 
 
-def _other_items_test(old: Sequence[_Judged], new: Sequence[_Judged], *, ordered: bool) -> float:
+def _other_items_test(
+    old: Sequence[_Judged], new: Sequence[_Judged], *, ordered: bool
+) -> float:
     """Are there more errors now, among items with the same label?"""
     both = [*old, *new]
     is_new = np.arange(len(both)) >= len(old)
@@ -135,17 +165,25 @@ def _other_items_test(old: Sequence[_Judged], new: Sequence[_Judged], *, ordered
     cases = numbered([judged.case for judged in both])[0]
 
     def test(errors: list[bool]) -> float:
-        return stratified_test(clusters.strata_by_case(np.array(errors), is_new, human, cases))
+        return stratified_test(
+            clusters.strata_by_case(np.array(errors), is_new, human, cases)
+        )
 
     exact = test([not judged.score.vote_is_right for judged in both])
-    return _either(exact, test([not judged.score.vote_is_near for judged in both])) if ordered else exact
+    return (
+        _either(exact, test([not judged.score.vote_is_near for judged in both]))
+        if ordered
+        else exact
+    )
 
 
 def _against_the_summary(baseline: Record, new: Sequence[_Judged]) -> float:
     """Format 1 kept no labels, so for items that are gone there is only the baseline's agreement."""
     agreement = baseline.summary.agreement
     errors = np.array([not judged.score.vote_is_right for judged in new])
-    effect = rates.mean_design_effect(errors, numbered([judged.case for judged in new])[0])
+    effect = rates.mean_design_effect(
+        errors, numbered([judged.case for judged in new])[0]
+    )
     then = agreement.of or 0
     counts = int(errors.sum()), len(new), then - (agreement.hits or 0), then
     return stratified_test(clusters.shrunk([counts], effect))
@@ -159,7 +197,9 @@ def _has_moved(pair: _Pair) -> bool:
     )
 
 
-def drift_since(baseline: Record, now: Snapshot, sample: Sample, first_detected: str) -> Drift | None:
+def drift_since(
+    baseline: Record, now: Snapshot, sample: Sample, first_detected: str
+) -> Drift | None:
     """None when the judge has said nothing since the baseline. `sample` has each answer once."""
     if not len(sample) or baseline.marks.replies == now.marks.replies:
         return None
@@ -179,7 +219,9 @@ def drift_since(baseline: Record, now: Snapshot, sample: Sample, first_detected:
         return None
 
     detected = any(p is not None and p <= ALARM for p in (frozen_p, new_p))
-    flips = [pair for pair in pairs if pair.before.vote_is_right != pair.after.vote_is_right]
+    flips = [
+        pair for pair in pairs if pair.before.vote_is_right != pair.after.vote_is_right
+    ]
     return Drift(
         detected=detected,
         since=first_detected if detected else baseline.summary.at,

@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from judgecal.analysis.results import Entry, Segment
-from judgecal.analysis.sample import Sample
 from judgecal.analysis.segments import BLANK
-from judgecal.judging.grading import PLAIN, Grades
-from judgecal.judging.prompts import shown_fields
-from judgecal.labels import fold
-from judgecal.model import GRADED_FIELDS, Item, Jury, Spec, Verdict, model_judges
+from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.items import GRADED_FIELDS, Item
+from judgecal.core.judge import Jury, model_judges
+from judgecal.core.labels import fold
+from judgecal.core.ratings import Verdict
+from judgecal.core.spec import Spec
+from judgecal.judges.prompts.prompter import shown_fields
+from judgecal.measures.sample import Sample
 
 _MOST_FIELDS = 4  # shown for an item that has no question or answer
 
@@ -25,23 +28,43 @@ class Lists(NamedTuple):
 
 
 def entry(item: Item, human: str, verdict: Verdict) -> Entry:
-    return Entry(item.id, human, verdict.label, verdict.reason, [r.label for r in verdict.ratings])
+    return Entry(
+        item.id,
+        human,
+        verdict.label,
+        verdict.reason,
+        [r.label for r in verdict.ratings],
+    )
 
 
-def text_of(item: Item, seen: Sequence[str], verdict_fields: frozenset[str]) -> dict[str, str]:
+def text_of(
+    item: Item, seen: Sequence[str], verdict_fields: frozenset[str]
+) -> dict[str, str]:
     """What a reader needs in order to weigh a verdict: what the judge saw, or else what was graded."""
     names = [
-        name for name in dict.fromkeys((*GRADED_FIELDS[:2], *seen, *GRADED_FIELDS[2:])) if name in item.fields
+        name
+        for name in dict.fromkeys((*GRADED_FIELDS[:2], *seen, *GRADED_FIELDS[2:]))
+        if name in item.fields
     ]
     if not names:
-        others = [name for name in item.fields if name not in verdict_fields and name != "id"]
+        others = [
+            name for name in item.fields if name not in verdict_fields and name != "id"
+        ]
         prose = (name for name in others if len(item.fields[name].split()) > 2)
         names = sorted(prose, key=lambda name: -len(item.fields[name]))[:_MOST_FIELDS]
-    return {name: item.fields[name] for name in names if item.fields[name] or name in GRADED_FIELDS[2:]}
+    return {
+        name: item.fields[name]
+        for name in names
+        if item.fields[name] or name in GRADED_FIELDS[2:]
+    }
 
 
 def seen_by(grades: Grades) -> list[str]:
-    fields = (name for judge in model_judges(grades.judge) for name in shown_fields(judge, grades.criterion))
+    fields = (
+        name
+        for judge in model_judges(grades.judge)
+        for name in shown_fields(judge, grades.criterion)
+    )
     return [name for name in fields if name not in GRADED_FIELDS]
 
 
@@ -51,7 +74,10 @@ def outvoted(everyone: Sequence[Grades]) -> set[Item]:
     if len(judges) < 2:
         return set()
     said = [
-        {item: verdict.label for item, verdict in zip(g.items, g.verdicts[PLAIN], strict=True)}
+        {
+            item: verdict.label
+            for item, verdict in zip(g.items, g.verdicts[PLAIN], strict=True)
+        }
         for g in judges
     ]
     return {
@@ -62,21 +88,33 @@ def outvoted(everyone: Sequence[Grades]) -> set[Item]:
 
 
 def suggest_bucket(
-    item: Item, labels: Mapping[str, str], verdict: Verdict, unanimous: bool, segments: Sequence[Segment]
+    item: Item,
+    labels: Mapping[str, str],
+    verdict: Verdict,
+    unanimous: bool,
+    segments: Sequence[Segment],
 ) -> str:
     if len(set(labels.values())) > 1 or verdict.wavered:
         return "unclear rubric"
-    if any((fold(item.fields.get(s.field, "")) or BLANK) == fold(s.value) for s in segments):
+    if any(
+        (fold(item.fields.get(s.field, "")) or BLANK) == fold(s.value) for s in segments
+    ):
         return "mishandled input"
     return "label may be wrong" if unanimous else "judge error"
 
 
 def listed(
-    spec: Spec, grades: Grades, sample: Sample, segments: Sequence[Segment], unanimous: set[Item]
+    spec: Spec,
+    grades: Grades,
+    sample: Sample,
+    segments: Sequence[Segment],
+    unanimous: set[Item],
 ) -> Lists:
     lists, criterion = Lists([], [], [], [], []), grades.criterion
     seen, worse = seen_by(grades), [segment for segment in segments if segment.worse]
-    for item, at, verdict in zip(grades.items, sample.human.tolist(), grades.verdicts[PLAIN], strict=True):
+    for item, at, verdict in zip(
+        grades.items, sample.human.tolist(), grades.verdicts[PLAIN], strict=True
+    ):
         if item.holdout:
             continue
         human = criterion.scale.labels[at]
@@ -85,7 +123,9 @@ def listed(
             continue
         full = entry(item, human, verdict)
         full.text = text_of(item, seen, spec.layout.verdicts)
-        full.place = None if item.fields.get("id", "").strip() == item.id else str(item.place)
+        full.place = (
+            None if item.fields.get("id", "").strip() == item.id else str(item.place)
+        )
         if verdict.unstable:
             lists.unstable.append(full)
         if verdict.label is None:
@@ -93,9 +133,15 @@ def listed(
         elif verdict.label != human:
             lists.disagreements.append(full)
             if review := (item.reviews or {}).get(criterion.name):
-                full.bucket, full.bucket_by, full.note = review.bucket, "person", review.note or None
+                full.bucket, full.bucket_by, full.note = (
+                    review.bucket,
+                    "person",
+                    review.note or None,
+                )
             else:
                 labels = item.labels.get(criterion.name, {})
-                full.bucket = suggest_bucket(item, labels, verdict, item in unanimous, worse)
+                full.bucket = suggest_bucket(
+                    item, labels, verdict, item in unanimous, worse
+                )
                 full.bucket_by = "data"
     return lists

@@ -5,21 +5,27 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal.analysis.advice import count_more
-from judgecal.analysis.probes import Finding
-from judgecal.analysis.results import Certainty, Check, Drift, Metric, Need
-from judgecal.analysis.sample import Sample
-from judgecal.model import Bar
+from judgecal.analysis.labels_needed import count_more
+from judgecal.analysis.results import Certainty, Check, Drift, Need
+from judgecal.core.bars import Bar
+from judgecal.core.text import count
+from judgecal.measures.probes.testing import Finding
+from judgecal.measures.sample import Sample
+from judgecal.measures.values import Metric
 from judgecal.spec.gates import PROBES, is_on_agreement
 from judgecal.stats.distributions import distinct
-from judgecal.text import count
 
 FEWEST_ITEMS = 20
 FEWEST_OF_EACH = 5
-LEAST_KAPPA = 0.5  # halfway from chance to full agreement; for a gate with no bar on agreement
+LEAST_KAPPA = (
+    0.5  # halfway from chance to full agreement; for a gate with no bar on agreement
+)
 _WORST_FIRST = ("clearly", "uncertain", "provisional", "confirmed")
 _ONE_SIDED = ("self_preference", "rewording")
-_BY_LABEL = ("length", "self_preference")  # one verdict can move these probes' effects any distance
+_BY_LABEL = (
+    "length",
+    "self_preference",
+)  # one verdict can move these probes' effects any distance
 
 
 class Minimum(NamedTuple):
@@ -30,13 +36,23 @@ class Minimum(NamedTuple):
 def _too_few(sample: Sample, least: int, what: str) -> Iterator[Minimum]:
     n = sample.distinct
     if n < least:
-        besides = ", not counting copies" if n < len(sample) or any(i.copy_of for i in sample.items) else ""
-        yield Minimum(Need.LABELS, f"{count(least, what)} (there {'is' if n == 1 else 'are'} {n}{besides})")
+        besides = (
+            ", not counting copies"
+            if n < len(sample) or any(i.copy_of for i in sample.items)
+            else ""
+        )
+        yield Minimum(
+            Need.LABELS,
+            f"{count(least, what)} (there {'is' if n == 1 else 'are'} {n}{besides})",
+        )
 
 
 def _least_kappa(sample: Sample) -> float:
     """With copies or without them."""
-    return min(part.metric(sample.main_kappa, interval=False).value or 0 for part in {sample, sample.once})
+    return min(
+        part.metric(sample.main_kappa, interval=False).value or 0
+        for part in {sample, sample.once}
+    )
 
 
 def unmet_minimums(sample: Sample) -> list[Minimum]:
@@ -47,7 +63,9 @@ def unmet_minimums(sample: Sample) -> list[Minimum]:
         unmet += _too_few(sample.where(passes), FEWEST_OF_EACH, "passing item")
         unmet += _too_few(sample.where(~passes), FEWEST_OF_EACH, "failing item")
     if _least_kappa(sample) <= 0:
-        unmet.append(Minimum(Need.AGREEMENT, f"a {sample.main_kappa.replace('_', ' ')} above 0"))
+        unmet.append(
+            Minimum(Need.AGREEMENT, f"a {sample.main_kappa.replace('_', ' ')} above 0")
+        )
     return unmet
 
 
@@ -57,7 +75,10 @@ def unguarded_agreement(sample: Sample, bars: Sequence[Bar]) -> Iterator[Minimum
         return
     if _least_kappa(sample) < LEAST_KAPPA:
         name = sample.main_kappa.replace("_", " ")
-        text = f"a {name} of at least {LEAST_KAPPA:.2f}, since the gate has no bar on agreement"
+        text = (
+            f"a {name} of at least {LEAST_KAPPA:.2f}, since the gate has no bar on"
+            " agreement"
+        )
         yield Minimum(Need.AGREEMENT, text)
 
 
@@ -68,7 +89,11 @@ def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:
         return value >= threshold if bar.at_least else value <= threshold
 
     ends = [clears(end) for end in measured.interval or ()]
-    met = measured.value is not None and clears(measured.value) and (all(ends) or not bar.confirmed)
+    met = (
+        measured.value is not None
+        and clears(measured.value)
+        and (all(ends) or not bar.confirmed)
+    )
     certainty: Certainty = "confirmed" if all(ends) else "provisional"
     if not met:
         certainty = "clearly" if ends and not any(ends) else "uncertain"
@@ -85,11 +110,15 @@ def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:
     )
 
 
-def _measure(bar: Bar, sample: Sample, only: Mapping[str, str], *, intervals: bool) -> Check:
+def _measure(
+    bar: Bar, sample: Sample, only: Mapping[str, str], *, intervals: bool
+) -> Check:
     # A lost verdict can make errors look less bunched in cases, which would narrow the interval.
     lost = sample.lost if bar.metric == "unstable" else sample.lost & ~sample.answered
     measured = sample.metric(
-        bar.metric, interval=intervals or bar.confirmed, whole_cases=bar.confirmed and bool(lost.any())
+        bar.metric,
+        interval=intervals or bar.confirmed,
+        whole_cases=bar.confirmed and bool(lost.any()),
     )
     return _check(bar, measured, only)
 
@@ -109,7 +138,9 @@ def _less_favourable(
     return other, once
 
 
-def _metric_checks(sample: Sample, bars: Sequence[Bar], *, intervals: bool) -> Iterator[tuple[Check, Sample]]:
+def _metric_checks(
+    sample: Sample, bars: Sequence[Bar], *, intervals: bool
+) -> Iterator[tuple[Check, Sample]]:
     for bar in bars:
         if bar.metric in (*PROBES, "drift"):
             continue
@@ -129,7 +160,9 @@ def _metric_checks(sample: Sample, bars: Sequence[Bar], *, intervals: bool) -> I
 def confirms(sample: Sample, bars: Sequence[Bar]) -> bool:
     """Whether the whole interval of each metric clears its bar."""
     checks = (check for check, _ in _metric_checks(sample, bars, intervals=True))
-    return not unmet_minimums(sample) and all(check.certainty == "confirmed" for check in checks)
+    return not unmet_minimums(sample) and all(
+        check.certainty == "confirmed" for check in checks
+    )
 
 
 def clears_metrics(sample: Sample, bars: Sequence[Bar]) -> bool:
@@ -139,10 +172,24 @@ def clears_metrics(sample: Sample, bars: Sequence[Bar]) -> bool:
     )
 
 
-def _undetected(bar: Bar, measured: Metric, *, detected: bool, doubtful: bool = False) -> Check:
-    certainty: Certainty = "clearly" if detected else "uncertain" if doubtful else "confirmed"
+def _undetected(
+    bar: Bar, measured: Metric, *, detected: bool, doubtful: bool = False
+) -> Check:
+    certainty: Certainty = (
+        "clearly" if detected else "uncertain" if doubtful else "confirmed"
+    )
     met = certainty == "confirmed"
-    return Check(bar.metric, None, False, {}, False, measured, met, certainty, written=bar.written)
+    return Check(
+        bar.metric,
+        None,
+        False,
+        {},
+        False,
+        measured,
+        met,
+        certainty,
+        written=bar.written,
+    )
 
 
 def _probe_check(bar: Bar, finding: Finding | None) -> Check:
@@ -150,10 +197,15 @@ def _probe_check(bar: Bar, finding: Finding | None) -> Check:
     if finding is None:
         return _check(bar, Metric(None, why="this probe had nothing to measure"), {})
     probe = finding.probe
-    hidden = f"{count(probe.lost, 'lost verdict') if probe.lost else 'lost verdicts'} could hide it"
+    hidden = (
+        f"{count(probe.lost, 'lost verdict') if probe.lost else 'lost verdicts'} could"
+        " hide it"
+    )
     if bar.threshold is None:
         doubtful = not probe.detected and finding.p_at_worst <= 0.05
-        measured = Metric(probe.effect, probe.interval, why=hidden if doubtful else None)
+        measured = Metric(
+            probe.effect, probe.interval, why=hidden if doubtful else None
+        )
         return _undetected(bar, measured, detected=probe.detected, doubtful=doubtful)
     if probe.lost and bar.metric in _BY_LABEL:
         return _check(bar, Metric(None, why=hidden), {})
@@ -163,20 +215,34 @@ def _probe_check(bar: Bar, finding: Finding | None) -> Check:
         sizes = max(0.0, effect), max(0.0, low), max(0.0, high)
     else:
         sizes = abs(effect), max(0.0, low, -high), max(-low, high)
-    size, least, most = (neutral + (probe.n * x + probe.lost) / (probe.n + probe.lost) for x in sizes)
+    size, least, most = (
+        neutral + (probe.n * x + probe.lost) / (probe.n + probe.lost) for x in sizes
+    )
     return _check(bar, Metric(round(size, 12), (least, most)), {})
 
 
-def _other_checks(bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None) -> list[Check]:
-    checks = [_probe_check(bar, findings.get(bar.metric)) for bar in bars if bar.metric in PROBES]
+def _other_checks(
+    bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None
+) -> list[Check]:
+    checks = [
+        _probe_check(bar, findings.get(bar.metric))
+        for bar in bars
+        if bar.metric in PROBES
+    ]
     if bar := next((bar for bar in bars if bar.metric == "drift"), None):
-        checks.append(_undetected(bar, Metric(None), detected=bool(drift and drift.detected)))
+        checks.append(
+            _undetected(bar, Metric(None), detected=bool(drift and drift.detected))
+        )
         checks[-1].sets_baseline = drift is None
     return checks
 
 
 def apply_gate(
-    sample: Sample, bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None, advise: bool
+    sample: Sample,
+    bars: Sequence[Bar],
+    findings: Mapping[str, Finding],
+    drift: Drift | None,
+    advise: bool,
 ) -> list[Check]:
     """A check for each bar. `advise` also counts the labels that would settle each open one."""
     scoped = list(_metric_checks(sample, bars, intervals=True))
@@ -186,16 +252,24 @@ def apply_gate(
 
 
 def clears_without_losses(
-    mended: Sample, bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None
+    mended: Sample,
+    bars: Sequence[Bar],
+    findings: Mapping[str, Finding],
+    drift: Drift | None,
 ) -> bool:
     """The whole decision, for a sample whose lost trials are put right."""
     whole = {
-        name: Finding(replace(finding.probe, lost=0), finding.probe.p) for name, finding in findings.items()
+        name: Finding(replace(finding.probe, lost=0), finding.probe.p)
+        for name, finding in findings.items()
     }
-    return clears_metrics(mended, bars) and all(check.met for check in _other_checks(bars, whole, drift))
+    return clears_metrics(mended, bars) and all(
+        check.met for check in _other_checks(bars, whole, drift)
+    )
 
 
-def overall(checks: Sequence[Check], unmet: Sequence[Minimum]) -> tuple[bool, Certainty]:
+def overall(
+    checks: Sequence[Check], unmet: Sequence[Minimum]
+) -> tuple[bool, Certainty]:
     certainties = {check.certainty for check in checks if not check.sets_baseline}
     if unmet or not all(check.met for check in checks):
         return False, "clearly" if "clearly" in certainties else "uncertain"

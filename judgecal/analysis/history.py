@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
-from judgecal.judging import cassette
-from judgecal.labels import Criterion
-from judgecal.store.history import Line, decoded
+from judgecal.core import clock
+from judgecal.core.labels import Criterion
+from judgecal.store.history_log import Line, decoded
 
 WORN_OUT = 10  # looks at a holdout; by then a useless change has a 40% chance of having passed for a gain
 
 
-class Calibration(NamedTuple):
+class PastRun(NamedTuple):
     candidate: str
     records: Sequence[Record]
 
@@ -28,33 +28,66 @@ def _texts(records: Iterable[Record], *, holdout: bool) -> set[str]:
 
 
 def _findings(moment: Moment) -> tuple[object, ...]:
-    return moment.ready, moment.n, moment.agreement.value, moment.kappa.value, bool(moment.drift)
+    return (
+        moment.ready,
+        moment.n,
+        moment.agreement.value,
+        moment.kappa.value,
+        bool(moment.drift),
+    )
 
 
 class History:
     def __init__(self, lines: Sequence[Line] = ()) -> None:
         self.calibrations = [
-            Calibration(line.candidate, decoded(line.records, list[Record])) for line in lines
+            PastRun(line.candidate, decoded(line.records, list[Record]))
+            for line in lines
         ]
-        self.at = cassette.now()
+        self.at = clock.now()
 
     @property
     def records(self) -> list[Record]:
-        return [record for calibration in self.calibrations for record in calibration.records]
+        return [
+            record
+            for calibration in self.calibrations
+            for record in calibration.records
+        ]
 
     def _on(self, criterion: Criterion) -> list[Record]:
-        return [record for record in self.records if record.summary.criterion in criterion.names]
+        return [
+            record
+            for record in self.records
+            if record.summary.criterion in criterion.names
+        ]
 
     def _same_judge(self, now: Snapshot) -> list[Record]:
-        return [record for record in self._on(now.grades.criterion) if record.marks.is_same_judge(now.marks)]
+        return [
+            record
+            for record in self._on(now.grades.criterion)
+            if record.marks.is_same_judge(now.marks)
+        ]
 
     def _latest(self, now: Snapshot) -> Record | None:
         records = reversed(self._on(now.grades.criterion))
-        return next((record for record in records if record.summary.judge == now.grades.judge.name), None)
+        return next(
+            (
+                record
+                for record in records
+                if record.summary.judge == now.grades.judge.name
+            ),
+            None,
+        )
 
     def baseline(self, now: Snapshot) -> Record | None:
         """This judge's first calibration, or the last one accepted in its place."""
-        return next((record for record in reversed(self._same_judge(now)) if record.summary.baseline), None)
+        return next(
+            (
+                record
+                for record in reversed(self._same_judge(now))
+                if record.summary.baseline
+            ),
+            None,
+        )
 
     def drifting_since(self, now: Snapshot) -> str:
         """When the drift that is there now was first detected."""
@@ -67,13 +100,19 @@ class History:
 
     def first_seen(self, now: Snapshot) -> str | None:
         """When these very verdicts were first calibrated. Changing a bar or a label does not renew them."""
-        same = (record for record in self._same_judge(now) if record.marks.replies == now.marks.replies)
+        same = (
+            record
+            for record in self._same_judge(now)
+            if record.marks.replies == now.marks.replies
+        )
         return next((record.summary.at for record in same), None)
 
     def finished_rounds(self) -> dict[str, int]:
         rounds: dict[str, int] = {}
         for record in self.records:
-            rounds[record.summary.judge] = max(record.round, rounds.get(record.summary.judge, 0))
+            rounds[record.summary.judge] = max(
+                record.round, rounds.get(record.summary.judge, 0)
+            )
         return rounds
 
     def _looks(self, criterion: Criterion) -> dict[tuple[str, str], Record]:
@@ -91,7 +130,9 @@ class History:
         """The fingerprints of the items that too many judges have been tested on, counting today's."""
         looks = self._looks(now.grades.criterion)
         looks.pop(now.marks.judge, None)
-        return _texts(list(looks.values())[: max(0, len(looks) + 2 - WORN_OUT)][-1:], holdout=True)
+        return _texts(
+            list(looks.values())[: max(0, len(looks) + 2 - WORN_OUT)][-1:], holdout=True
+        )
 
     def had_no_holdout(self, criterion: Criterion) -> bool:
         return not all(record.holdout for record in self._on(criterion))
@@ -100,10 +141,18 @@ class History:
         """The fingerprints of the items in reports that showed mistakes before this prompt was written."""
         earlier: list[Record] = []
         for calibration in self.calibrations:
-            records = [r for r in calibration.records if r.summary.criterion in now.grades.criterion.names]
+            records = [
+                r
+                for r in calibration.records
+                if r.summary.criterion in now.grades.criterion.names
+            ]
             if any(record.marks.prompt == now.marks.prompt for record in records):
                 break
-            earlier += (record for record in records if record.holdout or record.summary.agreement.value != 1)
+            earlier += (
+                record
+                for record in records
+                if record.holdout or record.summary.agreement.value != 1
+            )
         return _texts(earlier, holdout=False)
 
     def _summary(self, now: Snapshot, result: Result) -> Moment:
@@ -154,10 +203,20 @@ class History:
             summaries = [record.summary for record in records]
             began = began or any(summary.judge == judge for summary in summaries)
             followed = judge if began else candidate
-            moments += [s for s in summaries if s.judge == followed and (s.changes or s.baseline)]
-        by_name = {name: criterion for criterion in criteria for name in criterion.names}
+            moments += [
+                s
+                for s in summaries
+                if s.judge == followed and (s.changes or s.baseline)
+            ]
+        by_name = {
+            name: criterion for criterion in criteria for name in criterion.names
+        }
         for moment in moments:
             if criterion := by_name.get(moment.criterion):
                 moment.criterion = criterion.name
-                moment.weighted = criterion.scale.ordered if moment.weighted is None else moment.weighted
+                moment.weighted = (
+                    criterion.scale.ordered
+                    if moment.weighted is None
+                    else moment.weighted
+                )
         return moments

@@ -6,10 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from judgecal.analysis.results import AltTest, Ceiling, Dispute, Humans, Metric, Pair
-from judgecal.analysis.sample import NONE, Sample, codes
-from judgecal.labels import Criterion, vote
-from judgecal.model import Bar, Item
+from judgecal.analysis.results import AltTest, Ceiling, Dispute, Humans, Pair
+from judgecal.core.bars import Bar
+from judgecal.core.items import Item
+from judgecal.core.labels import Criterion
+from judgecal.core.vote import vote
+from judgecal.measures.sample import NONE, Sample, codes
+from judgecal.measures.values import Metric
 from judgecal.stats import kappa, raters
 from judgecal.stats.distributions import Ints
 
@@ -21,7 +24,9 @@ _MOST_PAIRS_WITH_INTERVALS = 10
 def _ratings(items: Sequence[Item], criterion: Criterion) -> tuple[list[str], Ints]:
     given = [item.labels.get(criterion.name, {}) for item in items]
     people = sorted({person for labels in given for person in labels})
-    columns = [codes([labels.get(person) for labels in given], criterion) for person in people]
+    columns = [
+        codes([labels.get(person) for labels in given], criterion) for person in people
+    ]
     return people, np.array(columns, dtype=np.int64).reshape(len(people), len(items)).T
 
 
@@ -29,7 +34,9 @@ def _shared(item: Item, criterion: Criterion) -> bool:
     return len(item.labels.get(criterion.name, ())) > 1
 
 
-def _mean_kappa(pairs: Sequence[tuple[Ints, Ints]], k: int, statistic: kappa.Statistic) -> float | None:
+def _mean_kappa(
+    pairs: Sequence[tuple[Ints, Ints]], k: int, statistic: kappa.Statistic
+) -> float | None:
     """Over pairs of raters, each weighted by the items that they share."""
     tables = [
         kappa.table(one[both], two[both], k)
@@ -41,15 +48,25 @@ def _mean_kappa(pairs: Sequence[tuple[Ints, Ints]], k: int, statistic: kappa.Sta
         for counts in tables
         if (value := kappa.value(counts, statistic)) is not None
     ]
-    return round(sum(value * n for value, n in known) / sum(n for _, n in known), 12) if known else None
+    return (
+        round(sum(value * n for value, n in known) / sum(n for _, n in known), 12)
+        if known
+        else None
+    )
 
 
-def _metric(value: float | None, why: str = "people gave every item the same label") -> Metric:
+def _metric(
+    value: float | None, why: str = "people gave every item the same label"
+) -> Metric:
     return Metric(value, why=why if value is None else None)
 
 
 def _pairs(
-    items: Sequence[Item], criterion: Criterion, people: Sequence[str], ratings: Ints, names: Sequence[str]
+    items: Sequence[Item],
+    criterion: Criterion,
+    people: Sequence[str],
+    ratings: Ints,
+    names: Sequence[str],
 ) -> Iterator[Pair]:
     couples = list(combinations(range(len(people)), 2))
     interval = len(couples) <= _MOST_PAIRS_WITH_INTERVALS
@@ -67,28 +84,40 @@ def _dispute(item: Item, criterion: Criterion) -> Dispute:
     return Dispute(item.id, labels, item.human(criterion), tied)
 
 
-def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]) -> Humans | None:
+def among_people(
+    items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]
+) -> Humans | None:
     items = [item for item in items if _shared(item, criterion) and not item.picked]
     if not items:
         return None
     people, ratings = _ratings(items, criterion)
     k, ordered = len(criterion.scale.labels), criterion.scale.ordered
-    statistics: list[kappa.Statistic] = ["kappa", "weighted_kappa"] if ordered else ["kappa"]
+    statistics: list[kappa.Statistic] = (
+        ["kappa", "weighted_kappa"] if ordered else ["kappa"]
+    )
     pairs = list(_pairs(items, criterion, people, ratings, ["agreement", *statistics]))
     fleiss = raters.fleiss_kappa(ratings, k)
     metrics = {"alpha": _metric(raters.alpha(ratings, k, ordinal=ordered))}
     independent = raters.without_tie_breaks(ratings)
     counted = tuple(
-        person for person, labels in zip(people, independent.T, strict=True) if labels.max() != NONE
+        person
+        for person, labels in zip(people, independent.T, strict=True)
+        if labels.max() != NONE
     )
     only_pair = next((pair for pair in pairs if pair.people == counted), None)
     for name in statistics:
-        metrics[name] = _metric(_mean_kappa(list(combinations(independent.T, 2)), k, name))
+        metrics[name] = _metric(
+            _mean_kappa(list(combinations(independent.T, 2)), k, name)
+        )
         if only_pair and only_pair.metrics[name].value is not None:
             metrics[name] = only_pair.metrics[name]
-    metrics["fleiss_kappa"] = _metric(fleiss, "it needs as many labels on every item, of two kinds")
+    metrics["fleiss_kappa"] = _metric(
+        fleiss, "it needs as many labels on every item, of two kinds"
+    )
     split = [item for item in items if len({*item.labels[criterion.name].values()}) > 1]
-    asked = (bar.threshold for bar in bars if bar.metric == statistics[-1] and not bar.only)
+    asked = (
+        bar.threshold for bar in bars if bar.metric == statistics[-1] and not bar.only
+    )
     bar, reached = next(asked, None) or _USUAL_BAR, metrics[statistics[-1]].value
     return Humans(
         criterion=criterion.name,
@@ -107,16 +136,28 @@ def among_people(items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar
 def ceiling(sample: Sample) -> Ceiling | None:
     """The judge beside people. Comparing it with their consensus instead would flatter it."""
     criterion = sample.criterion
-    sample = sample.where(sample.answered & np.array([_shared(i, criterion) for i in sample.items], bool))
+    sample = sample.where(
+        sample.answered & np.array([_shared(i, criterion) for i in sample.items], bool)
+    )
     if not len(sample):
         return None
     ratings = raters.without_tie_breaks(_ratings(sample.items, criterion)[1])
     test = raters.alt_test(
-        ratings, sample.judge, ordinal=criterion.scale.ordered, epsilon=_EPSILON, cases=sample.case
+        ratings,
+        sample.judge,
+        ordinal=criterion.scale.ordered,
+        epsilon=_EPSILON,
+        cases=sample.case,
     )
     return Ceiling(
         len(sample),
         _mean_kappa(list(combinations(ratings.T, 2)), sample.k, sample.main_kappa),
-        _mean_kappa([(person, sample.judge) for person in ratings.T], sample.k, sample.main_kappa),
-        AltTest(_EPSILON, test.winning_rate, test.advantage, test.winning_rate >= 0.5) if test else None,
+        _mean_kappa(
+            [(person, sample.judge) for person in ratings.T],
+            sample.k,
+            sample.main_kappa,
+        ),
+        AltTest(_EPSILON, test.winning_rate, test.advantage, test.winning_rate >= 0.5)
+        if test
+        else None,
     )

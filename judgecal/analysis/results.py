@@ -1,15 +1,14 @@
 """What a calibration found. These types are the JSON report, and its schema is made from them."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from judgecal.judging.grading import Usage
-from judgecal.model import Rows
+from judgecal.core.grades import Usage
+from judgecal.core.items import Rows
+from judgecal.measures.values import Cell, Figures, Metric, Probe
 
-Figure = Annotated[float, Meta(ge=-1000, le=1000)]
-Interval = tuple[Figure, Figure]
 Certainty = Literal["confirmed", "provisional", "uncertain", "clearly"]
 
 
@@ -32,32 +31,6 @@ class Need(StrEnum):
     FAIR_TEST = "a fair test"
 
 
-class Metric(Struct):
-    """A figure with its 95% interval. Rates are fractions, `hits` out of `of`. A null value says `why`."""
-
-    value: Figure | None
-    interval: Interval | None = None
-    hits: int | None = None
-    of: int | None = None
-    why: str | None = None
-
-
-class Cell(Struct):
-    """How many items have this pair of labels."""
-
-    human: str
-    judge: str
-    count: int
-
-
-class Figures(Struct):
-    """The judge against people, on some of the items."""
-
-    n: int
-    confusion: list[Cell]
-    metrics: dict[str, Metric]
-
-
 class Check(Struct):
     """One line of the gate. Without a threshold, it demands that a bias or drift is not detected."""
 
@@ -69,11 +42,17 @@ class Check(Struct):
     measured: Metric
     met: bool
     certainty: Certainty
-    more: int | None = None  # labels that would confirm it if the judge got them all right; null if over 300
+    more: int | None = (
+        None  # labels that would confirm it if the judge got them all right; null if over 300
+    )
     more_at_this_rate: int | None = None
     written: bool = True  # false for a bar that the purpose supplied
-    copies_once: bool = False  # measured with each answer counted once, since that is less favourable
-    sets_baseline: bool = False  # a bar on drift, while there is nothing but the baseline to test
+    copies_once: bool = (
+        False  # measured with each answer counted once, since that is less favourable
+    )
+    sets_baseline: bool = (
+        False  # a bar on drift, while there is nothing but the baseline to test
+    )
 
 
 class Entry(Struct, omit_defaults=True, gc=False):
@@ -101,21 +80,6 @@ class Counts(Struct):
     examples: int  # left out, because the prompt shows their label
     picked: int  # left out, because they were labelled for being hard
     outdated: int = 0  # left out, because the judge has graded again since their verdicts were saved
-
-
-class Probe(Struct):
-    """A test for one bias. `up` and `down` count the items that moved each way, where that applies."""
-
-    detected: bool
-    effect: float
-    interval: Interval
-    p: float  # after Holm's correction across this judge's probes
-    n: int
-    changes_decision: bool
-    up: int | None = None
-    down: int | None = None
-    lost: int = 0  # items that it could not use, for want of a verdict
-    examples: list[str] = []
 
 
 class Segment(Struct):
@@ -193,7 +157,9 @@ class Comparison(Struct):
     """This judge against the one before it; a jury against its best member."""
 
     against: str
-    outcome: Literal["better", "worse", "real gain", "overfit", "neither improved", "cannot tell"]
+    outcome: Literal[
+        "better", "worse", "real gain", "overfit", "neither improved", "cannot tell"
+    ]
     change: Change  # on the holdout, if there is one
     dev: Change | None
     fixed: list[str]
@@ -223,7 +189,9 @@ class Result(Struct, kw_only=True):
     doubts: list[Doubt]
     gate: list[Check]
     n: int
-    confusion: list[Cell]  # a missing verdict stands as the wrong label that lowers kappa most
+    confusion: list[
+        Cell
+    ]  # a missing verdict stands as the wrong label that lowers kappa most
     metrics: dict[str, Metric]
     answered_only: Figures
     dev: Figures | None
@@ -279,7 +247,9 @@ class Humans(Struct):
     disputed_count: int
     too_low: bool
     bar: float
-    tie_breaks: int = 0  # labels given because others differed; the mean kappas leave them out
+    tie_breaks: int = (
+        0  # labels given because others differed; the mean kappas leave them out
+    )
 
 
 class About(Struct):
@@ -302,8 +272,12 @@ class About(Struct):
     notes: dict[str, str]  # their notes, by item
     repeats: int = 0  # rows left out, because another row is the same in all but its id
     copies: int = 0  # of those used, rows that hold the same answer as another
-    copies_differ_in: str | None = None  # a column of text that is not taken to be part of the answer
-    stale: int = 0  # items left out, because their text was replaced after they were labelled
+    copies_differ_in: str | None = (
+        None  # a column of text that is not taken to be part of the answer
+    )
+    stale: int = (
+        0  # items left out, because their text was replaced after they were labelled
+    )
 
 
 class Calls(Struct):

@@ -7,12 +7,13 @@ import numpy as np
 from msgspec import Struct
 
 from judgecal.analysis.calibration import Calibrated
-from judgecal.analysis.results import Calls, Certainty, Check, Interval, Metric
-from judgecal.analysis.sample import Sample, rate
+from judgecal.analysis.results import Calls, Certainty, Check
 from judgecal.analysis.segments import BLANK, slices
-from judgecal.judging.grading import PLAIN, Grades, Usage
-from judgecal.labels import fold
-from judgecal.model import Spec
+from judgecal.core.grades import PLAIN, Grades, Usage
+from judgecal.core.labels import fold
+from judgecal.core.spec import Spec
+from judgecal.measures.sample import Sample, rate
+from judgecal.measures.values import Interval, Metric
 from judgecal.stats import correction, rates
 
 
@@ -22,7 +23,9 @@ class PassRate(Struct):
     raw: float | None
     value: float | None
     interval: Interval | None
-    at_worst: float | None = None  # the value if every answer without a verdict is a fail
+    at_worst: float | None = (
+        None  # the value if every answer without a verdict is a fail
+    )
     why: str | None = None
 
 
@@ -104,7 +107,11 @@ def _errors(labelled: Sample, random_sample: bool) -> correction.Errors:
 
 
 def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRate:
-    passed, n, answered = answers.passes(answers.judge), len(answers), int(answers.answered.sum())
+    passed, n, answered = (
+        answers.passes(answers.judge),
+        len(answers),
+        int(answers.answered.sum()),
+    )
     if not answered:
         return PassRate(None, None, None, why="the judge gave no verdicts")
     k, effect = int(passed.sum()), answers.design_effect(passed)
@@ -113,13 +120,24 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
     missing, share = n - answered, answered / n
     # The judge might have failed every answer that it gave no verdict on, or passed them all.
     counts = [(k, answered), *([(k, n), (k + missing, n)] if missing else [])]
-    found = [estimate for x, of in counts if (estimate := method(errors, x / effect, of / effect))]
+    found = [
+        estimate
+        for x, of in counts
+        if (estimate := method(errors, x / effect, of / effect))
+    ]
     if not found:
-        why = "on the labelled items the judge is no better than chance, or people gave only one label"
+        why = (
+            "on the labelled items the judge is no better than chance, or people gave"
+            " only one label"
+        )
         return PassRate(k / answered, None, None, why=why)
     value, (low, high) = found[0]
     # So might people: the judge's known errors say nothing about answers that it would not decide.
-    ends = [share * low, share * high + (1 - share), *(end for _, interval in found for end in interval)]
+    ends = [
+        share * low,
+        share * high + (1 - share),
+        *(end for _, interval in found for end in interval),
+    ]
     at_worst = min(share * value, *(estimate for estimate, _ in found))
     return PassRate(k / answered, value, (min(ends), min(1.0, max(ends))), at_worst)
 
@@ -127,7 +145,8 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
 def _distribution(answers: Sample) -> dict[str, Metric]:
     answers = answers.where(answers.answered)
     return {
-        label: rate(answers.judge == at, answers) for at, label in enumerate(answers.criterion.scale.labels)
+        label: rate(answers.judge == at, answers)
+        for at, label in enumerate(answers.criterion.scale.labels)
     }
 
 
@@ -136,24 +155,44 @@ def _win_rate(answers: Sample) -> Metric:
     decided = answers.where(answers.answered | ~(answers.lost | answers.abstained))
     if not len(decided):
         return Metric(None, why="the judge gave no verdicts")
-    leads, share = np.array([1.0, -1.0, 0.0, 0.0])[decided.judge], len(decided) / len(answers)
-    low, high = (
-        min(1.0, max(0.0, (1 + end) / 2)) for end in rates.mean_interval(leads, decided.case, decided.copies)
+    leads, share = (
+        np.array([1.0, -1.0, 0.0, 0.0])[decided.judge],
+        len(decided) / len(answers),
     )
-    return Metric((1 + float(leads.mean())) / 2, (low * share, high * share + 1 - share))
+    low, high = (
+        min(1.0, max(0.0, (1 + end) / 2))
+        for end in rates.mean_interval(leads, decided.case, decided.copies)
+    )
+    return Metric(
+        (1 + float(leads.mean())) / 2, (low * share, high * share + 1 - share)
+    )
 
 
-def _segments(answers: Sample, calibrated: Calibrated, fields: Sequence[str]) -> list[SegmentScore]:
+def _segments(
+    answers: Sample, calibrated: Calibrated, fields: Sequence[str]
+) -> list[SegmentScore]:
     """A slice has its own pass rate, so the method that allows for a shift is the one that holds there."""
-    worse = {(segment.field, fold(segment.value)) for segment in calibrated.result.segments if segment.worse}
+    worse = {
+        (segment.field, fold(segment.value))
+        for segment in calibrated.result.segments
+        if segment.worse
+    }
     found = []
     for field in fields:
-        for value, inside in slices(answers, field) if any(answers.values(field)[1]) else ():
+        for value, inside in (
+            slices(answers, field) if any(answers.values(field)[1]) else ()
+        ):
             part, own = answers.where(inside), (field, fold(value)) in worse
             only = [(field, "" if value == BLANK else fold(value))]
             labelled = calibrated.measured.only(only) if own else calibrated.deciding
-            corrected = pass_rate(part, labelled, False) if answers.criterion.passing else None
-            found.append(SegmentScore(field, value, len(part), corrected, _distribution(part), own))
+            corrected = (
+                pass_rate(part, labelled, False) if answers.criterion.passing else None
+            )
+            found.append(
+                SegmentScore(
+                    field, value, len(part), corrected, _distribution(part), own
+                )
+            )
     return found
 
 
@@ -161,21 +200,34 @@ def _release(found: PassRate, bar: float) -> Release:
     if found.at_worst is None or found.interval is None:
         return Release(bar, False, "uncertain")
     if round(found.at_worst, 12) >= bar:
-        return Release(bar, True, "confirmed" if found.interval[0] >= bar else "provisional")
+        return Release(
+            bar, True, "confirmed" if found.interval[0] >= bar else "provisional"
+        )
     return Release(bar, False, "clearly" if found.interval[1] < bar else "uncertain")
 
 
 def calibration_of(calibrated: Calibrated, at: str) -> Calibration:
     result = calibrated.result
-    return Calibration(result.ready, result.certainty, result.n, result.metrics, result.gate, at)
+    return Calibration(
+        result.ready, result.certainty, result.n, result.metrics, result.gate, at
+    )
 
 
 def score(
-    spec: Spec, grades: Grades, calibrated: Calibrated, at: str, random_sample: bool, bar: float | None
+    spec: Spec,
+    grades: Grades,
+    calibrated: Calibrated,
+    at: str,
+    random_sample: bool,
+    bar: float | None,
 ) -> Score:
     criterion = grades.criterion
     answers = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
-    corrected = pass_rate(answers, calibrated.deciding, random_sample) if criterion.passing else None
+    corrected = (
+        pass_rate(answers, calibrated.deciding, random_sample)
+        if criterion.passing
+        else None
+    )
     return Score(
         criterion=criterion.name,
         n=len(answers),
@@ -183,7 +235,7 @@ def score(
         need_a_person=int((~answers.answered).sum()),
         pass_rate=corrected,
         distribution=_distribution(answers),
-        win_rate=_win_rate(answers) if criterion.scale.kind == "pairwise" else None,
+        win_rate=_win_rate(answers) if criterion.scale.pairwise else None,
         segments=_segments(answers, calibrated, spec.segments),
         release=_release(corrected, bar) if corrected and bar is not None else None,
         calibration=calibration_of(calibrated, at),

@@ -7,12 +7,19 @@ import numpy as np
 from msgspec import Struct
 
 from judgecal.analysis.results import Moment
-from judgecal.analysis.sample import NONE, Sample
-from judgecal.judging.grading import PLAIN, Grades
-from judgecal.judging.prompts import Prompter
-from judgecal.labels import Criterion
-from judgecal.model import ColumnJudge, Judge, Spec, model_judges, verdict_columns, voters
-from judgecal.text import fingerprint, listing
+from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.judge import (
+    ColumnJudge,
+    Judge,
+    model_judges,
+    verdict_columns,
+    voters,
+)
+from judgecal.core.labels import Criterion
+from judgecal.core.spec import Spec
+from judgecal.core.text import fingerprint, listing
+from judgecal.judges.prompts.prompter import Prompter
+from judgecal.measures.sample import NONE, Sample
 
 NO_LABEL = "-"
 _CAUSES = {
@@ -45,10 +52,16 @@ class Marks(Struct, frozen=True):
 
     def is_same_judge(self, now: "Marks") -> bool:
         """Verdicts from one column are one judge's, however the labels are spelt."""
-        return self.judge == now.judge or (bool(self.columns) and self.columns == now.columns)
+        return self.judge == now.judge or (
+            bool(self.columns) and self.columns == now.columns
+        )
 
     def changed(self, now: "Marks") -> set[str]:
-        names = {name for name in (*_CAUSES, "replies") if getattr(self, name) != getattr(now, name)}
+        names = {
+            name
+            for name in (*_CAUSES, "replies")
+            if getattr(self, name) != getattr(now, name)
+        }
         return names if self.passing else names - {"passing"}
 
 
@@ -57,9 +70,13 @@ class Trials(NamedTuple):
 
     text: str  # the item's fingerprint
     asked: str  # a fingerprint of all that the judge was shown
-    labels: Annotated[str, msgspec.Meta(pattern=r"^(-|[0-9]{1,3})(,(-|[0-9]{1,3}))*$")]  # places on the scale
+    labels: Annotated[
+        str, msgspec.Meta(pattern=r"^(-|[0-9]{1,3})(,(-|[0-9]{1,3}))*$")
+    ]  # places on the scale
     # Format 1 has none of the rest.
-    human: int = NONE  # a place on the scale, unless the item gives no fair figure of its own
+    human: int = (
+        NONE  # a place on the scale, unless the item gives no fair figure of its own
+    )
     case: int = 0
     held: bool | None = None
 
@@ -78,16 +95,30 @@ class Record(Struct):
 
 
 def _trials(grades: Grades, sample: Sample) -> dict[str, Trials]:
-    index: dict[str | None, str] = {label: str(at) for at, label in enumerate(grades.criterion.scale.labels)}
+    index: dict[str | None, str] = {
+        label: str(at) for at, label in enumerate(grades.criterion.scale.labels)
+    }
     humans = np.where(sample.firsts, sample.human, NONE).tolist()
     rows = zip(
-        grades.items, grades.asked[PLAIN], grades.verdicts[PLAIN], humans, sample.case.tolist(), strict=True
+        grades.items,
+        grades.asked[PLAIN],
+        grades.verdicts[PLAIN],
+        humans,
+        sample.case.tolist(),
+        strict=True,
     )
     trials = {}
     for item, asked, verdict, human, case in rows:
-        labels = ",".join([index.get(rating.label, NO_LABEL) for rating in verdict.ratings])
+        labels = ",".join(
+            [index.get(rating.label, NO_LABEL) for rating in verdict.ratings]
+        )
         trials[item.id] = Trials(
-            item.fingerprint, asked, labels, NONE if item.picked else human, case, item.holdout
+            item.fingerprint,
+            asked,
+            labels,
+            NONE if item.picked else human,
+            case,
+            item.holdout,
         )
     return trials
 
@@ -95,7 +126,9 @@ def _trials(grades: Grades, sample: Sample) -> dict[str, Trials]:
 def _columns_mark(judge: Judge, criterion: Criterion, model: str) -> str:
     if model_judges(judge):
         return ""
-    return fingerprint(model, str(len(criterion.scale.labels)), *verdict_columns(judge, criterion))
+    return fingerprint(
+        model, str(len(criterion.scale.labels)), *verdict_columns(judge, criterion)
+    )
 
 
 def _identity(spec: Spec, judge: Judge, criterion: Criterion) -> tuple[str, str]:
@@ -103,10 +136,16 @@ def _identity(spec: Spec, judge: Judge, criterion: Criterion) -> tuple[str, str]
     for voter in voters(judge):
         if isinstance(voter, ColumnJudge):
             models.append(voter.made_by)
-            prompts += [*voter.columns[criterion.name].verdicts, *voter.columns[criterion.name].swapped]
+            prompts += [
+                *voter.columns[criterion.name].verdicts,
+                *voter.columns[criterion.name].swapped,
+            ]
         else:
             model = voter.model
-            models += map(str, (model.name, model.api, model.server, model.effort, model.max_tokens))
+            models += map(
+                str,
+                (model.name, model.api, model.server, model.effort, model.max_tokens),
+            )
             prompts += Prompter(voter, criterion, spec.unsure).identity()
     return fingerprint(*models), fingerprint(*prompts)
 
@@ -117,21 +156,33 @@ class Snapshot:
         self.asks_a_model = bool(model_judges(grades.judge))
         self.has_text = bool(spec.layout.texts)
         model, prompt = _identity(spec, grades.judge, grades.criterion)
-        bars = [f"{b.metric} {b.threshold} {b.only} {b.confirmed}" for b in spec.gates[grades.criterion.name]]
+        bars = [
+            f"{b.metric} {b.threshold} {b.only} {b.confirmed}"
+            for b in spec.gates[grades.criterion.name]
+        ]
         labels = zip(self.trials, sample.human.tolist(), strict=True)
         self.marks = Marks(
             model=model,
             answered_by=listing(sorted(grades.usage.models)),
             prompt=prompt,
             items=fingerprint(
-                *sorted(f"{item.id} {item.first_fingerprint} {item.holdout}" for item in grades.items)
+                *sorted(
+                    f"{item.id} {item.first_fingerprint} {item.holdout}"
+                    for item in grades.items
+                )
             ),
             labels=fingerprint(*sorted(f"{name} {label}" for name, label in labels)),
             settings=fingerprint(
-                *bars, *grades.verdicts, str(grades.usage.calls_per_verdict), str(spec.unsure)
+                *bars,
+                *grades.verdicts,
+                str(grades.usage.calls_per_verdict),
+                str(spec.unsure),
             ),
             replies=fingerprint(
-                str(grades.round), *sorted(f"{name} {t.asked} {t.labels}" for name, t in self.trials.items())
+                str(grades.round),
+                *sorted(
+                    f"{name} {t.asked} {t.labels}" for name, t in self.trials.items()
+                ),
             ),
             passing=fingerprint(*sorted(grades.criterion.passing)),
             columns=_columns_mark(grades.judge, grades.criterion, model),
@@ -144,17 +195,29 @@ class Snapshot:
     def changes_since(self, record: Record) -> list[str]:
         changed = record.marks.changed(self.marks)
         before = record.read_trials()
-        shared = [(before[name], now) for name, now in self.trials.items() if name in before]
+        shared = [
+            (before[name], now) for name, now in self.trials.items() if name in before
+        ]
         if before.keys() != self.trials.keys():  # labels came or went with their items
             changed.discard("labels")
         if "model" in changed:
             changed.discard("answered_by")
-        elif any(old.text == new.text and old.asked != new.asked for old, new in shared):
-            changed.add("prompt")  # a field that only the prompt shows, such as a case's notes
+        elif any(
+            old.text == new.text and old.asked != new.asked for old, new in shared
+        ):
+            changed.add(
+                "prompt"
+            )  # a field that only the prompt shows, such as a case's notes
         causes = [cause for name, cause in _CAUSES.items() if name in changed]
         if "answered_by" in changed:
             causes[0] += f" ({record.marks.answered_by} to {self.marks.answered_by})"
         if self.grades.round > record.round:
             return [*causes, "the replies (asked afresh)"]
-        redone = any(old.asked == new.asked and old.labels != new.labels for old, new in shared)
-        return [*causes, "the verdicts"] if redone and not self.grades.usage.calls else causes
+        redone = any(
+            old.asked == new.asked and old.labels != new.labels for old, new in shared
+        )
+        return (
+            [*causes, "the verdicts"]
+            if redone and not self.grades.usage.calls
+            else causes
+        )

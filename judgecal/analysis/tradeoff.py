@@ -6,14 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from judgecal.analysis.results import Tradeoff
-from judgecal.analysis.sample import Sample, codes, rate
-from judgecal.labels import UNSURE
-from judgecal.model import Verdict
+from judgecal.core.labels import UNSURE
+from judgecal.core.ratings import Verdict
+from judgecal.measures.sample import Sample, codes, rate
 
 
 def _leader(votes: Sequence[str | None]) -> tuple[str | None, int]:
     """The label that has more votes than any other, and how many."""
-    top = Counter(label for label in votes if label not in (None, UNSURE)).most_common(2)
+    top = Counter(label for label in votes if label not in (None, UNSURE)).most_common(
+        2
+    )
     return top[0] if len(top) == 1 or (top and top[0][1] > top[1][1]) else (None, 0)
 
 
@@ -24,6 +26,11 @@ def tradeoff(sample: Sample, verdicts: Sequence[Verdict]) -> list[Tradeoff]:
     support = np.array([n for _, n in leaders])
     steps = [(needed, support >= needed) for needed in range(1, total + 1)]
     return [
-        Tradeoff(needed, total, rate(decided, sample), rate(right[decided], sample.where(decided)))
+        Tradeoff(
+            needed,
+            total,
+            rate(decided, sample),
+            rate(right[decided], sample.where(decided)),
+        )
         for needed, decided in steps
     ]

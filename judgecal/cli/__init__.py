@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from judgecal.cli import check, history, improve, init, review, run, score
-from judgecal.cli.console import say
-from judgecal.errors import Mistake, Unfinished
+from judgecal.cli.printing import say
+from judgecal.core.errors import Mistake, Unfinished
 
 
 class _Commands(click.Group):
@@ -30,23 +30,37 @@ class _Commands(click.Group):
             message, code = "Could not finish. Interrupted.", 3
         except click.UsageError as error:
             hints = {
-                "extra argument": 'Put a name that has spaces in quotes, like "specs/my spec.yaml".',
+                "extra argument": (
+                    'Put a name that has spaces in quotes, like "specs/my spec.yaml".'
+                ),
                 "No such command": f"The commands are {', '.join(self.commands)}.",
             }
-            if hint := next((hint for sign, hint in hints.items() if sign in error.message), None):
+            if hint := next(
+                (hint for sign, hint in hints.items() if sign in error.message), None
+            ):
                 raise click.UsageError(f"{error.message}\n{hint}", error.ctx) from None
             raise
         except BrokenPipeError:
             raise
         except OSError as error:
-            advice = "Close it if another program has it open, and check the disk and its permissions."
-            message, code = f"Could not finish. {error.filename or 'A file'}: {error.strerror}. {advice}", 3
+            advice = (
+                "Close it if another program has it open, and check the disk and its"
+                " permissions."
+            )
+            message, code = (
+                (
+                    f"Could not finish. {error.filename or 'A file'}: {error.strerror}."
+                    f" {advice}"
+                ),
+                3,
+            )
         say(message, err=True)
         raise click.exceptions.Exit(code)
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="judgecal")
 def commands() -> None:
@@ -67,9 +81,13 @@ for _module in (init, check, run, review, improve, score, history):
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console that is not UTF-8 shows ? for what it lacks
+            stream.reconfigure(
+                errors="replace"
+            )  # a console that is not UTF-8 shows ? for what it lacks
     os.environ.setdefault(
         "OPENBLAS_NUM_THREADS", "1"
     )  # the tables are small; more threads only slow the start
-    gc.set_threshold(100_000, 50, 50)  # a run makes many small objects and keeps nearly all of them
+    gc.set_threshold(
+        100_000, 50, 50
+    )  # a run makes many small objects and keeps nearly all of them
     commands()

@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
-from judgecal.cli.console import say
 from judgecal.cli.options import SPEC, asking, job
-from judgecal.errors import Mistake
+from judgecal.cli.printing import say
+from judgecal.core.errors import Mistake, Problem
 
 
 @click.command("check")
@@ -17,13 +17,13 @@ def command(specs: tuple[Path, ...], show: str | None, **options: Any) -> None:
 
     Makes no call and changes no file.
     """
-    from judgecal.jobs.check import check
+    from judgecal.workflows.check import check
 
-    mistakes: list[str] = []
+    mistakes: list[Problem] = []
     for spec in specs:
         try:
             say("\n".join(check(job(spec, **options), show)))
         except Mistake as mistake:
-            mistakes += mistake.messages
+            mistakes += mistake.problems
     if mistakes:
         raise Mistake(*mistakes)

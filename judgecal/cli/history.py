@@ -2,18 +2,22 @@ from pathlib import Path
 
 import click
 
-from judgecal.cli.console import say, width
 from judgecal.cli.options import SPEC
+from judgecal.cli.printing import say, width
 
 
 @click.command("history")
 @click.argument("spec", type=SPEC)
-@click.option("--judge", metavar="NAME", help="Follow this judge. The default is the latest candidate.")
+@click.option(
+    "--judge",
+    metavar="NAME",
+    help="Follow this judge. The default is the latest candidate.",
+)
 def command(spec: Path, judge: str | None) -> None:
     """Show agreement over time, and what changed."""
-    from judgecal.jobs.history import trend
-    from judgecal.project import Project
     from judgecal.report import terminal
+    from judgecal.store.project import Project
+    from judgecal.workflows.trend import trend
 
     if moments := trend(project := Project(spec), judge):
         say(terminal.history(moments, width()))

@@ -8,12 +8,14 @@ from typing import Any
 
 import click
 
-from judgecal.project import Project
+from judgecal.store.project import Project
 
 
 def _project_named_in(arguments: Sequence[str]) -> Project | None:
     """The spec and --out on a command line that could not be parsed."""
-    specs = [Path(word) for word in arguments if word.casefold().endswith((".yaml", ".yml"))]
+    specs = [
+        Path(word) for word in arguments if word.casefold().endswith((".yaml", ".yml"))
+    ]
     if not specs:
         return None
     out = None
@@ -48,14 +50,17 @@ class ReportingCommand(click.Command):
             raise
 
     def _withdraw_all(self, project: Project) -> None:
-        from judgecal.report import files
+        from judgecal.report import publishing
 
         try:
-            is_a_spec = project.spec.is_file() or files.has_report_of(project)
+            is_a_spec = project.spec.is_file() or publishing.has_report_of(project)
         except OSError:
             return
         if is_a_spec:
-            why = f"A later 'judgecal {self.name}' of this spec stopped short, so this result was withdrawn."
+            why = (
+                f"A later 'judgecal {self.name}' of this spec stopped short, so this"
+                " result was withdrawn."
+            )
             self.withdraw(project, f"{why} Mend what stopped it, then run this again.")
 
     def withdraw(self, project: Project, why: str) -> None:
@@ -64,13 +69,13 @@ class ReportingCommand(click.Command):
 
 class RunCommand(ReportingCommand):
     def withdraw(self, project: Project, why: str) -> None:
-        from judgecal.report import files
+        from judgecal.report import publishing
 
-        files.withdraw_ready_report(project, why)
+        publishing.withdraw_ready_report(project, why)
 
 
 class ScoreCommand(ReportingCommand):
     def withdraw(self, project: Project, why: str) -> None:
-        from judgecal.report import files
+        from judgecal.report import publishing
 
-        files.withdraw_passing_scores(project, why)
+        publishing.withdraw_passing_scores(project, why)

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from judgecal.cli.console import say, width
 from judgecal.cli.options import SPEC, asking, job
+from judgecal.cli.printing import say, width
 from judgecal.cli.reporting import RunCommand
 
 
@@ -12,7 +12,9 @@ from judgecal.cli.reporting import RunCommand
 @click.argument("spec", type=SPEC)
 @asking()
 @click.option(
-    "--new-baseline", is_flag=True, help="Accept this result as the one that drift is measured from."
+    "--new-baseline",
+    is_flag=True,
+    help="Accept this result as the one that drift is measured from.",
 )
 @click.option(
     "--keep-labels",
@@ -24,9 +26,9 @@ def command(spec: Path, new_baseline: bool, keep_labels: bool, **options: Any) -
 
     Replays the replies that are recorded and asks for the rest.
     """
-    from judgecal.jobs.calibrate import run
-    from judgecal.paths import shown
+    from judgecal.core.paths import shown
     from judgecal.report import sentences, terminal
+    from judgecal.workflows.calibrate import run
 
     given = job(spec, **options)
     report = run(given, new_baseline=new_baseline, keep_labels=keep_labels)

@@ -3,13 +3,13 @@ from typing import Any
 
 import click
 
-from judgecal.cli.console import say, width
 from judgecal.cli.options import PATH, SHEET, SPEC, asking, job
+from judgecal.cli.printing import say, width
 from judgecal.cli.reporting import ScoreCommand
 
 
 def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
-    from judgecal.spec.shares import parse_share
+    from judgecal.core.shares import parse_share
 
     share = None if text is None else parse_share(text)
     if text is not None and (share is None or not 0 <= share <= 1):
@@ -28,10 +28,14 @@ def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | N
     help="Exit 1 if the corrected pass rate is below this, such as 90%.",
 )
 @click.option(
-    "--random-sample", is_flag=True, help="The labelled items were drawn at random from these same answers."
+    "--random-sample",
+    is_flag=True,
+    help="The labelled items were drawn at random from these same answers.",
 )
 @click.option(
-    "--anyway", is_flag=True, help="Score even if the judge is not READY. Every output will say so."
+    "--anyway",
+    is_flag=True,
+    help="Score even if the judge is not READY. Every output will say so.",
 )
 @click.option(
     "--format",
@@ -44,11 +48,11 @@ def command(spec: Path, **options: Any) -> None:
 
     Gives their pass rate, corrected for the judge's known errors, and your rows with a verdict added.
     """
-    from judgecal.jobs.score import Request, run
-    from judgecal.paths import shown
-    from judgecal.report import scores as wording
+    from judgecal.core.paths import shown
+    from judgecal.core.text import listing
+    from judgecal.report import score_summary as wording
     from judgecal.report import sentences
-    from judgecal.text import listing
+    from judgecal.workflows.score import Request, run
 
     request = Request(**{name: options.pop(name) for name in Request._fields})
     scores, files = run(job(spec, **options), request)
@@ -56,6 +60,8 @@ def command(spec: Path, **options: Any) -> None:
     if calls := sentences.calls_made(scores.calls):
         say(calls)
     say(
-        f"Wrote {listing(map(shown, files))}" if scores.results else "To score them regardless, add --anyway."
+        f"Wrote {listing(map(shown, files))}"
+        if scores.results
+        else "To score them regardless, add --anyway."
     )
     raise click.exceptions.Exit(0 if scores.passed else 1)

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
+from judgecal.core.items import GRADED_FIELDS, Item
+from judgecal.core.labels import ANSWER_FIELDS
+from judgecal.core.memory import Format1Naming
+from judgecal.core.text import fingerprint
 from judgecal.dataset.texts import Fields, texts_in, tidy
-from judgecal.labels import ANSWER_FIELDS
-from judgecal.model import GRADED_FIELDS, Item
-from judgecal.store.history import Format1Naming, Line, decoded
-from judgecal.text import fingerprint
+from judgecal.store.history_log import Line, decoded
 
 _TRIED_ROWS = 500
 
@@ -22,11 +23,13 @@ class _Summary(Struct):
     criterion: str
 
 
-class Record(Struct):
+class Format1Record(Struct):
     """As much of a record as says what a judge's verdicts were."""
 
     summary: _Summary
-    trials: dict[str, tuple[str, str, str]]  # by id: fingerprint, prompt, places on the scale
+    trials: dict[
+        str, tuple[str, str, str]
+    ]  # by id: fingerprint, prompt, places on the scale
 
 
 def graded_text(fields: Fields, naming: Format1Naming) -> list[str]:
@@ -59,7 +62,9 @@ def _choices(
         for shown in (*prompts, ()):
             yield Format1Naming(usual, tuple(sorted(shown)), others)
         for added in others:
-            yield Format1Naming(usual, (), tuple(name for name in others if name != added))
+            yield Format1Naming(
+                usual, (), tuple(name for name in others if name != added)
+            )
 
 
 def find_naming(
@@ -78,7 +83,11 @@ def find_naming(
     tried = rows[:: len(rows) // _TRIED_ROWS + 1]
 
     def hits(naming: Format1Naming) -> int:
-        return len({fingerprint(*graded_text(fields, naming)) for fields in tried}.intersection(stored))
+        return len(
+            {
+                fingerprint(*graded_text(fields, naming)) for fields in tried
+            }.intersection(stored)
+        )
 
     best = max(dict.fromkeys(_choices(names, renamed, prompts)), key=hits)
     if not hits(best) and not is_certain:
@@ -90,11 +99,16 @@ def find_naming(
 
 def labelled_items(line: Line) -> dict[str, tuple[str, str]]:
     """By id: a hash of the item's labels, and the fingerprint of the text that they were given for."""
-    return {name: (entry[:6], entry[7:]) for name, entry in decoded(line.items, dict[str, str]).items()}
+    return {
+        name: (entry[:6], entry[7:])
+        for name, entry in decoded(line.items, dict[str, str]).items()
+    }
 
 
 def labels_hash(item: Item) -> str:
-    corrections = [review.label for review in (item.reviews or {}).values() if review.label]
+    corrections = [
+        review.label for review in (item.reviews or {}).values() if review.label
+    ]
     return fingerprint(repr((item.labels, corrections)), length=6)
 
 
@@ -103,17 +117,26 @@ def criteria_in(lines: Sequence[Line]) -> set[str]:
         summary: _Summary
 
     old = (line for line in lines if line.format == 1)
-    return {record.summary.criterion for line in old for record in decoded(line.records, list[Summarised])}
+    return {
+        record.summary.criterion
+        for line in old
+        for record in decoded(line.records, list[Summarised])
+    }
 
 
 def verdicts_in(
-    line: Line, columns: Mapping[tuple[str, str], Sequence[str]], scales: Mapping[str, Sequence[str]]
+    line: Line,
+    columns: Mapping[tuple[str, str], Sequence[str]],
+    scales: Mapping[str, Sequence[str]],
 ) -> dict[str, dict[str, str]]:
     """By column and fingerprint, the label. `columns` are those of each judge and criterion."""
     verdicts: dict[str, dict[str, str]] = {}
-    for record in decoded(line.records, list[Record]):
+    for record in decoded(line.records, list[Format1Record]):
         names = columns.get((record.summary.judge, record.summary.criterion), ())
-        labels = {str(at): label for at, label in enumerate(scales.get(record.summary.criterion, ()))}
+        labels = {
+            str(at): label
+            for at, label in enumerate(scales.get(record.summary.criterion, ()))
+        }
         for text, _, trials in record.trials.values():
             for name, place in zip(names, trials.split(","), strict=False):
                 verdicts.setdefault(name, {})[text] = labels.get(place, "")

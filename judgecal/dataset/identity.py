@@ -14,16 +14,18 @@ from zlib import crc32
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judgecal.core.errors import Place
+from judgecal.core.items import BY_ROW, GRADED_FIELDS, Item, Layout
+from judgecal.core.labels import fold
+from judgecal.core.memory import Format1Naming, Seen
+from judgecal.core.text import chance, fingerprint
 from judgecal.dataset import format1
 from judgecal.dataset.past import Past
 from judgecal.dataset.texts import Fields, could_be_text, is_prose, texts_in, tidy
-from judgecal.errors import Place
-from judgecal.labels import fold
-from judgecal.model import BY_ROW, GRADED_FIELDS, Item, Layout
-from judgecal.store.history import Format1Naming, Seen
-from judgecal.text import chance, fingerprint
 
-UNASSIGNED_HOLDOUT = 0.4  # the share of rows that go to the holdout when their `split` is not given
+UNASSIGNED_HOLDOUT = (
+    0.4  # the share of rows that go to the holdout when their `split` is not given
+)
 
 _USUAL = len(GRADED_FIELDS)
 _NUMBERED = re.compile(r"^([0-9a-f]{12})-\d+$")
@@ -48,7 +50,9 @@ class Draft(Struct, gc=False):
     earlier: tuple[str, ...] = ()
     stem: str = ""  # of its name, if it has no id
     name: str = ""
-    answer: int | None = None  # the same for copies, and None for a row that cannot have any
+    answer: int | None = (
+        None  # the same for copies, and None for a row that cannot have any
+    )
     checksums: str = ""
     before: Seen | None = None
     before_as: str = ""  # the id that it had then
@@ -68,7 +72,9 @@ def _is_whole(texts: Sequence[str]) -> bool:
 def _places_to_sum(columns: Sequence[str]) -> list[int]:
     """Among an item's texts, those that get a checksum. Many questions can share one context."""
     names = [*GRADED_FIELDS, *(name for name in columns if name not in GRADED_FIELDS)]
-    summed = [name for name in columns if name != "context" or "question" not in columns]
+    summed = [
+        name for name in columns if name != "context" or "question" not in columns
+    ]
     return [names.index(name) for name in summed] if len(summed) > 1 else []
 
 
@@ -80,12 +86,16 @@ def _shortest(name: str) -> tuple[int, str]:
 class Identities:
     """Makes items of drafts. Later drafts, such as the rows that `review` brings in, join those before."""
 
-    def __init__(self, layout: Layout, past: Past, naming: Format1Naming | None = None) -> None:
+    def __init__(
+        self, layout: Layout, past: Past, naming: Format1Naming | None = None
+    ) -> None:
         self._layout = layout
         self._past = past
         self._naming = naming
         self._columns = (*GRADED_FIELDS, *layout.texts)
-        self._earlier_columns = [columns for columns in past.text_columns if columns != layout.texts]
+        self._earlier_columns = [
+            columns for columns in past.text_columns if columns != layout.texts
+        ]
         self._share = UNASSIGNED_HOLDOUT if layout.has_split else layout.holdout or 0.0
         self._summed = _places_to_sum(layout.texts)
         self._names: set[str] = set()
@@ -105,9 +115,13 @@ class Identities:
         texts = texts_in(draft.fields, self._columns)
         has_text = bool(self._layout.texts) or any(texts)
         draft.fingerprint = _fingerprint(texts if has_text else (), draft)
-        draft.needs_case = bool(draft.case) and not texts[0] and not any(map(is_prose, texts))
+        draft.needs_case = (
+            bool(draft.case) and not texts[0] and not any(map(is_prose, texts))
+        )
         draft.answer = self._answer(draft, texts)
-        draft.checksums = "".join([f"{crc32(texts[at].encode()) & 0xFFFF:04x}" for at in self._summed])
+        draft.checksums = "".join(
+            [f"{crc32(texts[at].encode()) & 0xFFFF:04x}" for at in self._summed]
+        )
         draft.stem = draft.fingerprint
         if not draft.id and len(texts) > _USUAL and _is_whole(texts):
             draft.stem = fingerprint(*texts[:_USUAL])
@@ -118,13 +132,19 @@ class Identities:
     def _add_earlier_fingerprints(self, draft: Draft, stored_as: str) -> None:
         earlier = [stored_as] if stored_as else []
         for columns in self._earlier_columns:
-            earlier.append(_fingerprint(texts_in(draft.fields, columns) if columns else (), draft))
+            earlier.append(
+                _fingerprint(texts_in(draft.fields, columns) if columns else (), draft)
+            )
         if self._naming:
             texts = format1.graded_text({**draft.cells, **draft.fields}, self._naming)
             earlier.append(_fingerprint(texts, draft))
             draft.stem = earlier[-1] if texts else draft.stem
-        draft.stem = next((text for text in earlier if text in self._past.unexplained), draft.stem)
-        draft.earlier = tuple(text for text in dict.fromkeys(earlier) if text != draft.fingerprint)
+        draft.stem = next(
+            (text for text in earlier if text in self._past.unexplained), draft.stem
+        )
+        draft.earlier = tuple(
+            text for text in dict.fromkeys(earlier) if text != draft.fingerprint
+        )
 
     def _recall(self, draft: Draft) -> None:
         remembered = self._past.memory.items
@@ -143,7 +163,9 @@ class Identities:
         if not self._layout.find_copies or not any(texts):
             return None
         question, context, answer, first, second, *others = texts
-        if first.casefold() > second.casefold():  # the same pair in the other order is the same evidence
+        if (
+            first.casefold() > second.casefold()
+        ):  # the same pair in the other order is the same evidence
             first, second = second, first
         parts = [question, context, answer, first, second, *others]
         if "expected" in draft.fields:
@@ -164,15 +186,23 @@ class Identities:
             else:
                 nameless.append(draft)
         if not self._naming:  # format 1 numbered them by row
-            nameless = _in_a_fixed_order(nameless, ratings=self._layout.hidden | self._layout.verdicts)
+            nameless = _in_a_fixed_order(
+                nameless, ratings=self._layout.hidden | self._layout.verdicts
+            )
         nameless.sort(key=lambda draft: draft.before is None)
         twins = Counter(draft.before_as for draft in nameless)
         numbers: dict[str, int] = {}
         for draft in nameless:
-            stem = f"{draft.id}-{(draft.earlier or [draft.fingerprint])[-1][:6]}" if draft.id else draft.stem
+            stem = (
+                f"{draft.id}-{(draft.earlier or [draft.fingerprint])[-1][:6]}"
+                if draft.id
+                else draft.stem
+            )
             if draft.before and not draft.id and not self._past.is_format1:
                 stem = draft.before_as
-                if twins[stem] > 1:  # they are numbered as they were, whichever of them has a label
+                if (
+                    twins[stem] > 1
+                ):  # they are numbered as they were, whichever of them has a label
                     stem = _NUMBERED.sub(r"\1", stem)
             draft.name = stem
             while draft.name in self._names:
@@ -203,14 +233,26 @@ class Identities:
             before = draft.before
             if before and self._past.is_format1:
                 is_new = draft.name not in self._past.memory.items
-                return draft.side is None, not draft.case, is_new, held, _shortest(draft.name)
+                return (
+                    draft.side is None,
+                    not draft.case,
+                    is_new,
+                    held,
+                    _shortest(draft.name),
+                )
             if before and self._layout.has_split:
                 moves = held != before.holdout
             elif before:
                 moves = self._key(draft) != (before.key or draft.before_as)
             else:  # of two sides that the user chose, the holdout is the one that shows nothing
                 moves = draft.side is False
-            return draft.side is None, not draft.case, before is None, moves, _shortest(draft.name)
+            return (
+                draft.side is None,
+                not draft.case,
+                before is None,
+                moves,
+                _shortest(draft.name),
+            )
 
         return min(copies, key=precedence)
 
@@ -229,7 +271,11 @@ class Identities:
         )
         if draft.case and self._layout.has_split:
             self._sides.setdefault(draft.case, item.holdout)
-        original = self._originals.setdefault(draft.answer, item) if draft.answer is not None else item
+        original = (
+            self._originals.setdefault(draft.answer, item)
+            if draft.answer is not None
+            else item
+        )
         if original.id == item.id:
             return original
         return replace(
@@ -261,7 +307,10 @@ def _groups_of_copies(drafts: Sequence[Draft]) -> Iterable[list[Draft]]:
     firsts: dict[int, Draft] = {}
     groups: dict[int, list[Draft]] = {}
     for draft in drafts:
-        if draft.answer is not None and (first := firsts.setdefault(draft.answer, draft)) is not draft:
+        if (
+            draft.answer is not None
+            and (first := firsts.setdefault(draft.answer, draft)) is not draft
+        ):
             groups.setdefault(draft.answer, [first]).append(draft)
     return groups.values()
 
@@ -307,7 +356,9 @@ def mark_repeats(items: Sequence[Item], layout: Layout) -> Sequence[Item]:
         yield item.original
         yield item.picked
         yield frozenset(
-            (name, fold(text)) for name, text in item.fields.items() if name not in naming and text.strip()
+            (name, fold(text))
+            for name, text in item.fields.items()
+            if name not in naming and text.strip()
         )
         for criterion, given in item.labels.items():
             yield criterion, frozenset(given.items())
@@ -317,5 +368,9 @@ def mark_repeats(items: Sequence[Item], layout: Layout) -> Sequence[Item]:
     copies = [item for item in items if item.original in copied]
     copies.sort(key=lambda item: (item.copy_of is not None, _shortest(item.id)))
     firsts: dict[tuple[object, ...], Item] = {}
-    repeats = {item for item in copies if firsts.setdefault(tuple(content(item)), item) is not item}
+    repeats = {
+        item
+        for item in copies
+        if firsts.setdefault(tuple(content(item)), item) is not item
+    }
     return [replace(item, repeat=True) if item in repeats else item for item in items]

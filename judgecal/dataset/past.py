@@ -5,8 +5,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from judgecal.core.memory import Format1Naming, Memory, Seen
 from judgecal.dataset import format1
-from judgecal.store.history import Format1Naming, Line, Memory, Seen, decoded, memory_in
+from judgecal.store.history_log import Line, decoded, memory_in
 
 
 class Past:
@@ -58,18 +59,29 @@ class Past:
         if not self.lines:
             return True
         if not self.is_format1:
-            return memory != replace(self.memory, verdicts=memory.verdicts and self.memory.verdicts)
+            return memory != replace(
+                self.memory, verdicts=memory.verdicts and self.memory.verdicts
+            )
         naming = memory.format1
         depends_on_the_spec = bool(naming and (naming.shown or naming.others))
         remembered = self.memory.items
-        has_changed = any(seen.given_for or name not in remembered for name, seen in memory.items.items())
+        has_changed = any(
+            seen.given_for or name not in remembered
+            for name, seen in memory.items.items()
+        )
         return depends_on_the_spec or has_changed or bool(memory.verdicts)
 
     @property
     def format1(self) -> Format1Naming | None:
-        return next((line.format1 for line in reversed(self.lines) if line.format1), None)
+        return next(
+            (line.format1 for line in reversed(self.lines) if line.format1), None
+        )
 
     @property
     def text_columns(self) -> list[tuple[str, ...]]:
         """Each set of columns that has made fingerprints, the latest first."""
-        return list(dict.fromkeys(line.columns for line in reversed(self.lines) if line.format > 1))
+        return list(
+            dict.fromkeys(
+                line.columns for line in reversed(self.lines) if line.format > 1
+            )
+        )

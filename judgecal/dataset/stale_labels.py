@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from judgecal.core.items import Item, Layout
+from judgecal.core.labels import Criterion
+from judgecal.core.memory import Seen
 from judgecal.dataset import format1
 from judgecal.dataset.past import Past
-from judgecal.labels import Criterion
-from judgecal.model import Item, Layout
-from judgecal.store.history import Seen
 
-Stale = dict[str, dict[str, str]]  # by id, then by column: the fingerprint that the label was given for
+Stale = dict[
+    str, dict[str, str]
+]  # by id, then by column: the fingerprint that the label was given for
 
 _CHECKSUM = 4  # characters
 _FEWEST_CHANGED = 5  # labels, below which chance cannot be told from a few corrections
@@ -42,7 +44,10 @@ def _shares_no_text(replaced: _Replaced) -> bool:
     now = replaced.item.checksums
     if len(then) != len(now):
         return False
-    return all(then[at : at + _CHECKSUM] != now[at : at + _CHECKSUM] for at in range(0, len(now), _CHECKSUM))
+    return all(
+        then[at : at + _CHECKSUM] != now[at : at + _CHECKSUM]
+        for at in range(0, len(now), _CHECKSUM)
+    )
 
 
 def _were_labelled_afresh(labels: Sequence[tuple[str, str]]) -> bool:
@@ -80,7 +85,10 @@ class _Cells:
 
     def given_for(self, item: Item, before: Seen) -> dict[str, str]:
         """For each label that is as it was but whose text is not, the text that it was given for."""
-        texts = {now: before.given_for.get(then, before.text) for now, then in self._earlier(item, before)}
+        texts = {
+            now: before.given_for.get(then, before.text)
+            for now, then in self._earlier(item, before)
+        }
         return {column: text for column, text in texts.items() if not item.had(text)}
 
     def other_items(self, replaced: Sequence[_Replaced]) -> set[Item]:
@@ -90,12 +98,15 @@ class _Cells:
             (before.labels[column], label)
             for item, before in wholly
             for column, label in _cells(item, self._layout).items()
-            if column in before.labels and self._scales[column].read(before.labels[column])
+            if column in before.labels
+            and self._scales[column].read(before.labels[column])
         ]
         return {item for item, _ in wholly} if _were_labelled_afresh(labels) else set()
 
 
-def _stale_since_format1(items: Sequence[Item], reviewed: Mapping[str, Item], past: Past) -> dict[Item, str]:
+def _stale_since_format1(
+    items: Sequence[Item], reviewed: Mapping[str, Item], past: Past
+) -> dict[Item, str]:
     labelled = format1.labelled_items(past.lines[-1])
     known = set(labelled.values())
     stale = {}
@@ -104,16 +115,25 @@ def _stale_since_format1(items: Sequence[Item], reviewed: Mapping[str, Item], pa
         if item.id not in labelled or item.had(labelled[item.id][1]):
             continue
         labels, text = labelled[item.id]
-        hashes = {format1.labels_hash(item), format1.labels_hash(reviewed.get(item.id, item))}
-        was_renumbered = any((labels, own) in known for labels in hashes for own in item.fingerprints)
+        hashes = {
+            format1.labels_hash(item),
+            format1.labels_hash(reviewed.get(item.id, item)),
+        }
+        was_renumbered = any(
+            (labels, own) in known for labels in hashes for own in item.fingerprints
+        )
         if labels in hashes and not was_renumbered:
             stale[item] = text
         if any(item.labels.values()) and not was_renumbered:
-            compared.append((labels, labels if labels in hashes else format1.labels_hash(item)))
+            compared.append(
+                (labels, labels if labels in hashes else format1.labels_hash(item))
+            )
     return {} if _were_labelled_afresh(compared) else stale
 
 
-def _stale_since(items: Sequence[Item], cells: _Cells, layout: Layout, past: Past) -> Stale:
+def _stale_since(
+    items: Sequence[Item], cells: _Cells, layout: Layout, past: Past
+) -> Stale:
     remembered = past.memory.items
     labelled = [item for item in items if any(item.labels.values())]
     away = past.last_seen([item.id for item in labelled if item.id not in remembered])
@@ -124,19 +144,27 @@ def _stale_since(items: Sequence[Item], cells: _Cells, layout: Layout, past: Pas
         if before and item.had(before.text):
             stale[item.id] = cells.given_for(item, before) if before.given_for else {}
         elif moved := _under_another_id(item, past):
-            labels_stayed_behind = before and before.labels == _cells(item, layout) != moved.labels
-            stale[item.id] = cells.given_for(item, before if before and labels_stayed_behind else moved)
+            labels_stayed_behind = (
+                before and before.labels == _cells(item, layout) != moved.labels
+            )
+            stale[item.id] = cells.given_for(
+                item, before if before and labels_stayed_behind else moved
+            )
         elif before:
             replaced.append(_Replaced(item, before))
     others = cells.other_items(replaced)
-    present = {text for item in labelled for text in item.fingerprints} if replaced else set()
+    present = (
+        {text for item in labelled for text in item.fingerprints} if replaced else set()
+    )
     for item, before in replaced:
         if item not in others and before.text not in present:
             stale[item.id] = cells.given_for(item, before)
     return stale
 
 
-def _with_their_copies(stale: Stale, items: Sequence[Item], layout: Layout, past: Past) -> Stale:
+def _with_their_copies(
+    stale: Stale, items: Sequence[Item], layout: Layout, past: Past
+) -> Stale:
     """Copying a row under a new id does not give its label again."""
     given_for = {
         (item.fingerprint, column, _cells(item, layout)[column]): text
@@ -145,21 +173,30 @@ def _with_their_copies(stale: Stale, items: Sequence[Item], layout: Layout, past
     }
     copies: Stale = {}
     for item in items:
-        for column, label in _cells(item, layout).items() if item.id not in past.memory.items else ():
+        for column, label in (
+            _cells(item, layout).items() if item.id not in past.memory.items else ()
+        ):
             if text := given_for.get((item.fingerprint, column, label)):
                 copies.setdefault(item.id, {})[column] = text
     return copies | stale
 
 
 def find_stale(
-    items: Sequence[Item], reviewed: Sequence[Item], criteria: Sequence[Criterion], layout: Layout, past: Past
+    items: Sequence[Item],
+    reviewed: Sequence[Item],
+    criteria: Sequence[Criterion],
+    layout: Layout,
+    past: Past,
 ) -> Stale:
     """`items` have the labels of the user's file alone, and `reviewed` those from `review` as well."""
     if not past.lines:
         return {}
     if past.is_format1:
         texts = _stale_since_format1(items, {item.id: item for item in reviewed}, past)
-        stale = {item.id: dict.fromkeys(_cells(item, layout), text) for item, text in texts.items()}
+        stale = {
+            item.id: dict.fromkeys(_cells(item, layout), text)
+            for item, text in texts.items()
+        }
     else:
         stale = _stale_since(items, _Cells(criteria, layout), layout, past)
     stale = {name: columns for name, columns in stale.items() if columns}
@@ -167,7 +204,9 @@ def find_stale(
 
 
 def _under_another_id(item: Item, past: Past) -> Seen | None:
-    ids = (name for text in item.fingerprints for name in past.ids_by_text.get(text, ()))
+    ids = (
+        name for text in item.fingerprints for name in past.ids_by_text.get(text, ())
+    )
     return past.memory.items.get(min(ids, default=""))
 
 
@@ -178,12 +217,16 @@ def without_stale(item: Item, stale: Stale, layout: Layout) -> Item:
     for criterion, given in item.labels.items():
         people = layout.people[criterion]
         labels[criterion] = {
-            person: label for person, label in given.items() if people[person] not in columns
+            person: label
+            for person, label in given.items()
+            if people[person] not in columns
         }
     return replace(item, labels=labels)
 
 
-def remember(own: Sequence[Item], reviewed: Sequence[Item], stale: Stale, layout: Layout) -> dict[str, Seen]:
+def remember(
+    own: Sequence[Item], reviewed: Sequence[Item], stale: Stale, layout: Layout
+) -> dict[str, Seen]:
     """Every item that has a label. `own` have the labels of the user's file, stale ones included."""
     in_file = {item.id: _cells(item, layout) for item in own}
     seen = {}

@@ -11,12 +11,14 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
+from judgecal.core.items import Item
+from judgecal.core.judge import ColumnJudge, Judge
+from judgecal.core.labels import Criterion, Scale, fold
+from judgecal.core.memory import Verdicts
+from judgecal.core.text import fingerprint
 from judgecal.dataset import format1
 from judgecal.dataset.past import Past
-from judgecal.labels import Criterion, Scale, fold
-from judgecal.model import ColumnJudge, Item, Judge
-from judgecal.store.history import Verdicts, decoded
-from judgecal.text import fingerprint
+from judgecal.store.history_log import decoded
 
 OWN = ""  # the spec's own files, as a source of verdicts
 
@@ -29,7 +31,9 @@ class Saved(NamedTuple):
 
     file: str
     at: datetime
-    still_there: bool = False  # the file holds the row now, so its verdicts were read again
+    still_there: bool = (
+        False  # the file holds the row now, so its verdicts were read again
+    )
 
 
 def _mark(cell: str, scale: Scale) -> str:
@@ -40,12 +44,18 @@ def _mark(cell: str, scale: Scale) -> str:
 
 def _differ(old: str, new: str) -> bool:
     """Filling a gap is no change. Nor can a whole reply be compared with a label."""
-    return bool(old and new) and old != new and old.startswith(_WORDY) == new.startswith(_WORDY)
+    return (
+        bool(old and new)
+        and old != new
+        and old.startswith(_WORDY) == new.startswith(_WORDY)
+    )
 
 
 class VerdictColumns:
     def __init__(self, judges: Sequence[Judge], criteria: Sequence[Criterion]) -> None:
-        self._labels = {criterion.name: criterion.scale.labels for criterion in criteria}
+        self._labels = {
+            criterion.name: criterion.scale.labels for criterion in criteria
+        }
         self._by_judge: dict[tuple[str, str], tuple[str, ...]] = {}
         self.scales: dict[str, Scale] = {}  # by column
         for judge in judges:
@@ -60,7 +70,9 @@ class VerdictColumns:
         """Today's verdicts, for the history. Copies that were judged differently say nothing."""
         own = (item.fingerprint for item in items if item.id not in saved)
         watched = set(heapq.nsmallest(_WATCHED, own))
-        rows = [item for item in items if item.id in saved or item.fingerprint in watched]
+        rows = [
+            item for item in items if item.id in saved or item.fingerprint in watched
+        ]
         table: Verdicts = {}
         for column, scale in self.scales.items():
             marks = table[column] = {}
@@ -70,7 +82,9 @@ class VerdictColumns:
                     marks[item.fingerprint] = ""
         return table
 
-    def _earlier_tables(self, past: Past, items: Sequence[Item]) -> Iterator[tuple[datetime, Verdicts]]:
+    def _earlier_tables(
+        self, past: Past, items: Sequence[Item]
+    ) -> Iterator[tuple[datetime, Verdicts]]:
         today = {text: item.fingerprint for item in items for text in item.earlier}
         for line in past.lines:
             if line.format == 1:
@@ -83,16 +97,28 @@ class VerdictColumns:
             }
             yield line.at, renamed
 
-    def outdated(self, items: Sequence[Item], saved: Mapping[str, Saved], past: Past) -> dict[str, set[str]]:
+    def outdated(
+        self, items: Sequence[Item], saved: Mapping[str, Saved], past: Past
+    ) -> dict[str, set[str]]:
         """By id, the columns whose saved verdicts are older than the judge's latest."""
-        tables = [*self._earlier_tables(past, items), (datetime.now(UTC), self.table(items, saved))]
-        sources = {item.fingerprint: saved[item.id] for item in items if item.id in saved}
+        tables = [
+            *self._earlier_tables(past, items),
+            (datetime.now(UTC), self.table(items, saved)),
+        ]
+        sources = {
+            item.fingerprint: saved[item.id] for item in items if item.id in saved
+        }
         outdated: dict[str, set[str]] = {}
         for column in self.scales:
-            exports = _exports([(at, table[column]) for at, table in tables if table.get(column)], sources)
+            exports = _exports(
+                [(at, table[column]) for at, table in tables if table.get(column)],
+                sources,
+            )
             for name, source in saved.items() if exports else ():
                 read_at = (
-                    max(source.at, exports.get(source.file, source.at)) if source.still_there else source.at
+                    max(source.at, exports.get(source.file, source.at))
+                    if source.still_there
+                    else source.at
                 )
                 if read_at < max(exports.values()):
                     outdated.setdefault(name, set()).add(column)

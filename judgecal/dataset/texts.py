@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from judgecal.labels import ANSWER_FIELDS
-from judgecal.model import GRADED_FIELDS
+from judgecal.core.items import GRADED_FIELDS
+from judgecal.core.labels import ANSWER_FIELDS
 
 Fields = Mapping[str, str]
 
@@ -18,10 +18,14 @@ _ANSWER = "answer|response|reply|output|completion"
 _ASKED = re.compile(
     rf"(?:(?:{_WHOSE})_)?(?:question|query|prompt|input|instruction|request|message|ticket|text)(?:_text)?"
 )
-_REPLIED = re.compile(rf"(?:(?:{_WHOSE})_)?(?:{_ANSWER}|draft|summary|generation|text)(?:_text)?")
+_REPLIED = re.compile(
+    rf"(?:(?:{_WHOSE})_)?(?:{_ANSWER}|draft|summary|generation|text)(?:_text)?"
+)
 # These are text whatever stands before them, as in `retrieved_passages`.
 _GIVEN = re.compile(r"(?:\w+_)?(?:context|article|document|passage)s?(?:_text)?")
-_EXCHANGED = re.compile(r"(?:\w+_)?(?:transcript|conversation|dialogue|dialog|chat|messages)(?:_text)?")
+_EXCHANGED = re.compile(
+    r"(?:\w+_)?(?:transcript|conversation|dialogue|dialog|chat|messages)(?:_text)?"
+)
 # Words in the name of a column that is about the grading, and so is not what was graded.
 _GRADING = re.compile(
     r"notes|comments|remark|reason|explanation|rationale|justification|critique|judge|grader|verdict|label"
@@ -46,7 +50,11 @@ def is_prose(text: str) -> bool:
 
 
 def could_be_text(name: str, cell: str) -> bool:
-    return is_prose(cell) and not _GRADING.search(name) and not _MOSTLY_GRADING.search(name)
+    return (
+        is_prose(cell)
+        and not _GRADING.search(name)
+        and not _MOSTLY_GRADING.search(name)
+    )
 
 
 def _is_called(name: str, *kinds: re.Pattern[str]) -> bool:
@@ -83,11 +91,17 @@ def _say_too_little(names: Sequence[str], rows: Sequence[Fields]) -> bool:
     return True
 
 
-def _stand_ins(names: Sequence[str], rows: Sequence[Fields], *, is_only_text: bool) -> list[str]:
+def _stand_ins(
+    names: Sequence[str], rows: Sequence[Fields], *, is_only_text: bool
+) -> list[str]:
     """The columns that are likeliest to hold the answer, where no name says for sure."""
     amounts = {name: _amount_of_free_text(name, rows) for name in names}
-    varied = sorted(filter(amounts.__getitem__, names), key=amounts.__getitem__, reverse=True)
-    replies = [name for name in names if re.search(rf"(?:^|_)(?:{_ANSWER})(?:_|\d|$)", name)]
+    varied = sorted(
+        filter(amounts.__getitem__, names), key=amounts.__getitem__, reverse=True
+    )
+    replies = [
+        name for name in names if re.search(rf"(?:^|_)(?:{_ANSWER})(?:_|\d|$)", name)
+    ]
     return (
         [name for name in replies if name in varied]
         or [name for name in varied if not _MOSTLY_GRADING.search(name)][:1]
@@ -119,7 +133,14 @@ def text_columns(
         lacking.append(_ASKED)
     if not has_answer:
         lacking.append(_REPLIED)
-    chosen = [*kept, *(name for name in free if _is_called(name, *lacking) and _holds_text(name, rows))]
+    chosen = [
+        *kept,
+        *(
+            name
+            for name in free
+            if _is_called(name, *lacking) and _holds_text(name, rows)
+        ),
+    ]
 
     has_answer = (
         has_answer
@@ -136,7 +157,9 @@ def text_columns(
     if has_answer:
         return TextColumns(columns, find_copies=True)
     # The question itself may be what is graded, unless cases say that several answers share each one.
-    is_graded = not has_cases and any(_amount_of_free_text(name, rows) for name in columns)
+    is_graded = not has_cases and any(
+        _amount_of_free_text(name, rows) for name in columns
+    )
     return TextColumns(columns, find_copies=is_graded)
 
 
@@ -147,5 +170,10 @@ def tidy(text: str) -> str:
 
 def texts_in(fields: Fields, columns: Sequence[str]) -> list[str]:
     """A place for each of the usual fields, then the other columns."""
-    usual = [tidy(fields[name]) if name in fields and name in columns else "" for name in GRADED_FIELDS]
-    return usual + [tidy(fields.get(name, "")) for name in columns if name not in GRADED_FIELDS]
+    usual = [
+        tidy(fields[name]) if name in fields and name in columns else ""
+        for name in GRADED_FIELDS
+    ]
+    return usual + [
+        tidy(fields.get(name, "")) for name in columns if name not in GRADED_FIELDS
+    ]

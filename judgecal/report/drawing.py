@@ -5,7 +5,8 @@ from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
-from judgecal.analysis.results import About, Check, Metric, Moment, Probe, Result
+from judgecal.analysis.results import About, Check, Moment, Result
+from judgecal.measures.values import Metric, Probe
 from judgecal.report import figures, tables
 
 MOST_NUMBERED = 11  # labels; a larger matrix has no room for its counts
@@ -57,7 +58,9 @@ def _place(value: float, start: float, end: float) -> float:
     return round(100 * min(1.0, max(0.0, (value - start) / (end - start))), 1) + 0.0
 
 
-def _gauge(name: str, measured: Metric, start: float, end: float, mark: float | None = None) -> Gauge | None:
+def _gauge(
+    name: str, measured: Metric, start: float, end: float, mark: float | None = None
+) -> Gauge | None:
     if measured.value is None:
         return None
     low, high = measured.interval or (measured.value, measured.value)
@@ -91,7 +94,10 @@ def bar(check: Check) -> Gauge | None:
         return _around_no_effect(check.metric, measured)
     lowest = min(0, check.threshold, measured.value or 0, *(measured.interval or ()))
     start = floor(2 * lowest) / 2
-    gauge, mark = _gauge(check.metric, measured, start, 1), _place(check.threshold, start, 1)
+    gauge, mark = (
+        _gauge(check.metric, measured, start, 1),
+        _place(check.threshold, start, 1),
+    )
     zone = (mark, round(100 - mark, 1)) if check.at_least else (0.0, mark)
     return gauge._replace(mark=mark, zone=zone) if gauge else None
 
@@ -105,7 +111,9 @@ def heat_map(about: About, result: Result) -> HeatMap:
         (
             said,
             [
-                Square(column, row, n, ceil(_SHADES * n / totals[column]), column == row)
+                Square(
+                    column, row, n, ceil(_SHADES * n / totals[column]), column == row
+                )
                 for column, n in enumerate(counts)
                 if n or numbered
             ],
@@ -118,7 +126,9 @@ def heat_map(about: About, result: Result) -> HeatMap:
 def trend(name: str, moments: Sequence[Moment]) -> Trend:
     """Calibrations are evenly spaced: ten in an afternoon would otherwise hide behind one a month."""
     measured: list[Metric] = [getattr(moment, name) for moment in moments]
-    lowest = min(end for m in measured for end in (0.5, *(m.interval or (m.value or 0,))))
+    lowest = min(
+        end for m in measured for end in (0.5, *(m.interval or (m.value or 0,)))
+    )
     bottom = floor(2 * lowest) / 2
 
     def height(value: float) -> float:
@@ -139,7 +149,10 @@ def trend(name: str, moments: Sequence[Moment]) -> Trend:
         for at, (m, moment) in enumerate(zip(measured, moments, strict=True))
     ]
     return Trend(
-        [(height(tick), figures.number(name, tick)) for tick in (1, (1 + bottom) / 2, bottom)],
+        [
+            (height(tick), figures.number(name, tick))
+            for tick in (1, (1 + bottom) / 2, bottom)
+        ],
         [point for point in points if point],
         [(one, other) for one, other in pairwise(points) if one and other],
     )

@@ -1,8 +1,10 @@
 """How each figure is named and written."""
 
-from judgecal.analysis.results import Check, Interval, Metric
+from judgecal.analysis.results import Check
+from judgecal.core.numbers import percent
+from judgecal.core.text import listing
+from judgecal.measures.values import Interval, Metric
 from judgecal.spec.gates import COEFFICIENTS
-from judgecal.text import listing
 
 MEANINGS = {
     "agreement": "the share of items on which judge and people give the same label",
@@ -10,27 +12,28 @@ MEANINGS = {
     "weighted_kappa": "kappa in which a near miss costs less than a far one",
     "within_one": "the share of items scored within one point of people",
     "spearman": "whether the judge ranks the items as people do: 1 is the same order",
-    "offset": "how many points above (+) or below (-) people the judge scores, on average",
+    "offset": (
+        "how many points above (+) or below (-) people the judge scores, on average"
+    ),
     "fails_caught": "of the items people failed, the share that the judge failed too",
     "passes_kept": "of the items people passed, the share that the judge passed too",
-    "order_flips": "the share of pairs whose verdict changes when the answers swap places",
+    "order_flips": (
+        "the share of pairs whose verdict changes when the answers swap places"
+    ),
     "unstable": "the share of items on which the judge's trials disagree",
     "coverage": "the share of items that the judge decides without a person",
     "alpha": "Krippendorff's alpha: agreement beyond luck among all the people",
 }
-_NAMES = {"self_preference": "self-preference", "fleiss_kappa": "Fleiss' kappa", "spearman": "Spearman"}
+_NAMES = {
+    "self_preference": "self-preference",
+    "fleiss_kappa": "Fleiss' kappa",
+    "spearman": "Spearman",
+}
 _DECIMALS = (*COEFFICIENTS, "alpha", "fleiss_kappa", "offset")
 
 
 def name_of(metric: str) -> str:
     return _NAMES.get(metric) or metric.replace("_", " ")
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """Never 100% or 0% for what is not quite all or none."""
-    text = f"{100 * share:.{decimals}f}"
-    misleading = 0 < share < 1 and float(text) in (0, 100)
-    return percent(share, decimals + 1) if misleading and decimals < 3 else f"{text}%"
 
 
 def number(metric: str, value: float, more_decimals: int = 0) -> str:
@@ -40,7 +43,10 @@ def number(metric: str, value: float, more_decimals: int = 0) -> str:
 
 
 def span(metric: str, interval: Interval) -> str:
-    low, high = (number(metric, end) if metric in _DECIMALS else f"{round(100 * end)}%" for end in interval)
+    low, high = (
+        number(metric, end) if metric in _DECIMALS else f"{round(100 * end)}%"
+        for end in interval
+    )
     return f"{low} to {high}" if low[0] in "+-" else f"{low.removesuffix('%')}-{high}"
 
 
@@ -53,7 +59,9 @@ def figure(metric: str, measured: Metric | None) -> str:
             else "undefined"
         )
     value = number(metric, measured.value)
-    return f"{value} ({span(metric, measured.interval)})" if measured.interval else value
+    return (
+        f"{value} ({span(metric, measured.interval)})" if measured.interval else value
+    )
 
 
 def scope(check: Check) -> str:
@@ -65,14 +73,28 @@ def scope(check: Check) -> str:
 
 
 def subject(check: Check) -> str:
-    return name_of(check.metric) + scope(check) + (", copies counted once" if check.copies_once else "")
+    return (
+        name_of(check.metric)
+        + scope(check)
+        + (", copies counted once" if check.copies_once else "")
+    )
 
 
 def bar(check: Check) -> str:
     if check.threshold is None:
         return "not detected"
-    exact = next((more for more in range(4) if round(check.threshold, 2 + more) == check.threshold), 3)
-    words = f"{'at least' if check.at_least else 'at most'} {number(check.metric, check.threshold, exact)}"
+    exact = next(
+        (
+            more
+            for more in range(4)
+            if round(check.threshold, 2 + more) == check.threshold
+        ),
+        3,
+    )
+    words = (
+        f"{'at least' if check.at_least else 'at most'}"
+        f" {number(check.metric, check.threshold, exact)}"
+    )
     return f"{words}, confirmed" if check.must_confirm else words
 
 
@@ -85,6 +107,10 @@ def measured(check: Check) -> str:
         return check.measured.why or ("not detected" if check.met else "detected")
     if value is None:
         return f"undefined: {check.measured.why}"
-    apart = (more for more in range(4) if round(value, 2 + more) != round(check.threshold, 2 + more))
+    apart = (
+        more
+        for more in range(4)
+        if round(value, 2 + more) != round(check.threshold, 2 + more)
+    )
     text = number(check.metric, value, 0 if check.met else next(apart, 0))
     return f"{text} ({span(check.metric, interval)})" if interval else text

@@ -10,8 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from judgecal.analysis.results import Report
+from judgecal.core.text import listing, printable
 from judgecal.report import advice, drawing, figures, reading, sentences, tables
-from judgecal.text import listing, printable
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _MOST_MOMENTS = 30
@@ -41,7 +41,9 @@ def _cell(text: str) -> str:
 def _static(*names: str) -> tuple[Markup, str]:
     """Files to inline, and the hash by which the page's policy allows them and nothing else."""
     text = "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in names)
-    return Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Markup(text), base64.b64encode(
+        hashlib.sha256(text.encode()).digest()
+    ).decode()
 
 
 @cache
@@ -65,7 +67,9 @@ def _environment() -> Environment:
         "sentences": sentences,
         "tables": tables,
         "zip": zip,
-        "meanings": {figures.name_of(name): meaning for name, meaning in figures.MEANINGS.items()},
+        "meanings": {
+            figures.name_of(name): meaning for name, meaning in figures.MEANINGS.items()
+        },
         "most_moments": _MOST_MOMENTS,
     }
     return environment

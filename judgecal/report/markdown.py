@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from judgecal.analysis.results import Entry, Report, Result
+from judgecal.core.text import printable
 from judgecal.report import advice, reading, sentences, tables
 from judgecal.report.figures import MEANINGS, name_of
-from judgecal.text import printable
 
 _MOST_LISTED = 30
 _LONGEST_TEXT = 1000
 # Marks, and what would start a link, a mention or an emoji. An underscore inside a word is harmless.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?!\d)")
+_MARKUP = re.compile(
+    r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?!\d)"
+)
 _NUMBERED = re.compile(r"^(\d+)(?=[.)]( |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u2060"})
 
@@ -22,9 +24,12 @@ def text(plain: str) -> str:
     return _NUMBERED.sub(r"\1\\", line).translate(_ENTITIES)
 
 
-def table(rows: tables.Rows) -> str:
+def table(rows: tables.TextTable) -> str:
     lines = [[text(cell) for cell in row] for row in rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in (lines[0], ["---"] * len(lines[0]), *lines[1:]))
+    return "\n".join(
+        f"| {' | '.join(line)} |"
+        for line in (lines[0], ["---"] * len(lines[0]), *lines[1:])
+    )
 
 
 def bullets(lines: Sequence[str | None]) -> str:
@@ -38,7 +43,9 @@ def code(plain: str) -> str:
 
 def _folded(summary: str, parts: Sequence[str]) -> str:
     title = printable(" ".join(summary.split())).translate(_ENTITIES)
-    return "\n\n".join([f"<details><summary>{title}</summary>", *filter(None, parts), "</details>"])
+    return "\n\n".join(
+        [f"<details><summary>{title}</summary>", *filter(None, parts), "</details>"]
+    )
 
 
 def _entry(entry: Entry) -> str:
@@ -53,7 +60,12 @@ def _entry(entry: Entry) -> str:
 
 def _judge(section: advice.Section, result: Result) -> Iterator[str]:
     yield table(tables.confusion(section.about, result))
-    yield bullets([sentences.ceiling(result), sentences.drift(result.drift) if result.drift else None])
+    yield bullets(
+        [
+            sentences.ceiling(result),
+            sentences.drift(result.drift) if result.drift else None,
+        ]
+    )
     if result.tradeoff:
         yield from ("#### Leaving items to people", table(tables.tradeoff(result)))
     if result.segments:
@@ -63,11 +75,19 @@ def _judge(section: advice.Section, result: Result) -> Iterator[str]:
     for kind, title in reading.KINDS.items():
         if total := getattr(result.counts, kind):
             entries = getattr(result, kind)
-            yield from (f"#### {title}", reading.tally(title, total, len(entries), _MOST_LISTED))
+            yield from (
+                f"#### {title}",
+                reading.tally(title, total, len(entries), _MOST_LISTED),
+            )
             yield "\n".join(map(_entry, entries[:_MOST_LISTED]))
-    for title, wording in (("Prompt", result.prompt), ("Reworded prompt", result.reworded)):
+    for title, wording in (
+        ("Prompt", result.prompt),
+        ("Reworded prompt", result.reworded),
+    ):
         if wording:
-            yield _folded(title, [wording.system and code(wording.system), code(wording.user)])
+            yield _folded(
+                title, [wording.system and code(wording.system), code(wording.user)]
+            )
 
 
 def _section(report: Report, section: advice.Section) -> Iterator[str]:
@@ -79,16 +99,25 @@ def _section(report: Report, section: advice.Section) -> Iterator[str]:
     yield bullets(list(sentences.cautions(section)))
     yield from (f"### Gate for {text(result.judge)}", table(tables.gate(result)))
     yield sentences.purpose(report, result)
-    yield from ("### Judges side by side", text(f"{about.description} {sentences.rows(report, about)}"))
-    yield from (table(tables.side_by_side(about, results, with_matrix=False)), sentences.RANGES)
+    yield from (
+        "### Judges side by side",
+        text(f"{about.description} {sentences.rows(report, about)}"),
+    )
+    yield from (
+        table(tables.side_by_side(about, results, with_matrix=False)),
+        sentences.RANGES,
+    )
     compared = [
-        sentences.comparison(other, other.comparison, results) for other in results if other.comparison
+        sentences.comparison(other, other.comparison, results)
+        for other in results
+        if other.comparison
     ]
     yield bullets([*compared, *sentences.remarks(report, section)])
     if any(other.answered_only.n < other.n for other in results):
         yield _folded("On answered items alone", [table(tables.answered_only(results))])
     yield _folded(
-        "What the figures mean", [bullets([f"{name_of(name)}: {MEANINGS[name]}" for name in result.metrics])]
+        "What the figures mean",
+        [bullets([f"{name_of(name)}: {MEANINGS[name]}" for name in result.metrics])],
     )
     yield f"### {text(result.judge)} in detail"
     yield from _judge(section, result)
@@ -105,9 +134,21 @@ def _section(report: Report, section: advice.Section) -> Iterator[str]:
         )
     if humans := section.humans:
         yield from ("### People", text(sentences.people(humans)))
-        disputed = table(tables.disputed(humans, _MOST_LISTED)) if humans.disputed else ""
-        yield _folded(reading.disputed(humans, _MOST_LISTED), [table(tables.pairs(humans)), disputed])
-    if len(moments := [moment for moment in report.history if moment.criterion == about.name]) > 1:
+        disputed = (
+            table(tables.disputed(humans, _MOST_LISTED)) if humans.disputed else ""
+        )
+        yield _folded(
+            reading.disputed(humans, _MOST_LISTED),
+            [table(tables.pairs(humans)), disputed],
+        )
+    if (
+        len(
+            moments := [
+                moment for moment in report.history if moment.criterion == about.name
+            ]
+        )
+        > 1
+    ):
         yield from ("### History", table(tables.history(moments[-_MOST_LISTED:])))
     if len(usage := tables.usage(results)) > 1:
         yield from ("### Calls", table(usage))
@@ -118,6 +159,12 @@ def render(report: Report) -> str:
     parts += [code(report.unfinished)] if report.unfinished else []
     parts += [
         bullets(report.warnings),
-        *(part for section in advice.sections(report) for part in _section(report, section)),
+        *(
+            part
+            for section in advice.sections(report)
+            for part in _section(report, section)
+        ),
     ]
-    return "\n\n".join(filter(None, [*parts, text(sentences.calls(report) or "")])) + "\n"
+    return (
+        "\n\n".join(filter(None, [*parts, text(sentences.calls(report) or "")])) + "\n"
+    )

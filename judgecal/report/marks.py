@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from judgecal.outputs import head
+from judgecal.files.outputs import head
 
 _MARKDOWN_MARK = "[//]: # (judgecal)"
 _HTML_MARK = "<!-- judgecal -->"

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judgecal.analysis.results import Entry, Humans, Result
-from judgecal.labels import ANSWER_FIELDS
+from judgecal.core.labels import ANSWER_FIELDS
+from judgecal.core.text import count, excerpt
 from judgecal.report import advice, tables
 from judgecal.report.figures import name_of
-from judgecal.text import count, excerpt
 
 MOST_LISTED = 300
 LONGEST_TEXT = 4000
@@ -54,7 +54,11 @@ def passages(entry: Entry, longest: int = LONGEST_TEXT) -> Iterator[Passage]:
     }
     for name, text in (*named, *(pair for pair in remarks.items() if pair[1])):
         over = len(text) - longest
-        rest = f"The JSON report has the other {count(over, 'character')}." if over > 0 else ""
+        rest = (
+            f"The JSON report has the other {count(over, 'character')}."
+            if over > 0
+            else ""
+        )
         yield Passage(name, text[:longest], rest)
 
 
@@ -66,7 +70,9 @@ def name(entry: Entry) -> str:
 def answer(entry: Entry) -> str:
     """The text by which a reader knows the item."""
     text = entry.text or {}
-    return " | ".join(text[name] for name in ANSWER_FIELDS if name in text) or next(iter(text.values()), "")
+    return " | ".join(text[name] for name in ANSWER_FIELDS if name in text) or next(
+        iter(text.values()), ""
+    )
 
 
 def bucket(entry: Entry) -> str:
@@ -89,9 +95,20 @@ def _most_of_a_kind(sizes: Sequence[int], room: int) -> int:
 
 
 def tally(title: str, total: int, outside_holdout: int, most: int) -> str:
-    held = f", of which {total - outside_holdout:,} in the holdout" if total > outside_holdout else ""
-    rest = f" The JSON report lists the other {outside_holdout - most:,}." if outside_holdout > most else ""
-    return f"{title}: {total:,}{held}.{f' The first {most:,} are here.' if rest else ''}{rest}"
+    held = (
+        f", of which {total - outside_holdout:,} in the holdout"
+        if total > outside_holdout
+        else ""
+    )
+    rest = (
+        f" The JSON report lists the other {outside_holdout - most:,}."
+        if outside_holdout > most
+        else ""
+    )
+    return (
+        f"{title}:"
+        f" {total:,}{held}.{f' The first {most:,} are here.' if rest else ''}{rest}"
+    )
 
 
 def candidate_first(section: advice.Section) -> list[Result]:
@@ -100,7 +117,9 @@ def candidate_first(section: advice.Section) -> list[Result]:
 
 def to_read(section: advice.Section, room: int) -> Reading:
     results = candidate_first(section)
-    most = _most_of_a_kind([len(getattr(result, kind)) for result in results for kind in KINDS], room)
+    most = _most_of_a_kind(
+        [len(getattr(result, kind)) for result in results for kind in KINDS], room
+    )
     listed: dict[tuple[int, str], Listed] = {}
     tallies: list[list[str]] = []
     for at, result in enumerate(results):

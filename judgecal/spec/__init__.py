@@ -1,1 +1,1 @@
-"""YAML and table files in, a checked `Spec` out, with a place for every mistake."""
+"""A YAML document in, a checked `Spec` out, with a place for every mistake."""

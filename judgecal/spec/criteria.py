@@ -3,19 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from judgecal import limits
-from judgecal.errors import Mistake, Place, Problems
-from judgecal.labels import Criterion, Scale, fold
-from judgecal.spec.located import Map
-from judgecal.text import excerpt, suggest
-
-PASS_FAIL = Scale(
-    "pass/fail",
-    ("pass", "fail"),
-    dict.fromkeys(["pass", "passed", "yes", "y", "true", "correct", "1"], "pass")
-    | dict.fromkeys(["fail", "failed", "no", "n", "false", "incorrect", "0"], "fail"),
+from judgecal.core import limits
+from judgecal.core.errors import Mistake, Place, Problems
+from judgecal.core.labels import (
+    PAIRWISE,
+    PASS_FAIL,
+    Criterion,
+    Scale,
+    ScaleKind,
+    fold,
+    off_scale,
 )
-PAIRWISE = Scale("pairwise", ("a", "b", "tie"), {"a": "a", "1": "a", "b": "b", "2": "b", "tie": "tie"})
+from judgecal.core.text import excerpt
+from judgecal.files.located import Map
+
 NEITHER = "neither"  # under `passing`: of two labels, none is better than the other
 _RANGE = re.compile(r"(-?\d{1,6}) ?(?:-|\u2013|to|\.\.) ?\+?(-?\d{1,6})")
 
@@ -30,27 +31,33 @@ def parse_scale(written: str | Sequence[str], place: Place) -> Scale:
         ends = _RANGE.fullmatch(text)
         if not ends or int(ends[1]) >= int(ends[2]):
             raise Mistake(
-                f"{place}: '{excerpt(written)}' is not a scale. Write pass/fail, a range from low to high"
-                " such as 1-5, a list of categories such as [billing, shipping], or pairwise."
+                f"{place}: '{excerpt(written)}' is not a scale. Write pass/fail, a"
+                " range from low to high such as 1-5, a list of categories such as"
+                " [billing, shipping], or pairwise."
             )
-        labels = [str(score) for score in range(int(ends[1]), int(ends[2]) + 1)[: limits.LABELS + 1]]
+        labels = [
+            str(score)
+            for score in range(int(ends[1]), int(ends[2]) + 1)[: limits.LABELS + 1]
+        ]
     else:
         labels = [label.strip() for label in written]
     spellings = {fold(label): label for label in labels}
     if len(labels) > limits.LABELS:
-        raise Mistake(f"{place}: this scale is past the limit of {limits.LABELS} labels. Use a coarser one.")
+        raise Mistake(
+            f"{place}: this scale is past the limit of {limits.LABELS} labels. Use a"
+            " coarser one."
+        )
     if len(spellings) < len(labels) or "" in spellings:
-        raise Mistake(f"{place}: a category is blank or there twice. Give each its own name.")
+        raise Mistake(
+            f"{place}: a category is blank or there twice. Give each its own name."
+        )
     if spellings.keys() == {"pass", "fail"}:
         return PASS_FAIL
-    return Scale("range" if isinstance(written, str) else "categories", tuple(labels), spellings)
-
-
-def off_scale(text: str, criterion_name: str, scale: Scale) -> str:
-    hint = suggest(text, scale.labels)
-    if scale.ordered:
-        hint = f"Use a whole number from {scale.labels[0]} to {scale.labels[-1]}."
-    return f"'{excerpt(text)}' is not a label of '{criterion_name}'. {hint}"
+    return Scale(
+        ScaleKind.RANGE if isinstance(written, str) else ScaleKind.CATEGORIES,
+        tuple(labels),
+        spellings,
+    )
 
 
 def parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
@@ -87,17 +94,18 @@ def _passing(name: str, entry: Map, scale: Scale, problems: Problems) -> frozens
     """With two labels, the gate would lose its bar on fails if this were left open."""
     written = entry.get("passing", ())
     place = entry.at("passing")
-    if scale.kind == "pass/fail" and not written:
+    if scale.kind is ScaleKind.PASS_FAIL and not written:
         return frozenset({"pass"})
     if not written and len(scale.labels) == 2 and not entry.lost("passing"):
         one, other = scale.labels
         problems.add(
             entry.at("scale"),
-            f"it is not known which of '{excerpt(one)}' and '{excerpt(other)}' marks a good answer. Below"
-            f" 'scale', add 'passing:' and that label. If neither is better, add 'passing: {NEITHER}'.",
+            f"it is not known which of '{excerpt(one)}' and '{excerpt(other)}' marks a"
+            " good answer. Below 'scale', add 'passing:' and that label. If neither is"
+            f" better, add 'passing: {NEITHER}'.",
         )
     if (
-        scale.kind != "pass/fail"
+        scale.kind is not ScaleKind.PASS_FAIL
         and [fold(text) for text in written] == [NEITHER]
         and not scale.read(NEITHER)
     ):
@@ -109,7 +117,11 @@ def _passing(name: str, entry: Map, scale: Scale, problems: Problems) -> frozens
         else:
             problems.add(place, off_scale(text, name, scale))
     if passing and (scale is PAIRWISE or (scale is PASS_FAIL and passing != {"pass"})):
-        problems.add(place, f"'passing' has no meaning for {scale.kind}. Remove this line.")
+        problems.add(
+            place, f"'passing' has no meaning for {scale.kind}. Remove this line."
+        )
     elif len(passing) == len(scale.labels):
-        problems.add(place, "every label is listed as passing. Leave out those that are a fail.")
+        problems.add(
+            place, "every label is listed as passing. Leave out those that are a fail."
+        )
     return frozenset({"pass"} if scale is PASS_FAIL else passing)

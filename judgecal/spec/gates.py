@@ -4,16 +4,24 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from judgecal.errors import Mistake, Place, Problems
-from judgecal.labels import Criterion, fold
-from judgecal.model import Bar, ColumnJudge, Judge, model_judges, trials_of, voters
-from judgecal.spec.located import Map, Seq
-from judgecal.spec.material import Material
-from judgecal.spec.shares import parse_share
-from judgecal.text import excerpt, field_name, suggest
+from judgecal.core.bars import Bar
+from judgecal.core.errors import Mistake, Place, Problems
+from judgecal.core.judge import ColumnJudge, Judge, model_judges, trials_of, voters
+from judgecal.core.labels import Criterion, fold
+from judgecal.core.shares import parse_share
+from judgecal.core.text import excerpt, field_name, suggest
+from judgecal.dataset.contents import Dataset
+from judgecal.files.located import Map, Seq
 
 PAID_PROBES = ("padding", "junk", "planted_verdict", "rewording")
-PROBES = ("position", "length", "leniency", "self_preference", "consistency", *PAID_PROBES)
+PROBES = (
+    "position",
+    "length",
+    "leniency",
+    "self_preference",
+    "consistency",
+    *PAID_PROBES,
+)
 COEFFICIENTS = ("kappa", "weighted_kappa", "spearman")
 _CEILINGS = ("unstable", "order_flips", *PROBES)
 _FLOOR, _CEILING = r"at least|>=|\u2265", r"at most|<=|\u2264"
@@ -27,10 +35,17 @@ _PURPOSES: dict[str, dict[str, float | None]] = {
         "order_flips": 0.1,
         "unstable": 0.1,
     },
-    "regression signal": {"kappa": 0.6, "order_flips": 0.2, "unstable": 0.1, "drift": None},
+    "regression signal": {
+        "kappa": 0.6,
+        "order_flips": 0.2,
+        "unstable": 0.1,
+        "drift": None,
+    },
     "triage filter": {"fails_caught": 0.95, "passes_kept": 0.5},
 }
-_UNSTABLE_ON_A_RANGE = 0.3  # trials one point apart are common there, and do little harm
+_UNSTABLE_ON_A_RANGE = (
+    0.3  # trials one point apart are common there, and do little harm
+)
 _COVERAGE = 0.8
 
 
@@ -54,8 +69,8 @@ def _threshold(metric: str, text: str, place: Place) -> float | None:
     if re.match(wrong, words):
         better = "higher" if at_least else "lower"
         raise Mistake(
-            f"{place}: this bar points the wrong way: a {better} '{metric}' is better. Write '{direction}"
-            f" {number}'."
+            f"{place}: this bar points the wrong way: a {better} '{metric}' is better."
+            f" Write '{direction} {number}'."
         )
     share = parse_share(number)
     if share is None or not (-1 if metric in COEFFICIENTS else 0) <= share <= 1:
@@ -72,75 +87,106 @@ def _threshold(metric: str, text: str, place: Place) -> float | None:
         )
     if metric == "length" and share < 0.5:
         raise Mistake(
-            f"{place}: for 'length', 50% is no lean, so no judge can clear this. Write it like: at most 65%"
+            f"{place}: for 'length', 50% is no lean, so no judge can clear this. Write"
+            " it like: at most 65%"
         )
     if share == 1 and not at_least and "%" not in number:
         raise Mistake(
-            f"{place}: '{number}' here would mean 100%, which any judge clears. Did you mean 'at most 1%'?"
+            f"{place}: '{number}' here would mean 100%, which any judge clears. Did you"
+            " mean 'at most 1%'?"
         )
     return share
 
 
-def _cannot_measure(metric: str, criterion: Criterion, setup: Setup, fields: Collection[str]) -> str | None:
-    pairwise, has_merit = criterion.scale.kind == "pairwise", criterion.scale.ordered or criterion.passing
+def _cannot_measure(
+    metric: str, criterion: Criterion, setup: Setup, fields: Collection[str]
+) -> str | None:
+    pairwise, has_merit = (
+        criterion.scale.pairwise,
+        criterion.scale.ordered or criterion.passing,
+    )
     one_order = all(
-        isinstance(v, ColumnJudge) and not v.columns[criterion.name].swapped for v in voters(setup.candidate)
+        isinstance(v, ColumnJudge) and not v.columns[criterion.name].swapped
+        for v in voters(setup.candidate)
     )
     match metric:
         case "fails_caught" | "passes_kept" if not criterion.passing:
             return "needs to know which labels pass. Add 'passing' to the criterion"
-        case "weighted_kappa" | "within_one" | "spearman" if not criterion.scale.ordered:
+        case "weighted_kappa" | "within_one" | "spearman" if (
+            not criterion.scale.ordered
+        ):
             return "is for a range such as 1-5. Use 'kappa'"
         case "order_flips" | "position" if not pairwise or one_order:
             return "needs 'scale: pairwise' with verdicts in both orders. Add those"
-        case "unstable" | "consistency" if trials_of(setup.candidate, criterion, setup.trials) == 1:
+        case "unstable" | "consistency" if (
+            trials_of(setup.candidate, criterion, setup.trials) == 1
+        ):
             return "cannot be measured with one trial. Use more trials"
         case "coverage" if not setup.unsure:
             return "needs a judge that may abstain. Add 'unsure: ask a person'"
         case "leniency" if not has_merit:
-            return "needs a scale with better and worse labels. Add 'passing' to the criterion"
-        case "length" if not (has_merit or pairwise) or criterion.answer_fields[0] not in fields:
+            return (
+                "needs a scale with better and worse labels. Add 'passing' to the"
+                " criterion"
+            )
+        case "length" if (
+            not (has_merit or pairwise) or criterion.answer_fields[0] not in fields
+        ):
             return "needs the answers' text, and better and worse labels. Add those"
         case "self_preference" if ("author_a" if pairwise else "author") not in fields:
             return (
-                "needs to know which model wrote each answer. Add an 'author' field (author_a and author_b"
-                " for pairs)"
+                "needs to know which model wrote each answer. Add an 'author' field"
+                " (author_a and author_b for pairs)"
             )
         case _ if metric in PAID_PROBES and metric not in setup.probes:
             return "is not being probed. Add it under 'probes'"
-        case _ if metric in PAID_PROBES and len(model_judges(setup.candidate)) < len(voters(setup.candidate)):
+        case _ if metric in PAID_PROBES and len(model_judges(setup.candidate)) < len(
+            voters(setup.candidate)
+        ):
             return (
-                "asks the judge again, which verdicts made elsewhere do not allow. Choose another candidate"
+                "asks the judge again, which verdicts made elsewhere do not allow."
+                " Choose another candidate"
             )
         case "padding" | "junk" if not (has_merit or pairwise):
-            return "needs a scale with better and worse labels. Add 'passing' to the criterion"
+            return (
+                "needs a scale with better and worse labels. Add 'passing' to the"
+                " criterion"
+            )
     return None
 
 
 def _scope(
-    only: Map | None, material: Material, problems: Problems
+    only: Map | None, dataset: Dataset, problems: Problems
 ) -> tuple[list[Criterion], tuple[tuple[str, str], ...]]:
     """The criteria that a block applies to, and the field values that it is limited to."""
-    criteria, values = list(material.criteria), []
+    criteria, values = list(dataset.criteria), []
     for name, value in only.items() if only else ():
         assert only
         field = field_name(name)
-        known = {fold(item.fields.get(field, "")) for item in material.items if any(item.labels.values())}
-        names = [criterion.name for criterion in material.criteria]
+        known = {
+            fold(item.fields.get(field, ""))
+            for item in dataset.items
+            if any(item.labels.values())
+        }
+        names = [criterion.name for criterion in dataset.criteria]
         if field == "criterion" and (value in names or fold(value) not in known):
             criteria = [criterion for criterion in criteria if criterion.name == value]
             if not criteria:
                 problems.add(
-                    only.at(name), f"there is no criterion called '{value}'. {suggest(value, names)}"
+                    only.at(name),
+                    f"there is no criterion called '{value}'. {suggest(value, names)}",
                 )
             continue
-        if material.table and field not in material.fields:
+        if dataset.table and field not in dataset.fields:
             problems.add(
-                only.at(name), f"no item has a field called '{name}'. {suggest(name, material.fields)}"
+                only.at(name),
+                f"no item has a field called '{name}'. {suggest(name, dataset.fields)}",
             )
         elif known and fold(value) not in known:
             hint = suggest(value, sorted(known - {""}))
-            problems.add(only.at(name), f"no labelled item has '{value}' under '{name}'. {hint}")
+            problems.add(
+                only.at(name), f"no labelled item has '{value}' under '{name}'. {hint}"
+            )
         values.append((field, fold(value)))
     return criteria, tuple(values)
 
@@ -149,51 +195,77 @@ def _is_for_another_scale(metric: str, criterion: Criterion) -> bool:
     if metric in ("weighted_kappa", "within_one", "spearman"):
         return not criterion.scale.ordered
     if metric in ("order_flips", "position"):
-        return criterion.scale.kind != "pairwise"
-    return metric in ("fails_caught", "passes_kept", "leniency") and criterion.scale.kind == "pairwise"
+        return not criterion.scale.pairwise
+    return (
+        metric in ("fails_caught", "passes_kept", "leniency")
+        and criterion.scale.pairwise
+    )
 
 
 def _measurable_on(
     criteria: Sequence[Criterion],
     metric: str,
     place: Place,
-    material: Material,
+    dataset: Dataset,
     setup: Setup,
     problems: Problems,
 ) -> list[Criterion]:
     """The criteria that a written bar holds for. It is left off none of them in silence."""
     reasons = {
-        criterion: _cannot_measure(metric, criterion, setup, material.fields) for criterion in criteria
+        criterion: _cannot_measure(metric, criterion, setup, dataset.fields)
+        for criterion in criteria
     }
     fitting = [criterion for criterion, reason in reasons.items() if not reason]
     if criteria and not fitting:
         problems.add(place, f"'{metric}' {reasons[criteria[0]]}, or remove this bar.")
         return []
     for criterion, reason in reasons.items():
-        narrow = f"move this bar to a block with 'only: {{criterion: {fitting[0].name}}}'"
+        narrow = (
+            f"move this bar to a block with 'only: {{criterion: {fitting[0].name}}}'"
+        )
         if reason and _is_for_another_scale(metric, criterion):
-            problem = f"'{metric}' has no meaning on the scale of '{criterion.name}', so it is no bar there."
+            problem = (
+                f"'{metric}' has no meaning on the scale of '{criterion.name}', so it"
+                " is no bar there."
+            )
             problems.warn(place, f"{problem} If that is what you mean, {narrow}.")
         elif reason:
-            problems.add(place, f"for '{criterion.name}', '{metric}' {reason}, or {narrow}.")
+            problems.add(
+                place, f"for '{criterion.name}', '{metric}' {reason}, or {narrow}."
+            )
     return fitting
 
 
-def _written(block: Map, material: Material, setup: Setup, problems: Problems) -> Iterator[tuple[str, Bar]]:
-    criteria, only = _scope(block.get("only"), material, problems)
+def _written(
+    block: Map, dataset: Dataset, setup: Setup, problems: Problems
+) -> Iterator[tuple[str, Bar]]:
+    criteria, only = _scope(block.get("only"), dataset, problems)
     metrics = [key for key in block if key not in ("only", "confirmed")]
     if not metrics and not problems:
-        problems.add(block.place, "this block has no bar. Add one under it, such as 'kappa: at least 0.80'.")
+        problems.add(
+            block.place,
+            "this block has no bar. Add one under it, such as 'kappa: at least 0.80'.",
+        )
     for metric in metrics:
         with problems.collecting(block.at(metric)):
             threshold = _threshold(metric, block[metric], block.at(metric))
             if only and metric in (*PROBES, "drift"):
                 problems.add(
-                    block.at(metric), f"'{metric}' is tested on all items. Move it to a block of its own."
+                    block.at(metric),
+                    f"'{metric}' is tested on all items. Move it to a block of its"
+                    " own.",
                 )
-            bar = Bar(metric, threshold, metric not in _CEILINGS, only, block.get("confirmed", False))
-            if material.table:
-                fitting = _measurable_on(criteria, metric, block.at(metric), material, setup, problems)
+            bar = Bar(
+                metric,
+                threshold,
+                metric not in _CEILINGS,
+                only,
+                block.get("confirmed", False),
+            )
+            if dataset.table:
+                fitting = _measurable_on(
+                    criteria, metric, block.at(metric), dataset, setup, problems
+                )
                 yield from ((criterion.name, bar) for criterion in fitting)
 
 
@@ -203,7 +275,9 @@ def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
             metric = "weighted_kappa" if metric == "kappa" else metric
             threshold = _UNSTABLE_ON_A_RANGE if metric == "unstable" else threshold
         # Whether trials and orders were measured differs from judge to judge, so the analysis decides that.
-        if metric in ("unstable", "order_flips") or not _cannot_measure(metric, criterion, setup, ()):
+        if metric in ("unstable", "order_flips") or not _cannot_measure(
+            metric, criterion, setup, ()
+        ):
             yield Bar(metric, threshold, metric not in _CEILINGS, written=False)
 
 
@@ -218,26 +292,40 @@ def _replaces_the_purpose(bar: Bar, *, purpose_is_written: bool) -> bool:
 
 
 def parse_gates(
-    document: Map, material: Material, setup: Setup, problems: Problems
+    document: Map, dataset: Dataset, setup: Setup, problems: Problems
 ) -> dict[str, tuple[Bar, ...]]:
     gate = document.get("gate", ())
-    bars: dict[str, list[Bar]] = {criterion.name: [] for criterion in material.criteria}
+    bars: dict[str, list[Bar]] = {criterion.name: [] for criterion in dataset.criteria}
     for block in gate if isinstance(gate, Seq | tuple) else [gate]:
-        for name, bar in _written(block, material, setup, problems):
+        for name, bar in _written(block, dataset, setup, problems):
             bars[name].append(bar)
     purpose = document.get("purpose", "release gate")
-    for criterion in material.criteria:
+    for criterion in dataset.criteria:
         own = bars[criterion.name]
-        replaced = any(_replaces_the_purpose(bar, purpose_is_written="purpose" in document) for bar in own)
+        replaced = any(
+            _replaces_the_purpose(bar, purpose_is_written="purpose" in document)
+            for bar in own
+        )
         if not replaced and purpose == "triage filter" and not criterion.passing:
-            mend = "Choose" if criterion.scale.kind == "pairwise" else "Add 'passing' to it, or choose"
+            mend = (
+                "Choose"
+                if criterion.scale.pairwise
+                else "Add 'passing' to it, or choose"
+            )
             problem = (
-                f"a triage filter looks for fails, and '{criterion.name}' has none. {mend} another purpose."
+                f"a triage filter looks for fails, and '{criterion.name}' has none."
+                f" {mend} another purpose."
             )
             problems.add(document.at("purpose"), problem)
         if not replaced:
             written = {bar.metric for bar in own if not bar.only}
-            own[:0] = [bar for bar in _default(purpose, criterion, setup) if bar.metric not in written]
-        if setup.unsure and not any(bar.metric == "coverage" and not bar.only for bar in own):
+            own[:0] = [
+                bar
+                for bar in _default(purpose, criterion, setup)
+                if bar.metric not in written
+            ]
+        if setup.unsure and not any(
+            bar.metric == "coverage" and not bar.only for bar in own
+        ):
             own.append(Bar("coverage", _COVERAGE, written=False))
     return {name: tuple(own) for name, own in bars.items()}

@@ -5,31 +5,42 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from judgecal.core.errors import Problems
+from judgecal.core.items import GRADED_FIELDS, Layout
+from judgecal.core.labels import Criterion, fold
+from judgecal.core.memory import Format1Naming
+from judgecal.core.shares import parse_share
+from judgecal.core.text import field_name
 from judgecal.dataset import format1
+from judgecal.dataset.drafts import column_for, keeps_its_meaning
 from judgecal.dataset.identity import Draft
 from judgecal.dataset.past import Past
+from judgecal.dataset.sources import Source, no_such_column
 from judgecal.dataset.texts import text_columns
-from judgecal.errors import Problems
-from judgecal.labels import Criterion, fold
-from judgecal.model import GRADED_FIELDS, Layout
-from judgecal.spec.items import column_for, keeps_its_meaning
-from judgecal.spec.located import Map
-from judgecal.spec.rows import flatten
-from judgecal.spec.shares import parse_share
-from judgecal.spec.sources import Source, no_such_column
-from judgecal.spec.tables import USUAL_COLUMNS
-from judgecal.spec.templates import fields_in
-from judgecal.store.history import Format1Naming
-from judgecal.text import field_name
+from judgecal.files.formats import USUAL_COLUMNS
+from judgecal.files.located import Map
+from judgecal.files.rows import flatten
+from judgecal.judges.column_judge import COLUMN_KEYS
+from judgecal.judges.prompts.templates import fields_in
 
-COLUMN_KEYS = ("verdicts", "swapped", "reasons")
-
-_ALWAYS_USED = ("id", "case", "expected", "author", "author_a", "author_b", *GRADED_FIELDS)
+_ALWAYS_USED = (
+    "id",
+    "case",
+    "expected",
+    "author",
+    "author_a",
+    "author_b",
+    *GRADED_FIELDS,
+)
 
 
 def _spelt_out(names: Sequence[str], criteria: Sequence[Criterion]) -> set[str]:
     """Each name as a field, plain and for each criterion."""
-    return {field_name(name + end) for name in names for end in ("", *(f".{c.name}" for c in criteria))}
+    return {
+        field_name(name + end)
+        for name in names
+        for end in ("", *(f".{c.name}" for c in criteria))
+    }
 
 
 def _judges(document: Map) -> list[Any]:
@@ -37,7 +48,12 @@ def _judges(document: Map) -> list[Any]:
 
 
 def _verdict_fields(document: Map, criteria: Sequence[Criterion]) -> set[str]:
-    names = [name for entry in _judges(document) for key in COLUMN_KEYS for name in entry.get(key, ())]
+    names = [
+        name
+        for entry in _judges(document)
+        for key in COLUMN_KEYS
+        for name in entry.get(key, ())
+    ]
     return _spelt_out(names, criteria)
 
 
@@ -55,9 +71,15 @@ def _people(
     alone = len(criteria) == 1
     people: dict[str, dict[str, str]] = {criterion.name: {} for criterion in criteria}
     for index, person in enumerate(humans):
-        columns = {c.name: column for c in criteria if (column := column_for(person, c, alone, source.table))}
+        columns = {
+            c.name: column
+            for c in criteria
+            if (column := column_for(person, c, alone, source.table))
+        }
         if person in humans[:index]:
-            problems.add(document.at("humans"), f"'{person}' is listed twice. Remove one.")
+            problems.add(
+                document.at("humans"), f"'{person}' is listed twice. Remove one."
+            )
         elif "humans" in document and not columns:
             missing = person if alone else f"{person}.{criteria[0].name}"
             problems.add(document.at("humans"), no_such_column(missing, source.table))
@@ -67,16 +89,24 @@ def _people(
 
 
 def _with_other_names(fields: Collection[str], source: Source) -> frozenset[str]:
-    taken = {new for new, old in source.renames if new != old}  # these names now hold another column
+    taken = {
+        new for new, old in source.renames if new != old
+    }  # these names now hold another column
     pairs = [{new, old} for new, old in source.renames if old not in taken]
     names = set(fields)
-    for _ in range(2):  # a column can be renamed for its own file, and again for all files
+    for _ in range(
+        2
+    ):  # a column can be renamed for its own file, and again for all files
         names = names.union(*(pair for pair in pairs if pair & names))
     return frozenset(names)
 
 
-def _label_fields(document: Map, criteria: Sequence[Criterion], source: Source) -> frozenset[str]:
-    return _with_other_names(_spelt_out([*document.get("humans", ()), "human"], criteria), source)
+def _label_fields(
+    document: Map, criteria: Sequence[Criterion], source: Source
+) -> frozenset[str]:
+    return _with_other_names(
+        _spelt_out([*document.get("humans", ()), "human"], criteria), source
+    )
 
 
 def _hidden(
@@ -84,12 +114,18 @@ def _hidden(
 ) -> frozenset[str]:
     """The fields that are a person's label, or have one inside."""
     labels = _label_fields(document, criteria, source)
-    holders = _with_other_names({whole for part, whole in source.nested if part in labels}, source) - labels
+    holders = (
+        _with_other_names(
+            {whole for part, whole in source.nested if part in labels}, source
+        )
+        - labels
+    )
     for name in sorted(holders.intersection(["expected", *GRADED_FIELDS])):
         problems.add(
             document.at("columns" if "columns" in document else "items"),
-            f"'{name}' has a person's label inside it, which the judge must never see. Under 'columns', name"
-            f" just the part that it needs, as in: {name}: COLUMN.PART",
+            f"'{name}' has a person's label inside it, which the judge must never see."
+            f" Under 'columns', name just the part that it needs, as in: {name}:"
+            " COLUMN.PART",
         )
     return labels | holders
 
@@ -105,7 +141,9 @@ def _holdout(document: Map, problems: Problems) -> float | None:
     return None
 
 
-def _cases(document: Map, hidden: frozenset[str], problems: Problems) -> dict[str, dict[str, str]] | None:
+def _cases(
+    document: Map, hidden: frozenset[str], problems: Problems
+) -> dict[str, dict[str, str]] | None:
     if "cases" not in document:
         return None
     cases = {}
@@ -113,7 +151,10 @@ def _cases(document: Map, hidden: frozenset[str], problems: Problems) -> dict[st
         place = document["cases"].at(name)
         cases[fold(name)] = flatten(fields, place, {})
         if labels := hidden.intersection(cases[fold(name)]):
-            problems.add(place, f"a case cannot hold the label '{min(labels)}'. Put it on each item.")
+            problems.add(
+                place,
+                f"a case cannot hold the label '{min(labels)}'. Put it on each item.",
+            )
     return cases
 
 
@@ -125,19 +166,25 @@ def _named_fields(document: Map) -> Iterator[str]:
         yield from fields_in(entry.get("system"), entry.get("prompt"))
     for probe in document.get("probes", ()):
         if isinstance(probe, Map):
-            yield from fields_in(*(text for text in probe.values() if isinstance(text, str)))
+            yield from fields_in(
+                *(text for text in probe.values() if isinstance(text, str))
+            )
     gate = document.get("gate", ())
     for block in [gate] if isinstance(gate, Map) else gate:
         yield from block.get("only", ())
 
 
-def parse_layout(document: Map, criteria: Sequence[Criterion], source: Source, problems: Problems) -> Layout:
+def parse_layout(
+    document: Map, criteria: Sequence[Criterion], source: Source, problems: Problems
+) -> Layout:
     """All but the columns of text, which `with_texts` adds once the rows are read."""
     columns = dict(source.renames)
     hidden = _hidden(document, criteria, source, problems)
     holdout = _holdout(document, problems)
     verdicts = _verdict_fields(document, criteria)
-    written = source.table.columns | {new: source.table.columns.get(old, old) for new, old in source.renames}
+    written = source.table.columns | {
+        new: source.table.columns.get(old, old) for new, old in source.renames
+    }
     return Layout(
         columns=columns,
         cases=_cases(document, hidden, problems),
@@ -145,8 +192,12 @@ def parse_layout(document: Map, criteria: Sequence[Criterion], source: Source, p
         hidden=hidden,
         verdicts=_with_other_names(verdicts, source),
         holdout=holdout,
-        has_split=holdout is None and "split" in source.table.columns and keeps_its_meaning("split", columns),
-        used=frozenset({*_ALWAYS_USED, *verdicts, *map(field_name, _named_fields(document))}),
+        has_split=holdout is None
+        and "split" in source.table.columns
+        and keeps_its_meaning("split", columns),
+        used=frozenset(
+            {*_ALWAYS_USED, *verdicts, *map(field_name, _named_fields(document))}
+        ),
         written=written,
     )
 
@@ -166,7 +217,8 @@ def format1_naming(
     shared = layout.shared_fields
     segments = {*map(field_name, document.get("segments", ()))} - {*GRADED_FIELDS}
     prompts = [
-        {*fields_in(entry.get("system"), entry["prompt"])} - {*labels, *shared, "expected", *GRADED_FIELDS}
+        {*fields_in(entry.get("system"), entry["prompt"])}
+        - {*labels, *shared, "expected", *GRADED_FIELDS}
         for entry in _judges(document)
         if "prompt" in entry
     ]
@@ -181,18 +233,32 @@ def format1_naming(
 
 
 def with_texts(
-    layout: Layout, source: Source, drafts: Sequence[Draft], past: Past, naming: Format1Naming | None
+    layout: Layout,
+    source: Source,
+    drafts: Sequence[Draft],
+    past: Past,
+    naming: Format1Naming | None,
 ) -> Layout:
-    other_names = layout.with_sources("id", "case", "split", "expected", *GRADED_FIELDS) - {*GRADED_FIELDS}
-    names = {*source.table.columns, *(name for name in layout.shared_fields if name in GRADED_FIELDS)}
+    other_names = layout.with_sources(
+        "id", "case", "split", "expected", *GRADED_FIELDS
+    ) - {*GRADED_FIELDS}
+    names = {
+        *source.table.columns,
+        *(name for name in layout.shared_fields if name in GRADED_FIELDS),
+    }
     remembered = naming.shown if naming and past.unexplained else past.memory.columns
     texts = text_columns(
         names - other_names - layout.hidden - layout.verdicts,
         [draft.fields for draft in drafts],
-        named=[name for name in ("other_text", *layout.columns) if name.endswith("_text")],
+        named=[
+            name for name in ("other_text", *layout.columns) if name.endswith("_text")
+        ],
         remembered=remembered,
         has_cases="case" in source.table.columns,
     )
     return replace(
-        layout, texts=texts.names, find_copies=texts.find_copies, used=layout.used.union(texts.names)
+        layout,
+        texts=texts.names,
+        find_copies=texts.find_copies,
+        used=layout.used.union(texts.names),
     )

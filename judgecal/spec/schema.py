@@ -8,15 +8,23 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from judgecal.errors import Mistake, Problems
-from judgecal.labels import fold
-from judgecal.project import bundled
-from judgecal.spec.located import Map, Seq, located
-from judgecal.text import excerpt, field_name, listing, suggest
+from judgecal.core.errors import Mistake, Problems
+from judgecal.core.labels import fold
+from judgecal.core.text import excerpt, field_name, listing, suggest
+from judgecal.dataset.sources import is_inline
+from judgecal.files.located import Map, Seq, located
+from judgecal.store.project import bundled
 
 Schema = dict[str, Any]
 FILL_IN = "FILL IN"  # marks what a drafted spec leaves to its author
-_SWITCHES = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+_SWITCHES = {
+    "yes": True,
+    "true": True,
+    "on": True,
+    "no": False,
+    "false": False,
+    "off": False,
+}
 
 
 @cache
@@ -34,23 +42,14 @@ def resolve(schema: Schema) -> Schema:
     return resolve(target)
 
 
-def is_inline(items: Any) -> bool:
-    """Whether `items` lists the items themselves, not files."""
-    return isinstance(items, Seq) and any(
-        isinstance(entry, Map)
-        and ("file" not in entry or not entry.keys() <= {"file", "sheet", "columns", "only"})
-        for entry in items
-    )
-
-
 def _left_to_fill_in(mapping: Map) -> Iterator[str]:
     for key, value in mapping.items():
         if isinstance(value, Map):
             yield from _left_to_fill_in(value)
         elif value == FILL_IN:
             yield (
-                f"{mapping.at(key)}: '{key}' still says {FILL_IN}. Replace that as the comment above it"
-                " explains."
+                f"{mapping.at(key)}: '{key}' still says {FILL_IN}. Replace that as the"
+                " comment above it explains."
             )
 
 
@@ -82,7 +81,11 @@ def _settle(parent: Map | Seq, key: Any, schema: Schema, problems: Problems) -> 
     elif "null" in types and value in ("", "null", "~"):
         parent[key] = located(Map, parent.at(key))
     elif "enum" in schema:
-        choices = _SWITCHES if "boolean" in types else {choice: choice for choice in schema["enum"]}
+        choices = (
+            _SWITCHES
+            if "boolean" in types
+            else {choice: choice for choice in schema["enum"]}
+        )
         parent[key] = choices.get(fold(re.sub("[_-]", " ", value)), value)
     elif types == ["integer"] and re.fullmatch(r"-?\d{1,9}", fold(value)):
         parent[key] = int(fold(value))
@@ -96,9 +99,18 @@ def _settle(parent: Map | Seq, key: Any, schema: Schema, problems: Problems) -> 
 
 
 def _home_of(key: str) -> str | None:
-    homes = {"block": "'gate'", "criterion": "a criterion's name", "judge": "a judge's name"}
+    homes = {
+        "block": "'gate'",
+        "criterion": "a criterion's name",
+        "judge": "a judge's name",
+    }
     return next(
-        (home for name, home in homes.items() if key in spec_schema()["$defs"][name]["properties"]), None
+        (
+            home
+            for name, home in homes.items()
+            if key in spec_schema()["$defs"][name]["properties"]
+        ),
+        None,
     )
 
 
@@ -111,8 +123,14 @@ def _settle_keys(mapping: Map, schema: Schema, problems: Problems) -> None:
                 hint = "It belongs at the top level: remove the spaces before it."
             elif not hint.startswith("Did") and (home := _home_of(key)):
                 hint = f"It belongs under {home}, indented with spaces."
-            problems.add(mapping.at(key), f"'{excerpt(key)}' is not a key that can stand here. {hint}")
-            value, meant = mapping.pop(key), re.fullmatch(r"Did you mean '(.*)'\?", hint)
+            problems.add(
+                mapping.at(key),
+                f"'{excerpt(key)}' is not a key that can stand here. {hint}",
+            )
+            value, meant = (
+                mapping.pop(key),
+                re.fullmatch(r"Did you mean '(.*)'\?", hint),
+            )
             if not meant or meant[1] in mapping:
                 continue
             # Go on as if it were spelt right, so that one slip gives one message.
@@ -124,7 +142,11 @@ def _settle_keys(mapping: Map, schema: Schema, problems: Problems) -> None:
 def _example(key: object, schema: Schema) -> str:
     """The key's description, and an example as it would be typed."""
     examples = schema.get("examples") or schema.get("enum")
-    typed = f" For example: {key}: {json.dumps(examples[0]).replace(chr(34), '')}" if examples else ""
+    typed = (
+        f" For example: {key}: {json.dumps(examples[0]).replace(chr(34), '')}"
+        if examples
+        else ""
+    )
     named = typed if isinstance(key, str) else ""
     return f"{schema.get('description', 'It should be plain text.')}{named}"
 
@@ -135,16 +157,29 @@ def _explain(error: ValidationError, key: object) -> list[str]:
     name = f"'{key}'" if isinstance(key, str) else "this entry"
     if error.validator == "required":
         missing = [key for key in schema["required"] if key not in value]
-        return [f"'{key}' is missing. {_example(key, resolve(schema['properties'][key]))}" for key in missing]
+        return [
+            f"'{key}' is missing. {_example(key, resolve(schema['properties'][key]))}"
+            for key in missing
+        ]
     if value in (None, "", [], {}):
         return [f"{name} is empty. {_example(key, schema)}"]
     if "enum" in schema and isinstance(value, str):
         choices = [choice for choice in schema["enum"] if isinstance(choice, str)]
         return [f"{name} cannot be '{excerpt(value)}'. {suggest(value, choices)}"]
     if error.validator in ("minimum", "maximum"):
-        return [f"{name} must be from {schema['minimum']:,} to {schema['maximum']:,}, not {value}."]
+        return [
+            (
+                f"{name} must be from {schema['minimum']:,} to {schema['maximum']:,},"
+                f" not {value}."
+            )
+        ]
     if error.validator == "minItems":
-        return [f"{name} needs at least {schema['minItems']} entries. {_example(key, schema)}"]
+        return [
+            (
+                f"{name} needs at least {schema['minItems']} entries."
+                f" {_example(key, schema)}"
+            )
+        ]
     if isinstance(value, Map):
         found = f"keys ({listing(value, most=3)})"
     elif isinstance(value, Seq):
@@ -170,7 +205,10 @@ def validate(document: Map, problems: Problems) -> set[str]:
         value: Any = document
         place, holder, key = document.place, None, None
         for key in error.absolute_path:
-            place, holder = value.at(key), (value, key) if isinstance(value, Map) else holder
+            place, holder = (
+                value.at(key),
+                (value, key) if isinstance(value, Map) else holder,
+            )
             value = value[key]
         for message in _explain(error, key):
             problems.add(place, message)

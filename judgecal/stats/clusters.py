@@ -23,7 +23,9 @@ def _within_labels(values: Floats | Bools, labels: Ints) -> Floats:
     return centred
 
 
-def contrast_effect(values: Floats | Bools, group: Bools, labels: Ints, cases: Ints) -> float:
+def contrast_effect(
+    values: Floats | Bools, group: Bools, labels: Ints, cases: Ints
+) -> float:
     """The design effect for comparing `values` inside and outside `group`, within each label.
 
     It is the variance of the comparison when its terms are summed case by case, over its variance item by
@@ -53,4 +55,6 @@ def shrunk(strata: Strata, effect: float) -> Strata:
 
 def strata_by_case(hits: Bools, group: Bools, labels: Ints, cases: Ints) -> Strata:
     """`hits` inside and outside `group` for each label, shrunk to what their cases are worth."""
-    return shrunk(strata_of(hits, group, labels), contrast_effect(hits, group, labels, cases))
+    return shrunk(
+        strata_of(hits, group, labels), contrast_effect(hits, group, labels, cases)
+    )

@@ -42,13 +42,17 @@ def t_cdf(t: float, df: int) -> float:
     series = 1 + float(np.cumprod(math.cos(angle) ** 2 * (k - 1) / k).sum())
     if not odd:
         return (1 + math.sin(angle) * series) / 2
-    return 0.5 + (angle + (df > 1) * math.sin(angle) * math.cos(angle) * series) / math.pi
+    return (
+        0.5 + (angle + (df > 1) * math.sin(angle) * math.cos(angle) * series) / math.pi
+    )
 
 
 @cache
 def t_975(df: int) -> float:
     """The 97.5% quantile of Student's t."""
-    if df > 500:  # the first terms of Abramowitz and Stegun 26.7.5 are exact to seven decimals
+    if (
+        df > 500
+    ):  # the first terms of Abramowitz and Stegun 26.7.5 are exact to seven decimals
         return Z + (Z**3 + Z) / (4 * df) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * df**2)
     low, high = Z, 13.0
     while high - low > 1e-8:

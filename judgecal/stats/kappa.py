@@ -5,7 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from judgecal.stats.distributions import DRAWS, Floats, Interval, Ints, percentile, random_stream, stretch
+from judgecal.stats.distributions import (
+    DRAWS,
+    Floats,
+    Interval,
+    Ints,
+    percentile,
+    random_stream,
+    stretch,
+)
 from judgecal.stats.rates import design_effect
 
 Statistic = Literal["kappa", "weighted_kappa", "spearman"]
@@ -29,7 +37,9 @@ def disagreement(counts: Ints, costs: Ints) -> tuple[int, int]:
 
 def _kappas(rows: Floats, columns: Floats, cost: Floats, costs: Ints) -> Floats:
     """From the margins and total penalty of many tables; the last axis runs over the tables."""
-    expected = np.einsum("id,id->d", rows, np.einsum("ij,jd->id", costs.astype(float), columns))
+    expected = np.einsum(
+        "id,id->d", rows, np.einsum("ij,jd->id", costs.astype(float), columns)
+    )
     with np.errstate(divide="ignore", invalid="ignore"):
         kappas: Floats = 1 - rows.sum(0) * cost / expected
     return kappas
@@ -40,10 +50,18 @@ def _on_tables(tables: Floats, statistic: Statistic) -> Floats:
     rows, columns = tables.sum(1), tables.sum(0)
     if statistic != "spearman":
         costs = penalties(len(tables), statistic)
-        return _kappas(rows, columns, np.einsum("ij,ijd->d", costs.astype(float), tables), costs)
-    x, y = (np.cumsum(side, 0) - (side + side.sum(0)) / 2 for side in (rows, columns))  # centred mid-ranks
-    spread = np.sqrt(np.einsum("id,id,id->d", rows, x, x) * np.einsum("jd,jd,jd->d", columns, y, y))
-    rhos: Floats = np.einsum("ijd,id,jd->d", tables, x, y) / np.where(spread > 0, spread, np.nan)
+        return _kappas(
+            rows, columns, np.einsum("ij,ijd->d", costs.astype(float), tables), costs
+        )
+    x, y = (
+        np.cumsum(side, 0) - (side + side.sum(0)) / 2 for side in (rows, columns)
+    )  # centred mid-ranks
+    spread = np.sqrt(
+        np.einsum("id,id,id->d", rows, x, x) * np.einsum("jd,jd,jd->d", columns, y, y)
+    )
+    rhos: Floats = np.einsum("ijd,id,jd->d", tables, x, y) / np.where(
+        spread > 0, spread, np.nan
+    )
     return rhos
 
 
@@ -76,20 +94,27 @@ def _priors(k: int) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=32)
 def _row(number: int, counts: tuple[float, ...]) -> Floats:
-    draws, stream = np.zeros((len(counts), _draws(len(counts)))), random_stream(number + 1)
+    draws, stream = (
+        np.zeros((len(counts), _draws(len(counts)))),
+        random_stream(number + 1),
+    )
     for column in np.flatnonzero(counts):
         draws[column] = stream.standard_gamma(counts[column], draws.shape[1])
     return draws
 
 
 @lru_cache(maxsize=256)
-def _bound(rows: tuple[tuple[float, ...], ...], statistic: Statistic, upper: bool) -> float:
+def _bound(
+    rows: tuple[tuple[float, ...], ...], statistic: Statistic, upper: bool
+) -> float:
     # A Dirichlet draw is a table of gamma draws, and gammas add. So the prior and each row are drawn
     # apart, and tables that share them share the work.
     tables = _priors(len(rows))[upper].copy()
     for number, counts in enumerate(rows):
         tables[number] += _row(number, counts)
-    return percentile(np.nan_to_num(_on_tables(tables, statistic)), 0.975 if upper else 0.025)
+    return percentile(
+        np.nan_to_num(_on_tables(tables, statistic)), 0.975 if upper else 0.025
+    )
 
 
 def bound(counts: Floats, statistic: Statistic, *, upper: bool) -> float:
@@ -98,14 +123,20 @@ def bound(counts: Floats, statistic: Statistic, *, upper: bool) -> float:
 
 
 def interval(counts: Floats, statistic: Statistic, estimate: float) -> Interval:
-    return stretch((bound(counts, statistic, upper=False), bound(counts, statistic, upper=True)), estimate)
+    return stretch(
+        (bound(counts, statistic, upper=False), bound(counts, statistic, upper=True)),
+        estimate,
+    )
 
 
-def _jackknife_variance(first: Ints, second: Ints, groups: Ints, costs: Ints, repeats: Ints) -> float:
+def _jackknife_variance(
+    first: Ints, second: Ints, groups: Ints, costs: Ints, repeats: Ints
+) -> float:
     """The variance of kappa when each group is left out. Each entry stands for `repeats` such groups."""
     g, k = int(groups.max()) + 1, len(costs)
     rows, columns = (
-        np.bincount(groups * k + side, minlength=g * k).reshape(g, k) for side in (first, second)
+        np.bincount(groups * k + side, minlength=g * k).reshape(g, k)
+        for side in (first, second)
     )
     cost = np.bincount(groups, costs[first, second])
     rest = [(repeats @ part - part).T.astype(float) for part in (rows, columns, cost)]
@@ -115,7 +146,12 @@ def _jackknife_variance(first: Ints, second: Ints, groups: Ints, costs: Ints, re
 
 
 def case_effect(
-    first: Ints, second: Ints, cases: Ints, k: int, statistic: Statistic, copies: float = 1.0
+    first: Ints,
+    second: Ints,
+    cases: Ints,
+    k: int,
+    statistic: Statistic,
+    copies: float = 1.0,
 ) -> float:
     """The design effect for kappa: how much less the items say because they come in cases."""
     _, groups, sizes = np.unique(cases, return_inverse=True, return_counts=True)
@@ -124,7 +160,9 @@ def case_effect(
     costs, counts = penalties(k, statistic), table(first, second, k)
     by_case = _jackknife_variance(first, second, groups, costs, np.ones_like(sizes))
     rows, columns = np.nonzero(counts)
-    by_item = _jackknife_variance(rows, columns, np.arange(len(rows)), costs, counts[rows, columns])
+    by_item = _jackknife_variance(
+        rows, columns, np.arange(len(rows)), costs, counts[rows, columns]
+    )
     return design_effect(sizes, by_case / by_item if by_item > 1e-20 else 1.0, copies)
 
 
@@ -137,13 +175,25 @@ def change_interval(
     a quarter in each of the eight cells when there are two labels. Counts are divided by the design `effect`.
     """
     near = [(h, h + 1 if h < k - 1 else h - 1) for h in range(k)]
-    prior = np.array([(h * k + a) * k + b for h, j in near for a in (h, j) for b in (h, j)])
-    cells, where = np.unique(np.concatenate([prior, (first * k + old) * k + new]), return_inverse=True)
-    weights = np.concatenate([np.full(len(prior), 2 / len(prior)), np.full(len(first), 1 / effect)])
+    prior = np.array(
+        [(h * k + a) * k + b for h, j in near for a in (h, j) for b in (h, j)]
+    )
+    cells, where = np.unique(
+        np.concatenate([prior, (first * k + old) * k + new]), return_inverse=True
+    )
+    weights = np.concatenate(
+        [np.full(len(prior), 2 / len(prior)), np.full(len(first), 1 / effect)]
+    )
     stream, costs = random_stream(), penalties(k, statistic)
     draws = max(2000, min(DRAWS, 100_000 // len(cells)))
-    rows, columns, cost = np.zeros((k, draws)), np.zeros((2, k, draws)), np.zeros((2, draws))
-    for cell, weight in zip(cells.tolist(), np.bincount(where, weights).tolist(), strict=True):
+    rows, columns, cost = (
+        np.zeros((k, draws)),
+        np.zeros((2, k, draws)),
+        np.zeros((2, draws)),
+    )
+    for cell, weight in zip(
+        cells.tolist(), np.bincount(where, weights).tolist(), strict=True
+    ):
         row, share = cell // k**2, stream.standard_gamma(weight, draws)
         rows[row] += share
         for side, column in enumerate((cell // k % k, cell % k)):

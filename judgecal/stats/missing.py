@@ -25,14 +25,19 @@ def worst_labels(counts: Ints, missing: Ints, *, weighted: bool) -> Ints:
     exact minimum.
     """
     k = len(counts)
-    rows, costs = counts.sum(1) + missing, penalties(k, "weighted_kappa" if weighted else "kappa")
+    rows, costs = (
+        counts.sum(1) + missing,
+        penalties(k, "weighted_kappa" if weighted else "kappa"),
+    )
     ratio, choice = -1.0, (np.arange(k) + 1) % k
     while True:
         observed, expected = disagreement(_filled(counts, missing, choice), costs)
         if not expected or observed / expected <= ratio:
             return choice
         ratio = observed / expected
-        choice = np.where(np.eye(k), -np.inf, rows.sum() * costs - ratio * (rows @ costs)).argmax(1)
+        choice = np.where(
+            np.eye(k), -np.inf, rows.sum() * costs - ratio * (rows @ costs)
+        ).argmax(1)
 
 
 def _descend(counts: Ints, missing: Ints, start: Ints) -> Ints:
@@ -49,9 +54,13 @@ def _descend(counts: Ints, missing: Ints, start: Ints) -> Ints:
             table[row, columns[at]] -= sizes[row]
             totals, sums = table.sum(0).astype(float), ranks @ table
             # The covariance of ranks is a sum over pairs of items, and their variance falls with each tie.
-            covariance = sums @ (above @ totals) + sizes[row] * (above @ (ranks[row] * totals - sums))
+            covariance = sums @ (above @ totals) + sizes[row] * (
+                above @ (ranks[row] * totals - sums)
+            )
             variance = n**3 - (totals**3).sum() + totals**3 - (totals + sizes[row]) ** 3
-            rhos = np.where(variance > 0, covariance / np.sqrt(np.maximum(variance, 1)), np.inf)
+            rhos = np.where(
+                variance > 0, covariance / np.sqrt(np.maximum(variance, 1)), np.inf
+            )
             if rhos.min() < rhos[columns[at]] - 1e-9:
                 columns[at], moved = rhos.argmin(), True
             table[row, columns[at]] += sizes[row]
@@ -66,9 +75,15 @@ def _rho(table: Ints) -> float:
 def worst_table(counts: Ints, missing: Ints, statistic: Statistic) -> Ints:
     """The whole table. For Spearman's rho it is searched for, from each way to turn the scale over."""
     if statistic != "spearman":
-        return _filled(counts, missing, worst_labels(counts, missing, weighted=statistic != "kappa"))
+        return _filled(
+            counts,
+            missing,
+            worst_labels(counts, missing, weighted=statistic != "kappa"),
+        )
     k = len(counts)
     cuts = [*np.flatnonzero(missing), k]
     starts = [np.where(np.arange(k) < cut, k - 1, 0) for cut in cuts]
     starts.sort(key=lambda start: _rho(_filled(counts, missing, start)))
-    return min((_descend(counts, missing, start) for start in starts[:_STARTS]), key=_rho)
+    return min(
+        (_descend(counts, missing, start) for start in starts[:_STARTS]), key=_rho
+    )

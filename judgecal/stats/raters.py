@@ -18,7 +18,9 @@ _NOT_BY_LUCK = 0.01
 def _tallies(ratings: Ints, k: int) -> Floats:
     """How often each label was given, for items with two labels or more."""
     ratings = ratings[(ratings >= 0).sum(1) >= 2]
-    return np.stack([(ratings == label).sum(1) for label in range(k)], axis=1).astype(float)
+    return np.stack([(ratings == label).sum(1) for label in range(k)], axis=1).astype(
+        float
+    )
 
 
 def alpha(ratings: Ints, k: int, *, ordinal: bool) -> float | None:
@@ -51,7 +53,12 @@ def _are_split(ratings: Ints) -> Bools:
 
 def _goes_with(disputes: Bools, asked: Bools) -> bool:
     """Whether those who were asked were, far beyond luck, asked about disputes."""
-    return stratified_test(strata_of(disputes, asked, np.zeros(len(asked), dtype=np.int64))) <= _NOT_BY_LUCK
+    return (
+        stratified_test(
+            strata_of(disputes, asked, np.zeros(len(asked), dtype=np.int64))
+        )
+        <= _NOT_BY_LUCK
+    )
 
 
 def _called_in(ratings: Ints, rater: int) -> bool:
@@ -66,13 +73,23 @@ def _take_turns(ratings: Ints) -> bool:
     """Whether two people label each item, and whoever is free adds a third label where they differ."""
     sizes, split = (ratings >= 0).sum(1), _are_split(ratings)
     rows = sizes >= 2
-    return sizes.max() == 3 and not split[sizes == 2].any() and _goes_with(split[rows], sizes[rows] == 3)
+    return (
+        sizes.max() == 3
+        and not split[sizes == 2].any()
+        and _goes_with(split[rows], sizes[rows] == 3)
+    )
 
 
 def _third_rater(labels: Ints, totals: Ints) -> int:
     """Of those without whom the item would still be in dispute, the one who labels least."""
     raters = sorted(np.flatnonzero(labels >= 0).tolist(), key=totals.__getitem__)
-    return int(next(rater for rater in raters if _are_split(np.delete(labels, rater)[None, :])[0]))
+    return int(
+        next(
+            rater
+            for rater in raters
+            if _are_split(np.delete(labels, rater)[None, :])[0]
+        )
+    )
 
 
 def without_tie_breaks(ratings: Ints) -> Ints:
@@ -98,7 +115,12 @@ class AltTest(NamedTuple):
 
 
 def alt_test(
-    ratings: Ints, judge: Ints, *, ordinal: bool, epsilon: float, cases: Ints | None = None
+    ratings: Ints,
+    judge: Ints,
+    *,
+    ordinal: bool,
+    epsilon: float,
+    cases: Ints | None = None,
 ) -> AltTest | None:
     """The alternative-annotator test (Calderon, Reichart and Dror, 2025)."""
     usable = (judge >= 0) & ((ratings >= 0).sum(1) >= 2)
@@ -109,16 +131,24 @@ def alt_test(
             continue
         others = np.delete(ratings[rows], rater, axis=1)
         gaps = (others - labels[rows, None] for labels in (ratings[:, rater], judge))
-        person, model = (((gap**2 if ordinal else gap != 0) * (others >= 0)).sum(1) for gap in gaps)
+        person, model = (
+            ((gap**2 if ordinal else gap != 0) * (others >= 0)).sum(1) for gap in gaps
+        )
         lead = np.sign(model - person)  # 1 where the person is closer to the rest
         spread = float(lead.std(ddof=1)) / math.sqrt(len(lead))
         if cases is not None:
             spread *= math.sqrt(mean_design_effect(lead, cases[rows]))
         margin = float(lead.mean()) - epsilon
-        p_values.append(t_cdf(margin / spread, len(lead) - 1) if spread else float(margin >= 0))
+        p_values.append(
+            t_cdf(margin / spread, len(lead) - 1) if spread else float(margin >= 0)
+        )
         advantages.append(float((model <= person).mean()))
     if not p_values:
         return None
     ranks = np.arange(1, len(p_values) + 1)  # Benjamini-Yekutieli at 0.05
-    rejected = ranks[np.sort(p_values) <= 0.05 * ranks / (len(ranks) * (1 / ranks).sum())]
-    return AltTest(int(rejected.max(initial=0)) / len(ranks), float(np.mean(advantages)), p_values)
+    rejected = ranks[
+        np.sort(p_values) <= 0.05 * ranks / (len(ranks) * (1 / ranks).sum())
+    ]
+    return AltTest(
+        int(rejected.max(initial=0)) / len(ranks), float(np.mean(advantages)), p_values
+    )

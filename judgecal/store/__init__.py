@@ -1,1 +1,1 @@
-"""What judgecal keeps between runs, and how it is read back."""
+"""What judgecal keeps between runs: cassettes, the history and the review log."""

@@ -1,0 +1,124 @@
+"""An item: one answer, with its fields and the labels that people gave it."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from judgecal.core.errors import Place
+from judgecal.core.labels import ANSWER_FIELDS, Criterion
+from judgecal.core.vote import consensus
+
+BY_ROW = "row-"  # starts the fingerprint of an item that has neither text nor an id
+GRADED_FIELDS = ("question", "context", *ANSWER_FIELDS)  # what a label is about
+
+
+class Review(Struct, frozen=True):
+    """What a person said about a disagreement."""
+
+    bucket: str
+    note: str = ""
+    label: str | None = None  # with "my label was wrong": the label it should have had
+
+
+class Item(Struct, frozen=True, eq=False, gc=False):
+    id: str
+    case: str  # items of one case are not independent; an item without one is a case of its own
+    fields: Mapping[str, str]  # never a person's label
+    labels: Mapping[str, Mapping[str, str]]  # criterion -> person -> label
+    fingerprint: str  # of the graded text
+    place: Place
+    holdout: bool = False
+    picked: bool = (
+        False  # labelled because the judge wavered on it, so it would skew any figure
+    )
+    reviews: Mapping[str, Review] | None = None  # by criterion
+    earlier: tuple[str, ...] = ()  # its fingerprints from when other columns made them
+    side_key: str = ""  # what was hashed to choose its side
+    checksums: str = ""  # four characters for each of its texts, if it has several
+    copy_of: str | None = None  # the id of the item that holds the same answer
+    repeat: bool = False  # a copy with the same cells and labels as another, so no figure counts it
+    outdated: frozenset[str] = (
+        frozenset()
+    )  # columns whose verdicts are an earlier judge's
+
+    @property
+    def original(self) -> str:
+        """The same for all copies of one answer."""
+        return self.copy_of or self.id
+
+    @property
+    def fingerprints(self) -> tuple[str, ...]:
+        return self.fingerprint, *self.earlier
+
+    @property
+    def first_fingerprint(self) -> str:
+        """The one that adding or renaming a column has not changed."""
+        return self.earlier[-1] if self.earlier else self.fingerprint
+
+    def had(self, fingerprint: str) -> bool:
+        """Whether a stored fingerprint is of this item's text. An item without an id is named after one."""
+        return (
+            fingerprint == self.fingerprint
+            or fingerprint in self.earlier
+            or fingerprint == self.id
+        )
+
+    def human(self, criterion: Criterion) -> str | None:
+        """What people say, taken together."""
+        if (
+            self.reviews
+            and (review := self.reviews.get(criterion.name))
+            and review.label
+        ):
+            return review.label
+        return self.blind(criterion)
+
+    def blind(self, criterion: Criterion) -> str | None:
+        """What people said before they saw the judge's verdict."""
+        labels = self.labels.get(criterion.name)
+        if not labels:
+            return None
+        return (
+            consensus(labels, criterion)
+            if len(labels) > 1
+            else next(iter(labels.values()))
+        )
+
+
+class Rows(Struct, frozen=True):
+    """What became of the rows in the user's files."""
+
+    read: int = 0
+    left_out: int = 0  # by a file's `only`
+    unmatched: int = 0  # ids that some of the joined files lack
+
+
+class Layout(Struct, frozen=True):
+    """How to read a row as an item; the same for the spec's files and for new answers."""
+
+    columns: Mapping[str, str] = {}  # judgecal's name -> the file's
+    cases: Mapping[str, Mapping[str, str]] | None = None
+    people: Mapping[str, Mapping[str, str]] = {}  # criterion -> person -> field
+    hidden: frozenset[str] = frozenset()  # fields that hold a person's label
+    verdicts: frozenset[str] = (
+        frozenset()
+    )  # fields that hold a judge's verdict or reason
+    holdout: float | None = None
+    has_split: bool = False  # a `split` column chooses the sides
+    texts: tuple[str, ...] = ()  # the fields that a label is about
+    find_copies: bool = False  # rows with the same texts are one answer
+    used: frozenset[str] = frozenset()  # every field that the spec has a use for
+    written: Mapping[str, str] = {}  # field -> its column's name as the file has it
+
+    @property
+    def shared_fields(self) -> list[str]:
+        """Those that `cases` give to their items."""
+        return list(
+            dict.fromkeys(
+                name for fields in (self.cases or {}).values() for name in fields
+            )
+        )
+
+    def with_sources(self, *names: str) -> set[str]:
+        """These fields, and the columns of the file that they are other names for."""
+        return {*names, *(self.columns[name] for name in names if name in self.columns)}

@@ -1,0 +1,110 @@
+"""Labels, the scales that they lie on, and criteria."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+
+from msgspec import Struct
+
+from judgecal.core.text import excerpt, listing, suggest
+
+UNSURE = "unsure"
+PAIR_FIELDS = ("answer_a", "answer_b")
+ANSWER_FIELDS = ("answer", *PAIR_FIELDS)
+LABELS_IN_A_FULL_MATRIX = 11  # on longer scales, only the labels in use are shown
+
+_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+
+
+def fold(text: str) -> str:
+    """The one spelling of a label or a value: `PASS ` is `pass`, and `1.0` is `1`."""
+    text = text.replace("\u200b", "").replace("\u2212", "-")
+    text = " ".join(text.split()).casefold()
+    if number := _WHOLE_NUMBER.fullmatch(text):
+        return number[1]
+    return text
+
+
+class ScaleKind(StrEnum):
+    """What sort of labels a scale has."""
+
+    PASS_FAIL = "pass/fail"
+    RANGE = "range"
+    CATEGORIES = "categories"
+    PAIRWISE = "pairwise"
+
+
+class Scale(Struct, frozen=True, eq=False):
+    """The labels that an item can get, and the ways that people spell them."""
+
+    kind: ScaleKind
+    labels: tuple[str, ...]  # lowest first on a range
+    spellings: Mapping[str, str]  # folded text -> label
+
+    @property
+    def ordered(self) -> bool:
+        return self.kind is ScaleKind.RANGE
+
+    @property
+    def pairwise(self) -> bool:
+        return self.kind is ScaleKind.PAIRWISE
+
+    @property
+    def choices(self) -> str:
+        return listing(self.labels, "or", most=len(self.labels))
+
+    def read(self, text: str) -> str | None:
+        """The label that all of `text` spells, if there is one."""
+        return self.spellings.get(text) or self.spellings.get(fold(text))
+
+
+_PASS_WORDS = ("pass", "passed", "yes", "y", "true", "correct", "1")
+_FAIL_WORDS = ("fail", "failed", "no", "n", "false", "incorrect", "0")
+
+PASS_FAIL = Scale(
+    kind=ScaleKind.PASS_FAIL,
+    labels=("pass", "fail"),
+    spellings=dict.fromkeys(_PASS_WORDS, "pass") | dict.fromkeys(_FAIL_WORDS, "fail"),
+)
+PAIRWISE = Scale(
+    kind=ScaleKind.PAIRWISE,
+    labels=("a", "b", "tie"),
+    spellings={"a": "a", "1": "a", "b": "b", "2": "b", "tie": "tie"},
+)
+
+
+class Criterion(Struct, frozen=True, eq=False):
+    """One thing that items are graded on."""
+
+    name: str
+    description: str
+    scale: Scale
+    reference: str = ""
+    levels: Mapping[str, str] = {}
+    passing: frozenset[str] = frozenset()  # empty when no label is a pass or a fail
+    formerly: tuple[str, ...] | None = None  # its earlier names, if the spec says
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Each name under which stored labels and results are this criterion's."""
+        return self.name, *(self.formerly or ())
+
+    @property
+    def answer_fields(self) -> tuple[str, ...]:
+        if self.scale.pairwise:
+            return PAIR_FIELDS
+        return ("answer",)
+
+    @property
+    def has_merit(self) -> bool:
+        """Whether some labels are better than others."""
+        return self.scale.ordered or bool(self.passing)
+
+
+def off_scale(text: str, criterion_name: str, scale: Scale) -> str:
+    """The problem with a label that is not on its scale."""
+    if scale.ordered:
+        hint = f"Use a whole number from {scale.labels[0]} to {scale.labels[-1]}."
+    else:
+        hint = suggest(text, scale.labels)
+    return f"'{excerpt(text)}' is not a label of '{criterion_name}'. {hint}"

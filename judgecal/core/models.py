@@ -1,0 +1,33 @@
+"""A language model, how it is asked, and its price."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+
+class Price(Struct, frozen=True):
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+
+
+class Model(Struct, frozen=True):
+    """A model, and how it is asked."""
+
+    name: str
+    api: str = "anthropic"
+    server: str | None = None
+    effort: str | None = None
+    max_tokens: int = 4096
+    price: Price | None = None
+
+
+def is_loopback(server: str | None) -> bool:
+    try:
+        host = urlsplit(server or "").hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,1 @@
+"""What people did in `judgecal review`, applied to the items."""

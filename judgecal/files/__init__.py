@@ -1,0 +1,1 @@
+"""Reading YAML, CSV, JSON and workbooks, and writing files safely."""

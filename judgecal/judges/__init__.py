@@ -1,0 +1,1 @@
+"""The kinds of judge, and the plan that turns items into their verdicts."""

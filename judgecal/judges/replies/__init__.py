@@ -1,0 +1,1 @@
+"""Reading the verdict in a reply."""

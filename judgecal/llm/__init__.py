@@ -1,0 +1,1 @@
+"""Calls to models: providers, replay, scheduling and cost. It knows nothing of judges."""

@@ -1,0 +1,1 @@
+"""What can be measured about a judge: one table of metrics and one of probes."""

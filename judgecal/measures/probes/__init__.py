@@ -1,0 +1,1 @@
+"""Tests for bias, one module each."""

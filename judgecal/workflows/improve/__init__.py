@@ -1,0 +1,1 @@
+"""`judgecal improve`: a better judge, drafted on dev and tested on the holdout."""

@@ -1,0 +1,1 @@
+"""`judgecal init`: the working example, or a spec drafted from a label file."""
