@@ -11,6 +11,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 
+_CHARACTERS_COMPARED = 200  # comparing two texts takes quadratic time
+_LEAST_SIMILARITY = 0.7
+_CHOICES_LISTED = 20
+
 
 @lru_cache(maxsize=4096)
 def field_name(name: str) -> str:
@@ -73,16 +77,29 @@ def listing(names: Iterable[str], last: str = "and", most: int = 12) -> str:
     )
 
 
+def closest(typed: str, known: Iterable[str]) -> str | None:
+    """The known name that `typed` most likely misspells, if any is close enough."""
+    names = _by_lower_case(known)
+    start = typed.casefold()[:_CHARACTERS_COMPARED]
+    matches = get_close_matches(start, names, n=1, cutoff=_LEAST_SIMILARITY)
+    if not matches:
+        return None
+    return names[matches[0]]
+
+
 def suggest(typed: str, known: Iterable[str]) -> str:
-    """`Did you mean ...?`, or else the choices."""
-    choices = {name.casefold(): name for name in known}
-    if close := get_close_matches(typed.casefold()[:200], choices, n=1, cutoff=0.7):
-        return f"Did you mean '{choices[close[0]]}'?"
-    return (
-        f"The choices are {listing(choices.values(), most=20)}."
-        if choices
-        else "There are none."
-    )
+    """A hint for an unknown name: "Did you mean ...?", or else the choices."""
+    choices = _by_lower_case(known).values()
+    if not choices:
+        return "There are none."
+    name = closest(typed, choices)
+    if name is None:
+        return f"The choices are {listing(choices, most=_CHOICES_LISTED)}."
+    return f"Did you mean '{name}'?"
+
+
+def _by_lower_case(names: Iterable[str]) -> dict[str, str]:
+    return {name.casefold(): name for name in names}
 
 
 def dollars(amount: float) -> str:
