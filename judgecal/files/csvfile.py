@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import shown
 from judgecal.core.text import count, excerpt, from_cell
 from judgecal.files.cells import SAMPLE_ROWS, Profile, profiles
+from judgecal.files.csv_limit import long_cells
 from judgecal.files.grids import Likeness, Numbered, filled, from_grid, header_likeness
 from judgecal.files.opening import read_text
 from judgecal.files.quotes import boundary, doubtful_columns, holds_rows
@@ -117,9 +117,9 @@ def _cells(
         ) from None
 
 
+@long_cells()
 def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
     text, file = read_text(path, table=True), shown(path)
-    csv.field_size_limit(limits.TABLE_BYTES)
 
     def likeness(separator: str) -> tuple[Likeness, bool]:
         sample = csv.reader(
