@@ -1,4 +1,4 @@
-"""Each slip in a spec gives one message: where it is, what is wrong, and how to mend it."""
+"""Each slip in a spec gives one message: its place, what is wrong, and the fix."""
 
 import pytest
 from support import SPEC, judgecal, run, write

@@ -1,4 +1,7 @@
-"""Label files as people and spreadsheets save them: read as the clean file is, or refused with the cause."""
+"""Label files as people and spreadsheets save them.
+
+Each is read as the clean file is, or refused with the cause.
+"""
 
 import csv
 import io

@@ -1,204 +1,218 @@
-"""A table from rows of cells, as in a spreadsheet, where titles and notes may stand above the header."""
+"""Tables from a grid of cells, where titles and notes may stand above the header."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from statistics import multimode
-from typing import NamedTuple
 
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.text import count, field_name
-from judgecal.files.cells import SAMPLE_ROWS, is_cell_error, profiles
-from judgecal.files.rows import Row, Table, limited
+from judgecal.files.cells import Profile, is_cell_error, total_evidence
+from judgecal.files.header_row import NARROWEST_ROW, Likeness, filled_width, likenesses
+from judgecal.files.rows import Row, Table, column_profiles, within_row_limit
 from judgecal.files.totals import SUMMARY_WORDS, summary_word, without_totals
 
 _LOOK_AHEAD = 30  # rows in which the header must stand
-_MARKS = {",": "comma", ";": "semicolon", "\t": "tab"}
+_SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab"}
 
-Numbered = tuple[int, Sequence[str]]
-
-
-class Likeness(NamedTuple):
-    """How much a row looks like a header."""
-
-    known_names: int
-    width: int
+# A row's number, as a spreadsheet shows it, and its cells.
+NumberedRow = tuple[int, Sequence[str]]
 
 
-def filled(grid: Iterable[Sequence[str]]) -> Iterator[Numbered]:
-    return (
-        (number, cells)
-        for number, cells in enumerate(grid, 1)
-        if any(map(str.strip, cells))
-    )
+def without_blank_rows(grid: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    for number, cells in grid:
+        if any(map(str.strip, cells)):
+            yield number, cells
 
 
-def _width(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _likenesses(rows: Sequence[Numbered], wanted: Collection[str]) -> list[Likeness]:
-    widths = [_width(cells) for _, cells in rows]
-    usual = max(multimode(widths), default=0)
-    # A word such as "human" is a value, not a name, if it comes again in its column or stands by a number.
-    times = Counter(
-        cell
-        for cells in {tuple(cells) for _, cells in rows}
-        for cell in enumerate(cells)
-    )
-
-    def known(cells: Sequence[str], first: bool) -> int:
-        names = {
-            field_name(c[:200])
-            for at, c in enumerate(cells)
-            if first or times[at, c] == 1
-        }
-        found = sum(name in wanted for name in names)
-        return (
-            found
-            if first or found > 1 or not any(name.isdigit() for name in names)
-            else 0
-        )
-
-    full = [
-        width >= max(2, usual - 1) for width in widths
-    ]  # an index column may have no name
-    first = full.index(True) if any(full) else 0
-    scores = [
-        Likeness(known(cells, at <= first) * (2 * width >= usual), min(width, usual))
-        for at, ((_, cells), width) in enumerate(zip(rows, widths, strict=True))
-    ]
-    if any(score.known_names for score in scores):
-        return scores
-    return [
-        Likeness(0, usual if fits else score.width)
-        for score, fits in zip(scores, full, strict=True)
-    ]
-
-
-def header_likeness(grid: Iterator[Numbered], wanted: Collection[str]) -> Likeness:
-    return max(
-        _likenesses(list(islice(grid, _LOOK_AHEAD)), wanted), default=Likeness(0, 0)
-    )
-
-
-def _wrong_width(
-    cells: Sequence[str], header: Place, named: int, separator: str
-) -> str:
-    mark = _MARKS.get(separator, separator)
-    problem = (
-        f"this row has {count(len(cells), 'cell')}, but the header on row {header.line}"
-        f" has {named}."
-    )
-    if any("\n" in cell for cell in cells):
-        problem += (
-            " A quote in it closes on a later line. If that is by accident, remove the"
-            " quote."
-        )
-    if len(cells) > named:
-        return (
-            f"{problem} Put quotes around text that holds a {mark}, or delete the row"
-            " if it is not an item."
-        )
-    return f"{problem} Add the missing {mark}, or delete the row if it is not an item."
-
-
-def _is_leftover(cells: dict[str, str], wanted: Collection[str]) -> bool:
-    """A row with only a note beside the table, or the errors of a formula copied down past the items."""
-    errors = [name for name, cell in cells.items() if cell.strip()]
-    if not all(is_cell_error(cells[name]) for name in errors):
-        return False
-    # Errors all along a row are an item whose links broke, which must be reported.
-    return sum(name in wanted for name in errors) < 2 and 2 * len(errors) < len(cells)
-
-
-def _refuse_items_above(
-    table: Table, above: Sequence[Numbered], problems: Problems
-) -> None:
-    """What stands above the header is a title, unless it holds the sort of values that the items do."""
-    columns = profiles([row.cells for row in table.rows[:SAMPLE_ROWS]], table.columns)
-    for number, cells in above:
-        if _width(cells) < 2 or summary_word(cells):
-            continue
-        if any(column.is_regular for column in columns):
-            is_item = (
-                sum(
-                    column.evidence(cell)
-                    for column, cell in zip(columns, cells, strict=False)
-                )
-                > 0
-            )
-        else:
-            is_item = _width(cells) >= len(columns)
-        if is_item:
-            problems.add(
-                Place(table.place.file, number, True),
-                "this looks like an item, but it stands above the column names on row"
-                f" {table.place.line}. Move it below them, or delete it if it is not"
-                " an item.",
-                "an item above the column names",
-            )
+def header_likeness(grid: Iterable[NumberedRow], wanted: Collection[str]) -> Likeness:
+    """The likeness of the row that would be taken for the grid's header."""
+    top = islice(without_blank_rows(grid), _LOOK_AHEAD)
+    scores = likenesses([cells for _, cells in top], wanted)
+    return max(scores, default=Likeness(known_names=0, width=0))
 
 
 def from_grid(
-    grid: Iterator[Numbered],
+    grid: Iterable[NumberedRow],
+    *,
     file: str,
     wanted: Collection[str],
     problems: Problems,
     separator: str = ",",
 ) -> Table:
-    start = list(islice(grid, _LOOK_AHEAD))
-    if not start:
-        raise Mistake(
-            f"{file}: this file is empty. It needs a row of column names, then a row"
-            " for each item."
+    """Find the header, and read the rows below it as items."""
+    filled_rows = without_blank_rows(grid)
+    top = list(islice(filled_rows, _LOOK_AHEAD))
+    if not top:
+        raise Mistake.at(
+            Place(file),
+            "this file is empty. It needs a row of column names, then a row for each"
+            " item.",
         )
-    scores = _likenesses(start, wanted)
-    at = scores.index(max(scores))
-    place, header = (
-        Place(file, start[at][0], True),
-        [cell.strip() for cell in start[at][1]],
+
+    scores = likenesses([cells for _, cells in top], wanted)
+    header_index = scores.index(max(scores))
+    above = top[:header_index]
+    below = chain(top[header_index + 1 :], filled_rows)
+    number, cells = top[header_index]
+    header = _HeaderRow(Place(file, number, is_row=True), cells, separator)
+
+    reader = _ItemReader(header, wanted, problems)
+    rows = within_row_limit(reader.read(below))
+    table = Table(
+        place=header.place,
+        columns=header.columns,
+        rows=without_totals(rows, suspects=reader.possible_totals, problems=problems),
+        separator=separator,
     )
-    named = max(index for index, cell in enumerate(header) if cell) + 1
-    written = [
-        cell or f"column {index + 1}" for index, cell in enumerate(header[:named])
-    ]
-    names = [field_name(cell) for cell in written]
-    if repeated := [name for name, times in Counter(names).items() if times > 1]:
-        raise Mistake(
-            f"{place}: more than one column is called"
-            f" '{written[names.index(repeated[0])]}'. Rename one."
+    if above:
+        _refuse_items_above(table, above, problems)
+    return table
+
+
+class _HeaderRow:
+    """The row of column names, and the shape that it sets for the rows below."""
+
+    def __init__(self, place: Place, cells: Sequence[str], separator: str) -> None:
+        self.place = place
+        self.separator = separator
+        self.cells = [cell.strip() for cell in cells]
+        self.columns = self._named_columns()
+
+    def _named_columns(self) -> dict[str, str]:
+        """The name of each column up to the last that has one, and its heading."""
+        headings = list(self.cells)
+        while not headings[-1]:
+            headings.pop()
+
+        columns: dict[str, str] = {}
+        uses: Counter[str] = Counter()
+        for number, cell in enumerate(headings, start=1):
+            heading = cell or f"column {number}"
+            name = field_name(heading)
+            columns.setdefault(name, heading)
+            uses[name] += 1
+
+        for name, heading in columns.items():
+            if uses[name] > 1:
+                raise Mistake.at(
+                    self.place,
+                    f"more than one column is called '{heading}'. Rename one.",
+                )
+        return columns
+
+    def is_repeated_in(self, cells: Sequence[str]) -> bool:
+        """Whether a row is the header again, as in files pasted end to end."""
+        if len(self.columns) == 1:
+            return False
+        return list(map(field_name, cells)) == list(map(field_name, self.cells))
+
+    def fits(self, cells: Sequence[str]) -> bool:
+        """Whether a row has a cell for every column, and no text past the header."""
+        width = len(self.columns)
+        if len(cells) > len(self.cells):
+            return filled_width(cells[width:]) == 0
+        return len(cells) >= width
+
+    def width_problem(self, cells: Sequence[str]) -> str:
+        """The message for a row that does not fit."""
+        width = len(self.columns)
+        cell_count = count(len(cells), "cell")
+        problem = (
+            f"this row has {cell_count}, but the header on row {self.place.line} has"
+            f" {width}."
         )
+        if any("\n" in cell for cell in cells):
+            problem += (
+                " A quote in it closes on a later line. If that is by accident, remove"
+                " the quote."
+            )
+        separator = _SEPARATOR_NAMES.get(self.separator, self.separator)
+        if len(cells) > width:
+            fix = f"Put quotes around text that holds a {separator}"
+        else:
+            fix = f"Add the missing {separator}"
+        return f"{problem} {fix}, or delete the row if it is not an item."
 
-    summaries: list[Row] = []
-    again = list(map(field_name, header))  # files pasted end to end repeat their header
 
-    def rows() -> Iterator[Row]:
-        for number, cells in chain(start[at + 1 :], grid):
-            row_place = Place(file, number, True)
-            is_long = len(cells) > len(header) and any(map(str.strip, cells[named:]))
-            if is_long or len(cells) < named:
-                problem = _wrong_width(cells, place, named, separator)
-                problems.add(row_place, problem, "the wrong number of cells")
+class _ItemReader:
+    """Reads the rows below a header, and notes those that may be totals."""
+
+    def __init__(
+        self, header: _HeaderRow, wanted: Collection[str], problems: Problems
+    ) -> None:
+        self._header = header
+        self._wanted = wanted
+        self._problems = problems
+        self.possible_totals: list[Row] = []
+
+    def read(self, grid: Iterable[NumberedRow]) -> Iterator[Row]:
+        header = self._header
+        file = header.place.file
+        names = list(header.columns)
+        usual_length = len(header.cells)
+        last_column = len(names) - 1
+        last_heading = header.cells[last_column]
+
+        # For speed, each test starts with a quick check that settles most rows.
+        for number, cells in grid:
+            place = Place(file, number, is_row=True)
+            if len(cells) != usual_length and not header.fits(cells):
+                problem = header.width_problem(cells)
+                self._problems.add(place, problem, kind="the wrong number of cells")
                 continue
-            row = Row(row_place, dict(zip(names, cells, strict=False)))
-            first = cells[0].strip()
-            if (not first or first[0] == "#") and _is_leftover(row.cells, wanted):
+            if cells[last_column] == last_heading and header.is_repeated_in(cells):
                 continue
-            if (
-                named > 1
-                and cells[named - 1] == header[named - 1]
-                and list(map(field_name, cells)) == again
-            ):
+
+            row = Row(place, dict(zip(names, cells, strict=False)))
+            first_cell = cells[0].strip()
+            if (not first_cell or first_cell[0] == "#") and self._is_leftover(row):
                 continue
-            if first.rstrip(":").casefold() in SUMMARY_WORDS or (
-                not first and summary_word(row.cells.values())
-            ):
-                summaries.append(row)
+            first_word = first_cell.rstrip(":").casefold()
+            may_be_total = not first_cell or first_word in SUMMARY_WORDS
+            if may_be_total and summary_word(row.cells.values()):
+                self.possible_totals.append(row)
             yield row
 
-    kept = without_totals(limited(rows()), summaries, problems)
-    table = Table(place, dict(zip(names, written, strict=True)), kept, separator)
-    if at:
-        _refuse_items_above(table, start[:at], problems)
-    return table
+    def _is_leftover(self, row: Row) -> bool:
+        """Whether a row is no item, but was left beside or below the table.
+
+        Such a row holds only a note past the last column, or the errors of a formula
+        that was copied down past the items.
+        """
+        errors = 0
+        wanted_errors = 0
+        for name, cell in row.cells.items():
+            if not cell.strip():
+                continue
+            if not is_cell_error(cell):
+                return False
+            errors += 1
+            if name in self._wanted:
+                wanted_errors += 1
+        # Errors all along a row are an item whose links broke, which must be reported.
+        return wanted_errors <= 1 and errors < len(row.cells) / 2
+
+
+def _refuse_items_above(
+    table: Table, above: Sequence[NumberedRow], problems: Problems
+) -> None:
+    columns = column_profiles(table)
+    for number, cells in above:
+        if _looks_like_an_item(cells, columns):
+            problems.add(
+                Place(table.place.file, number, is_row=True),
+                "this looks like an item, but it stands above the column names on row"
+                f" {table.place.line}. Move it below them, or delete it if it is not"
+                " an item.",
+                kind="an item above the column names",
+            )
+
+
+def _looks_like_an_item(cells: Sequence[str], columns: Sequence[Profile]) -> bool:
+    """Whether a row holds the sort of values that the items do, unlike a title."""
+    width = filled_width(cells)
+    if width < NARROWEST_ROW or summary_word(cells):
+        return False
+    if any(column.is_regular for column in columns):
+        return total_evidence(cells, columns) > 0
+    return width >= len(columns)

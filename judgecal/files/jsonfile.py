@@ -11,81 +11,116 @@ from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import shown
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import read_text
-from judgecal.files.rows import Table, from_records, the_list
+from judgecal.files.rows import Table, from_records, list_of_items
+
+_WHITESPACE = " \t\n\r"  # all that JSON allows
+_COMMENT_MARKS = ("```", "//", "/*", "#")
+_FINAL_COMMA = re.compile(r",(\Z|\s*[\]}])")
+
+
+class _TextAfterValue(json.JSONDecodeError):
+    """The first value is sound, but more follows it."""
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Make an object's dict, or raise `KeyError` with a key that it repeats."""
     record = dict(pairs)
     if len(record) < len(pairs):
-        raise KeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+        uses = Counter(key for key, _ in pairs)
+        raise KeyError(max(uses, key=uses.__getitem__))
     return record
 
 
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=_unique_keys)
-
-
-class _Broken(Mistake):
-    def __init__(self, place: Place, problem: str) -> None:
-        super().__init__(f"{place}: {problem}")
-        self.place, self.problem = place, problem
-
-
-def _hint(error: json.JSONDecodeError, *, is_line: bool) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
-    if after.startswith(("```", "//", "/*", "#")):
-        return "JSON allows no comments or ``` marks. Delete this one."
-    if (before.endswith(",") and after.startswith(("]", "}"))) or re.fullmatch(
-        r",|,\s*[\]}].*", after, re.DOTALL
-    ):
-        return "Delete the comma after the last entry."
-    if is_line:
-        return "Check its quotes and commas, and keep each item on one line."
-    if error.msg == "Extra data":
-        return "For one item a line, name the file .jsonl."
-    return "Check its quotes and commas." if error.doc.strip() else "The file is empty."
-
-
-def _parse_json(text: str, place: Place) -> Any:
-    try:
-        return _JSON.decode(text)
-    except json.JSONDecodeError as error:
-        hint = _hint(error, is_line=bool(place.line))
-        at = Place(place.file, place.line or error.lineno)
-        raise _Broken(
-            at, f"this is not valid JSON at character {error.colno}. {hint}"
-        ) from None
-    except KeyError as error:
-        raise _Broken(
-            place, f"the key {error} is there twice in one item. Remove one."
-        ) from None
-    except RecursionError:
-        raise _Broken(place, TOO_DEEP) from None
+# Numbers stay text, exactly as they were written.
+_DECODER = json.JSONDecoder(
+    parse_float=str, parse_int=str, object_pairs_hook=_unique_keys
+)
 
 
 def read_json(path: Path, problems: Problems) -> Table:
     file = shown(path)
-    records = enumerate(the_list(_parse_json(read_text(path), Place(file)), file), 1)
-    return from_records(
-        ((Place(file, at, True), record) for at, record in records),
-        Place(file),
-        problems,
+    document = _parse(read_text(path), Place(file))
+    items = list_of_items(document, file)
+    records = (
+        (Place(file, number, is_row=True), item)
+        for number, item in enumerate(items, start=1)
     )
+    return from_records(records, Place(file), problems)
 
 
 def read_json_lines(path: Path, problems: Problems) -> Table:
-    file, text = shown(path), read_text(path)
+    file = shown(path)
+    text = read_text(path)
     if text.lstrip().startswith("["):
-        raise Mistake(
-            f"{file}: this starts with [ like one JSON list, not with an item. Name the"
-            " file .json."
+        raise Mistake.at(
+            Place(file),
+            "this starts with [ like one JSON list, not with an item. Name the file"
+            " .json.",
         )
+    records = _parse_lines(text, file=file, problems=problems)
+    return from_records(records, Place(file), problems)
 
-    def records() -> Iterator[tuple[Place, Any]]:
-        for number, line in enumerate(text.split("\n"), 1):
-            if line.strip():
-                try:
-                    yield Place(file, number), _parse_json(line, Place(file, number))
-                except _Broken as broken:
-                    problems.add(broken.place, broken.problem, "broken JSON")
 
-    return from_records(records(), Place(file), problems)
+def _parse_lines(
+    text: str, *, file: str, problems: Problems
+) -> Iterator[tuple[Place, Any]]:
+    """Yield each line's place and value. A broken line is added to `problems`."""
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not line.strip():
+            continue
+        place = Place(file, number)
+        try:
+            record = _parse(line, place)
+        except Mistake as mistake:
+            for problem in mistake.problems:
+                problems.add(place, problem.text, kind="broken JSON")
+        else:
+            yield place, record
+
+
+def _parse(text: str, place: Place) -> Any:
+    """Parse a whole file, or a single line if `place` names one."""
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        hint = _hint(error, is_one_line=bool(place.line))
+        raise Mistake.at(
+            Place(place.file, place.line or error.lineno),
+            f"this is not valid JSON at character {error.colno}. {hint}",
+        ) from None
+    except KeyError as repeated_key:
+        raise Mistake.at(
+            place, f"the key {repeated_key} is there twice in one item. Remove one."
+        ) from None
+    except RecursionError:
+        raise Mistake.at(place, TOO_DEEP) from None
+
+
+def _decode(text: str) -> Any:
+    """Decode the one value in a text, telling a broken value from text after it."""
+    start = len(text) - len(text.lstrip(_WHITESPACE))
+    value, end = _DECODER.raw_decode(text, start)
+    if rest := text[end:].lstrip(_WHITESPACE):
+        raise _TextAfterValue("text after the value", text, len(text) - len(rest))
+    return value
+
+
+def _hint(error: json.JSONDecodeError, *, is_one_line: bool) -> str:
+    """How to fix the text, going by what stands around the error."""
+    text = error.doc
+    before = text[: error.pos].rstrip()
+    after = text[error.pos :].strip()
+
+    if after.startswith(_COMMENT_MARKS):
+        return "JSON allows no comments or ``` marks. Delete this one."
+    # The error may point at a final comma, or at the bracket that follows it.
+    follows_final_comma = before.endswith(",") and after.startswith(("]", "}"))
+    if follows_final_comma or _FINAL_COMMA.match(after):
+        return "Delete the comma after the last entry."
+    if is_one_line:
+        return "Check its quotes and commas, and keep each item on one line."
+    if isinstance(error, _TextAfterValue):
+        return "For one item a line, name the file .jsonl."
+    if not text.strip():
+        return "The file is empty."
+    return "Check its quotes and commas."

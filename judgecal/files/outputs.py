@@ -1,88 +1,84 @@
-"""The one way to write a file: only over judgecal's own, whole or not at all, and out of git's sight."""
+"""The one way to write a file.
+
+judgecal replaces only its own files, writes each whole or not at all, and keeps them
+out of git's sight.
+"""
 
 import errno
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.core.errors import Mistake
 from judgecal.core.paths import shown
+from judgecal.files import gitignore
 
-_HEAD = 200_000  # bytes by which a file is recognised
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_TEMPORARY = ".judgecal-{}.tmp"
-_IGNORE_HEADING = b"# judgecal's own files, which can quote your answers"
+_HEAD_BYTES = 200_000  # enough to recognise a file by
+_DRAFT_NAME = ".judgecal-{}.tmp"
+_DRAFT_RANDOM_BYTES = 8
+_PROCESS_NUMBER = re.compile(rb"\d+\n")
 
 
 class Output(NamedTuple):
-    """A place where judgecal writes, and how to tell from a file's content that judgecal wrote it."""
+    """A path that judgecal writes, and a test of whether it wrote the file there."""
 
     path: Path
     recognise: Callable[[Path], bool]
 
     def is_ours(self) -> bool:
-        """A link never is, wherever it leads: judgecal makes none."""
-        return (
-            not self.path.is_symlink()
-            and self.path.is_file()
-            and self.recognise(self.path)
-        )
+        """Whether judgecal wrote what is there now. It never makes a link."""
+        if self.path.is_symlink() or not self.path.is_file():
+            return False
+        return self.recognise(self.path)
 
 
 def head(path: Path) -> bytes:
     """The start of a file, without what git or an editor may have added to it."""
     with path.open("rb") as file:
-        return file.read(_HEAD).removeprefix(_BYTE_ORDER_MARK).replace(b"\r\n", b"\n")
-
-
-def _is_empty(path: Path) -> bool:
-    return not path.stat().st_size
+        start = file.read(_HEAD_BYTES)
+    return start.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def is_lock(path: Path) -> bool:
-    """A lock's file is empty, or on some file systems starts with the number of a process."""
+    """Whether a file is a lock's.
+
+    Such a file is empty, or on some file systems starts with the number of a process.
+    """
     start = head(path)
-    return not start.strip(b"\0") or bool(re.match(rb"\d+\n", start))
+    is_empty = not start.strip(b"\0")
+    return is_empty or _PROCESS_NUMBER.match(start) is not None
 
 
 def check_replaceable(
     outputs: Iterable[Output], fix: str = "Rename or move it."
 ) -> None:
-    """Stop, naming each one, if anything but judgecal's own files is in these places."""
-    mistakes = []
+    """Stop, naming each one, if anything but judgecal's files is at these paths."""
+    problems = []
     for output in outputs:
         path = output.path
         if not os.path.lexists(path) or output.is_ours():
             continue
+        name = shown(path)
         if path.is_symlink():
-            mistakes.append(
-                f"{shown(path)} is a link, in a place where judgecal writes. {fix}"
-            )
+            fault = "is a link, in a place where judgecal writes"
         elif path.is_dir():
-            raise IsADirectoryError(
-                errno.EISDIR, "A folder is in its place", shown(path)
-            )
+            raise IsADirectoryError(errno.EISDIR, "A folder is in its place", name)
         else:
-            mistakes.append(
-                f"{shown(path)} is not judgecal's own, and is where judgecal writes."
-                f" {fix}"
-            )
-    if mistakes:
-        raise Mistake(*mistakes)
+            fault = "is not judgecal's own, and is where judgecal writes"
+        problems.append(f"{name} {fault}. {fix}")
+    if problems:
+        raise Mistake(*problems)
 
 
 def check_appendable(output: Output) -> None:
-    """As `check_replaceable`, but a link to judgecal's own record may stand in for it."""
+    """Stop unless the path is free, or has judgecal's own file or a link to one."""
     path = output.path
-    if (
-        path.is_symlink()
-        and path.is_file()
-        and not _is_empty(path)
-        and output.recognise(path)
-    ):
+    is_link_to_file = path.is_symlink() and path.is_file()
+    if is_link_to_file and path.stat().st_size > 0 and output.recognise(path):
         return
     check_replaceable([output])
 
@@ -95,83 +91,60 @@ def check_folder(folder: Path) -> None:
                 f"{shown(part)} is not a folder, and judgecal needs one there. Rename"
                 " or move it."
             )
-    gitignore = Output(folder / ".gitignore", lambda _: True)
+    # Any plain file will do, since lines are only added to it.
+    ignore_file = Output(folder / gitignore.FILE_NAME, recognise=lambda _: True)
     check_replaceable(
-        [gitignore], "Put a plain file in its place, as git reads no other."
+        [ignore_file], fix="Put a plain file in its place, as git reads no other."
     )
-
-
-def _as_pattern(name: str) -> bytes:
-    """The .gitignore line that matches this one name, in this one folder."""
-    escaped = re.sub(rb"[\\*?\[\]]", rb"\\\g<0>", os.fsencode(name))
-    return b"/" + re.sub(rb"[\r\n]", b"?", escaped)
-
-
-def _not_yet_ignored(patterns: Iterable[bytes], lines: Sequence[bytes]) -> list[bytes]:
-    """A file that the user has let in by name, as with `!demo.md`, is left that way."""
-    if b"*" in lines and not any(line.startswith(b"!") for line in lines):
-        return []
-    needed = []
-    for pattern in dict.fromkeys(patterns):
-        if {pattern, b"!" + pattern, b"!" + pattern.removeprefix(b"/")}.isdisjoint(
-            lines
-        ):
-            needed.append(pattern)
-    return needed
-
-
-def _is_top_of_project(folder: Path) -> bool:
-    """There the .gitignore is one that the user will want to add to and commit."""
-    return (folder / ".git").exists() or (folder / "specs").is_dir()
 
 
 def keep_out_of_git(
     folder: Path, names: Iterable[str], wildcards: Iterable[str] = ()
 ) -> None:
-    """A new folder is ignored whole. One that is there may hold the user's files, so ours are named."""
+    """Make git ignore these files in a folder, and make the folder if need be.
+
+    A new folder is ignored whole. One that is already there may hold the user's
+    files, so judgecal's are named one by one.
+    """
     check_folder(folder)
-    gitignore = folder / ".gitignore"
+    ignore_file = folder / gitignore.FILE_NAME
     if not folder.is_dir():
         folder.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError), gitignore.open("xb") as file:
-            file.write(b"*\n")
+        with suppress(FileExistsError), ignore_file.open("xb") as file:
+            file.write(gitignore.EVERYTHING + b"\n")
         return
-    patterns = [_as_pattern(name) for name in names]
-    patterns += [
-        f"/{wildcard}".encode() for wildcard in (*wildcards, _TEMPORARY.format("*"))
-    ]
-    lines = []
-    if gitignore.exists():
-        lines = gitignore.read_bytes().removeprefix(_BYTE_ORDER_MARK).splitlines()
-    elif not _is_top_of_project(folder):
-        patterns.append(_as_pattern(gitignore.name))
-    needed = _not_yet_ignored(patterns, lines)
-    if not needed:
-        return
-    if _IGNORE_HEADING not in lines:
-        needed.insert(0, _IGNORE_HEADING)
-    append_line(gitignore, b"\n".join(needed))
+
+    any_draft = _DRAFT_NAME.format("*")
+    lines = gitignore.lines_to_add(
+        folder, names=names, wildcards=[*wildcards, any_draft]
+    )
+    if lines:
+        append_line(ignore_file, b"\n".join(lines))
 
 
 def write(contents: Mapping[Output, bytes]) -> None:
-    """Write files that stay out of git, or none of them if one would replace a file of the user's."""
+    """Write files that stay out of git, or none if one would replace a user's file."""
     check_replaceable(contents)
-    for folder in {output.path.parent for output in contents}:
-        keep_out_of_git(
-            folder,
-            [output.path.name for output in contents if output.path.parent == folder],
-        )
+    names_by_folder: dict[Path, list[str]] = {}
+    for output in contents:
+        names_by_folder.setdefault(output.path.parent, []).append(output.path.name)
+    for folder, names in names_by_folder.items():
+        keep_out_of_git(folder, names)
     for output, content in contents.items():
         replace_file(output.path, content)
 
 
 def withdraw(output: Output, notice: bytes | None) -> None:
-    """Leave nothing of what judgecal wrote here: put `notice` in its place, or else delete it."""
+    """Leave nothing of a file that judgecal wrote: put `notice` there, or delete it.
+
+    Each way is tried in turn until one works, and no failure is reported.
+    """
     try:
         if not output.is_ours():
             return
     except OSError:
         return
+
     if notice is not None:
         with suppress(OSError):
             replace_file(output.path, notice)
@@ -186,11 +159,13 @@ def withdraw(output: Output, notice: bytes | None) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Write a file whole or not at all."""
-    draft = path.with_name(_TEMPORARY.format(os.urandom(8).hex()))
+    unique = os.urandom(_DRAFT_RANDOM_BYTES).hex()
+    draft = path.with_name(_DRAFT_NAME.format(unique))
     try:
         draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:
+        # The error would name the draft, which means nothing to the user.
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         with suppress(OSError):
@@ -198,27 +173,35 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def append_line(path: Path, line: bytes, header: bytes = b"") -> int:
-    """Add one line, after `header` if the file is new, and return where the line starts.
+    """Add one line, after `header` if the file is new, and return where it starts.
 
     A write that fails half-way, as on a full disk, is taken back.
     """
     with path.open("a+b", buffering=0) as file:
-        end = file.seek(0, os.SEEK_END)
-        if end:
-            file.seek(end - 1)
-            header = b"" if file.read(1) == b"\n" else b"\n"
-        rest = header + line + b"\n"
+        size = file.seek(0, os.SEEK_END)
+        if size == 0:
+            prefix = header
+        else:
+            file.seek(size - 1)
+            ends_with_newline = file.read(1) == b"\n"
+            prefix = b"" if ends_with_newline else b"\n"
+
+        unwritten = prefix + line + b"\n"
         try:
-            while rest:
-                rest = rest[file.write(rest) :]
+            while unwritten:
+                written = file.write(unwritten)
+                unwritten = unwritten[written:]
         except OSError as error:
-            file.truncate(end)
+            file.truncate(size)
             raise OSError(error.errno, error.strerror, str(path)) from error
-    return end + len(header)
+    return size + len(prefix)
 
 
 def let_git_merge(log: Path, pattern: str) -> None:
-    """Git then keeps the lines that two people added, with no conflict. A user's own settings stand."""
+    """Have git keep the lines that two people add to a log, with no conflict.
+
+    A .gitattributes file that is already there is left as it is.
+    """
     with suppress(OSError):
         log.parent.mkdir(exist_ok=True)
         with log.with_name(".gitattributes").open("x", encoding="utf-8") as file:

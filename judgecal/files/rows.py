@@ -1,7 +1,10 @@
-"""What every file of items becomes: named columns, text cells, and a place for each row."""
+"""Tables of text cells, which every file of items becomes.
+
+This module also makes them from records: the mappings in a JSON or YAML list.
+"""
 
 import json
-import re
+import math
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
@@ -12,183 +15,204 @@ from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.text import encodable, excerpt, field_name
 from judgecal.files.cells import SAMPLE_ROWS, Profile
 from judgecal.files.located import TOO_DEEP, Located, Map, Seq, located
+from judgecal.files.swallowed_keys import ItemKeys
 
-_KEY_AND_VALUE = re.compile(r"(?<!\S)([\w.]++): +(?=(\S{1,40}))")
+_SPREADSHEET_NUMBER = ".15g"  # a spreadsheet keeps 15 digits
 
 
 class Row(NamedTuple):
+    """One row of a table, and where it stands."""
+
     place: Place
     cells: dict[str, str]  # by `field_name`
 
     def at(self, name: str) -> Place:
-        """Where a cell stands: in YAML, each has a line of its own."""
-        return self.cells.at(name) if isinstance(self.cells, Map) else self.place
+        """Where a cell stands. In YAML, each has a line of its own."""
+        if isinstance(self.cells, Map):
+            return self.cells.at(name)
+        return self.place
 
 
 class Table(NamedTuple):
+    """The named columns and the rows of one file, or of one sheet."""
+
     place: Place  # of the header
-    columns: dict[str, str]  # `field_name` -> as written
+    columns: dict[str, str]  # `field_name` -> the heading as it was written
     rows: list[Row]
     separator: str = ","
     sheet: str | None = None
 
 
+def column_profiles(table: Table) -> list[Profile]:
+    """The sort of values in each column, going by the first rows."""
+    sample = table.rows[:SAMPLE_ROWS]
+    profiles = []
+    for name in table.columns:
+        profiles.append(Profile(row.cells.get(name, "") for row in sample))
+    return profiles
+
+
+def within_row_limit(rows: Iterable[Row]) -> list[Row]:
+    """List the rows, stopping with a mistake at the first one past the limit."""
+    kept = list(islice(rows, limits.ROWS + 1))
+    if len(kept) > limits.ROWS:
+        raise Mistake.at(
+            kept[-1].place,
+            f"this is past the limit of {limits.ROWS:,} rows. Split the file.",
+        )
+    return kept
+
+
 def cell_text(value: Any) -> str:
-    """A cell as a spreadsheet would show it."""
+    """A value as a spreadsheet would show it."""
     if isinstance(value, str):
         return encodable(value).replace("\r\n", "\n")
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else format(value, _SPREADSHEET_NUMBER)
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if isinstance(value, list | dict):
+        return _container_text(value)
+    return str(value)
+
+
+def _container_text(value: list[Any] | dict[str, Any]) -> str:
     if isinstance(value, Located) and value.typed:
         return value.typed
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         return "\n".join(map(cell_text, value))
-    if isinstance(value, bool | list | dict):
-        return encodable(json.dumps(value, ensure_ascii=False))
-    if isinstance(value, float):
-        return "" if value != value else f"{value:.15g}"
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+    return encodable(json.dumps(value, ensure_ascii=False))
 
 
-def _is_too_deep(value: Any, depth: int = 1) -> bool:
-    if not isinstance(value, list | dict):
-        return False
-    inside = value.values() if isinstance(value, dict) else value
-    return depth > limits.NESTING or any(
-        _is_too_deep(entry, depth + 1) for entry in inside
-    )
-
-
-def _spelt_twice(written: str, place: Place) -> Mistake:
-    return Mistake(
-        f"{place}: '{written}' is there twice, spelt in two ways. Remove or rename one."
-    )
-
-
-def flatten(
-    record: dict[str, Any], place: Place, columns: dict[str, str], prefix: str = ""
-) -> dict[str, str]:
-    """A record's cells, adding their names to `columns`. `human: {tone: pass}` also gives `human.tone`."""
-    cells: dict[str, str] = {}
-    for key, value in record.items():
-        written = prefix + encodable(key)
-        name = field_name(written)
-        if name in cells:
-            raise _spelt_twice(written, place)
-        columns.setdefault(name, written)
-        cells[name] = cell_text(value)
-        if isinstance(value, dict) and not prefix:
-            parts = flatten(value, place, columns, f"{written}.")
-            for part, text in parts.items():
-                if cells.get(part, text) != text:
-                    raise _spelt_twice(columns[part], place)
-            cells = parts | cells
-    return cells
-
-
-def _with_lines(cells: dict[str, str], record: Map) -> dict[str, str]:
-    placed: Map = located(Map, record.place)
-    placed.update(cells)
-    placed.lines = {field_name(key): line for key, line in record.lines.items()}
-    return placed
-
-
-def limited(rows: Iterable[Row]) -> list[Row]:
-    kept = list(islice(rows, limits.ROWS + 1))
-    if len(kept) > limits.ROWS:
-        raise Mistake(
-            f"{kept[-1].place}: this is past the limit of {limits.ROWS:,} rows. Split"
-            " the file."
+def list_of_items(document: Any, file: str) -> Any:
+    """The one list of records in a document, which may be wrapped: {"data": [...]}."""
+    candidates = document.values() if isinstance(document, dict) else [document]
+    lists = [value for value in candidates if _is_list_of_records(value)]
+    if len(lists) != 1:
+        raise Mistake.at(
+            Place(file),
+            "this file should hold one list of items, each with fields such as id and"
+            " answer.",
         )
-    return kept
+    return lists[0]
+
+
+def _is_list_of_records(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
 
 
 def from_records(
     records: Iterable[tuple[Place, Any]], place: Place, problems: Problems
 ) -> Table:
+    """A table with a row for each record that is not blank, and a column a key."""
     columns: dict[str, str] = {}
-
-    def rows() -> Iterator[Row]:
-        for at, record in records:
-            if _is_too_deep(record):
-                problems.add(at, TOO_DEEP, "too much nesting")
-            elif not isinstance(record, dict):
-                problem = (
-                    f"'{excerpt(cell_text(record))}' is not an item. An item has named"
-                    " fields, such as id and answer."
-                )
-                problems.add(at, problem, "no named fields")
-            elif any((cells := flatten(record, at, columns)).values()):
-                yield Row(
-                    at, _with_lines(cells, record) if isinstance(record, Map) else cells
-                )
-
-    return Table(place, columns, limited(rows()))
+    rows = within_row_limit(_as_rows(records, columns, problems))
+    return Table(place, columns, rows)
 
 
-def _swallowed_key(
-    row: Row, text: str, columns: dict[str, Profile], start: str
-) -> str | None:
-    """A key and value in `text` that belong to this item, or to a next one that begins with `start`."""
-    holds_an_item = start in text
-    if not holds_an_item and ("\n" not in text or len(row.cells) >= len(columns)):
-        return None
-    for pair in _KEY_AND_VALUE.finditer(text):
-        key, value = pair.groups()
-        # A transcript may say "human: yes please", so only a value that ends its line is a lost one.
-        ends_its_line = text[pair.end(2) : pair.end(2) + 1] in ("", "\n")
-        if key not in columns or columns[key].evidence(value) <= 0:
+def _as_rows(
+    records: Iterable[tuple[Place, Any]], columns: dict[str, str], problems: Problems
+) -> Iterator[Row]:
+    for place, record in records:
+        if _is_too_deep(record):
+            problems.add(place, TOO_DEEP, kind="too much nesting")
             continue
-        if holds_an_item and not text.endswith("- ", 0, pair.start()):
-            return f"{key}: {value}"
-        if (
-            field_name(key) not in row.cells
-            and ends_its_line
-            and text.endswith("\n", 0, pair.start())
-        ):
-            return f"{key}: {value}"
-    return None
+        if not isinstance(record, dict):
+            start = excerpt(cell_text(record))
+            problems.add(
+                place,
+                f"'{start}' is not an item. An item has named fields, such as id and"
+                " answer.",
+                kind="no named fields",
+            )
+            continue
+
+        cells = flatten(record, place, columns)
+        if not any(cells.values()):
+            continue
+        if isinstance(record, Map):
+            cells = _with_lines(cells, record)
+        yield Row(place, cells)
+
+
+def _is_too_deep(value: Any, depth: int = 1) -> bool:
+    entries: Iterable[Any]
+    if isinstance(value, dict):
+        entries = value.values()
+    elif isinstance(value, list):
+        entries = value
+    else:
+        return False
+    if depth > limits.NESTING:
+        return True
+    return any(_is_too_deep(entry, depth + 1) for entry in entries)
+
+
+def flatten(
+    record: dict[str, Any], place: Place, columns: dict[str, str], prefix: str = ""
+) -> dict[str, str]:
+    """Turn a record into cells, and add their names to `columns`.
+
+    One level of nesting is spread out: `human: {tone: pass}` also gives `human.tone`.
+    """
+    cells: dict[str, str] = {}
+    for key, value in record.items():
+        heading = prefix + encodable(key)
+        name = field_name(heading)
+        if name in cells:
+            raise _spelt_twice(heading, place)
+        columns.setdefault(name, heading)
+        cells[name] = cell_text(value)
+
+        if isinstance(value, dict) and not prefix:
+            inner_cells = flatten(value, place, columns, prefix=f"{heading}.")
+            for inner_name, text in inner_cells.items():
+                if inner_name in cells and cells[inner_name] != text:
+                    raise _spelt_twice(columns[inner_name], place)
+            cells = inner_cells | cells
+    return cells
+
+
+def _spelt_twice(heading: str, place: Place) -> Mistake:
+    return Mistake.at(
+        place, f"'{heading}' is there twice, spelt in two ways. Remove or rename one."
+    )
+
+
+def _with_lines(cells: dict[str, str], record: Map) -> Map:
+    """The same cells, knowing the line on which the record has each one."""
+    located_cells: Map = located(Map, record.place)
+    located_cells.update(cells)
+    for key, line in record.lines.items():
+        located_cells.lines[field_name(key)] = line
+    return located_cells
+
+
+def from_yaml(entries: Seq, problems: Problems) -> Table:
+    """A table from a YAML list, checked for keys that a text has swallowed."""
+    records = ((entries.at(index), entry) for index, entry in enumerate(entries))
+    table = from_records(records, entries.place, problems)
+    _refuse_swallowed_keys(table, problems)
+    return table
 
 
 def _refuse_swallowed_keys(table: Table, problems: Problems) -> None:
-    """Text runs on over the lines below it if they are indented too far, or if its quote closes there."""
-    values: dict[str, list[str]] = {}
-    for row in table.rows[:SAMPLE_ROWS]:
-        for name, text in row.cells.items():
-            values.setdefault(table.columns[name], []).append(text)
-    columns = {key: Profile(texts) for key, texts in values.items()}
+    sample = [row.cells for row in table.rows[:SAMPLE_ROWS]]
+    keys = ItemKeys(table.columns, sample)
     for row in table.rows:
-        start = f"- {table.columns[next(iter(row.cells))]}: "
         for name, text in row.cells.items():
-            if ": " in text and (pair := _swallowed_key(row, text, columns, start)):
+            if ": " not in text:
+                continue
+            if pair := keys.swallowed_by(text, row.cells):
                 problems.add(
                     row.at(name),
                     f"'{pair}' was read as part of the text of"
                     f" '{table.columns[name]}'. Line it up with the other keys, or"
                     " close the quote above it. If it is part of the text, keep the"
                     " items in a .json or .xlsx file.",
-                    "a key inside a text",
+                    kind="a key inside a text",
                 )
-
-
-def from_yaml(entries: Seq, problems: Problems) -> Table:
-    records = ((entries.at(at), entry) for at, entry in enumerate(entries))
-    table = from_records(records, entries.place, problems)
-    _refuse_swallowed_keys(table, problems)
-    return table
-
-
-def the_list(document: Any, file: str) -> Any:
-    """The list of items, which an export may wrap as `{"data": [...]}`."""
-    inside = list(document.values()) if isinstance(document, dict) else [document]
-    lists = [
-        value
-        for value in inside
-        if isinstance(value, list) and any(isinstance(v, dict) for v in value)
-    ]
-    if len(lists) != 1:
-        raise Mistake(
-            f"{file}: this file should hold one list of items, each with fields such as"
-            " id and answer."
-        )
-    return lists[0]

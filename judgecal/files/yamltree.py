@@ -1,7 +1,12 @@
-"""YAML as its author typed it: every value stays text, and every key remembers its line."""
+"""Building values from YAML as its author typed it.
+
+Every scalar stays text, and every key remembers its line. Whatever YAML would change
+or drop without a word is noted: as a slip, which stops the job, or as a doubt, which
+is a warning.
+"""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from msgspec import Struct
@@ -11,199 +16,247 @@ from judgecal.core.errors import Mistake, Place
 from judgecal.core.text import excerpt
 from judgecal.files.located import TOO_DEEP, Map, Seq, located
 
-BACKSLASH = (
+NO_BREAK_SPACE = "\xa0"
+BACKSLASH_PROBLEM = (
     "inside double quotes, YAML reads \\ as the start of a code. Use single quotes."
 )
-QUOTE = "Put the whole text in single quotes, or on the next line after a |."
+QUOTING_FIX = "Put the whole text in single quotes, or on the next line after a |."
+
+_MERGE_KEY = "<<"
+_STANDARD_TAG = "tag:yaml.org"
+# A Windows path whose backslash starts a valid escape, as in C:\temp.
+_ESCAPE_IN_A_PATH = re.compile(r"\b[A-Za-z]:\\[abefrtv0N_LP]|\b[A-Z]:\\n[a-z]")
+# A # that was hardly meant to start a comment, as in "issue #42".
+_HASH_IN_TEXT = re.compile(r" #[^\s#]| +#\d")
+_THRESHOLD = re.compile(r"at (least|most) ", re.IGNORECASE)
+_EXCERPT_LENGTH = 30
 
 
-class _Open(Struct):
-    """A mapping or list still being read."""
+class _Anchored(NamedTuple):
+    """A value that has an `&anchor`, and the size that each `*alias` of it adds."""
 
     value: Any
-    start: Any
-    size_before: tuple[int, int]
-    key: str | None = None
+    values: int
+    characters: int
+
+
+_NO_ANCHOR = _Anchored(value="", values=1, characters=0)
+
+
+class _OpenContainer(Struct):
+    """A mapping or list that is still being read."""
+
+    value: Any
+    start_event: Any
+    values_before: int
+    characters_before: int
+    key: str | None = None  # in a mapping, the key that waits for its value
     key_line: int = 0
-    merged: list[Map] = []
+    merged: list[Map] = []  # the mappings that `<<` brings in
 
 
-class Builder:
-    """Turns parser events into values, noting what YAML would change or drop without a word."""
+class TreeBuilder:
+    """Turns the parser's events into text, `Map`s and `Seq`s."""
 
     def __init__(self, file: str, lines: list[str]) -> None:
-        self.file, self.lines = file, lines
         self.slips: list[tuple[Place, str]] = []
         self.doubts: list[tuple[Place, str]] = []
-        self.stack: list[_Open] = []
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.unused: dict[str, Place] = {}
-        self.values = self.characters = 0
-        self.documents: list[Any] = []
+        self._file = file
+        self._lines = lines
+        self._document: Any = None
+        self._stack: list[_OpenContainer] = []
+        self._anchors: dict[str, _Anchored] = {}
+        self._unused_anchors: dict[str, Place] = {}
+        # The size so far, with aliases written out.
+        self._values = 0
+        self._characters = 0
+
+    @property
+    def is_inside_brackets(self) -> bool:
+        """Whether a [ or a { is open at the point that reading has reached."""
+        return any(container.start_event.flow_style for container in self._stack)
 
     def build(self) -> Any:
-        for event in yaml.parse("\n".join(self.lines), Loader=yaml.CBaseLoader):
+        """Read the lines. The result is None if they hold nothing."""
+        for event in yaml.parse("\n".join(self._lines), Loader=yaml.CBaseLoader):
             if isinstance(event, yaml.ScalarEvent):
-                self._scalar(event)
+                self._read_scalar(event)
             elif isinstance(event, yaml.CollectionStartEvent):
-                self._open(event)
+                self._open_container(event)
             elif isinstance(event, yaml.CollectionEndEvent):
-                self._close(event)
+                self._close_container(event)
             elif isinstance(event, yaml.AliasEvent):
-                self._alias(event)
-        for name, place in self.unused.items():
-            self.slips.append(
-                (place, f"YAML would drop '&{name}' from this text. {QUOTE}")
-            )
-        return next((document for document in self.documents if document), None)
+                self._read_alias(event)
+
+        # With no alias, "&co Ltd" was meant as text.
+        for anchor, place in self._unused_anchors.items():
+            problem = f"YAML would drop '&{anchor}' from this text. {QUOTING_FIX}"
+            self.slips.append((place, problem))
+        return self._document
 
     def _place(self, event: Any) -> Place:
-        return Place(self.file, event.start_mark.line + 1)
+        return Place(self._file, event.start_mark.line + 1)
 
-    def _scalar(self, event: Any) -> None:
-        self.values += 1
-        self.characters += len(event.value)
+    def _add_slip(self, event: Any, problem: str) -> None:
+        self.slips.append((self._place(event), problem))
+
+    def _read_scalar(self, event: Any) -> None:
+        text = event.value
+        self._values += 1
+        self._characters += len(text)
         if event.anchor:
-            self.anchors[event.anchor] = event.value, 1, len(event.value)
-            self.unused[event.anchor] = self._place(event)
-        if (
-            not event.style
-            and event.value.startswith("\xa0")
-            and not event.start_mark.column
-        ):
-            raise yaml.MarkedYAMLError(
-                problem="indented with no-break spaces", problem_mark=event.start_mark
+            anchored = _Anchored(text, values=1, characters=len(text))
+            self._anchors[event.anchor] = anchored
+            self._unused_anchors[event.anchor] = self._place(event)
+        if event.tag and not event.tag.startswith(_STANDARD_TAG):
+            self._add_slip(
+                event, f"YAML would drop '{event.tag}' from this text. {QUOTING_FIX}"
             )
-        if event.tag and not event.tag.startswith("tag:yaml.org"):
-            self.slips.append(
-                (
-                    self._place(event),
-                    f"YAML would drop '{event.tag}' from this text. {QUOTE}",
-                )
+
+        last_line = ""
+        if event.end_mark.line < len(self._lines):
+            last_line = self._lines[event.end_mark.line]
+        if not event.style:  # text without quotes
+            if text.startswith(NO_BREAK_SPACE) and event.start_mark.column == 0:
+                raise _unreadable(event, "indented with no-break spaces")
+            if "#" in last_line:
+                self._check_comment(event, last_line)
+        elif event.style == '"' and _ESCAPE_IN_A_PATH.search(last_line):
+            self._add_slip(event, BACKSLASH_PROBLEM)
+        self._add(text, event)
+
+    def _check_comment(self, event: Any, line: str) -> None:
+        """Note a comment after unquoted text, if it may have been part of the text."""
+        place = Place(self._file, event.end_mark.line + 1)
+        rest = line[event.end_mark.column :]
+        comment = excerpt(rest, _EXCERPT_LENGTH)
+        is_prose = " " in event.value and not _THRESHOLD.match(event.value)
+        if _HASH_IN_TEXT.match(rest):
+            problem = (
+                f"YAML would cut this text at the #, dropping '{comment}'."
+                f" {QUOTING_FIX}"
             )
-        line = (
-            self.lines[event.end_mark.line]
-            if event.end_mark.line < len(self.lines)
-            else ""
+            self.slips.append((place, problem))
+        elif rest.startswith(" #") and is_prose:
+            doubt = (
+                f"'{comment}' was read as a comment. If it is part of the text, put"
+                " the text in quotes; if not, put two spaces before the #."
+            )
+            self.doubts.append((place, doubt))
+
+    def _open_container(self, event: Any) -> None:
+        if self._stack:
+            parent = self._stack[-1]
+            if isinstance(parent.value, Map) and parent.key is None:
+                raise _unreadable(event, "a key is not plain text")
+        if len(self._stack) >= limits.NESTING:
+            raise Mistake.at(self._place(event), TOO_DEEP)
+
+        kind = Map if isinstance(event, yaml.MappingStartEvent) else Seq
+        container = _OpenContainer(
+            value=located(kind, self._place(event)),
+            start_event=event,
+            values_before=self._values,
+            characters_before=self._characters,
         )
-        if not event.style and "#" in line:
-            self._comment(event, line[event.end_mark.column :])
-        elif event.style == '"' and re.search(
-            r"\b[A-Za-z]:\\[abefrtv0N_LP]|\b[A-Z]:\\n[a-z]", line
-        ):
-            self.slips.append((self._place(event), BACKSLASH))
-        self._add(event.value, event)
+        self._stack.append(container)
+        self._values += 1
 
-    def _comment(self, event: Any, rest: str) -> None:
-        place, cut = Place(self.file, event.end_mark.line + 1), f"'{excerpt(rest, 30)}'"
-        if re.match(r" #[^\s#]| +#\d", rest):
-            self.slips.append(
-                (place, f"YAML would cut this text at the #, dropping {cut}. {QUOTE}")
-            )
-        elif (
-            rest.startswith(" #")
-            and " " in event.value
-            and not re.match(r"(?i)at (least|most) ", event.value)
-        ):
-            advice = (
-                "If it is part of the text, put the text in quotes; if not, put two"
-                " spaces before the #."
-            )
-            self.doubts.append((place, f"{cut} was read as a comment. {advice}"))
+    def _close_container(self, end_event: Any) -> None:
+        container = self._stack.pop()
+        value = container.value
+        start_event = container.start_event
 
-    def _open(self, event: Any) -> None:
+        start = start_event.start_mark
+        end = end_event.end_mark
+        if start_event.flow_style and start.line == end.line:
+            value.typed = self._lines[start.line][start.column : end.column]
+        for defaults in container.merged:
+            _add_missing_keys(value, defaults=defaults)
+        if start_event.anchor:
+            self._anchors[start_event.anchor] = _Anchored(
+                value,
+                values=self._values - container.values_before,
+                characters=self._characters - container.characters_before,
+            )
+        self._add(value, start_event)
+
+    def _read_alias(self, event: Any) -> None:
+        if event.anchor not in self._anchors:
+            self._add_slip(
+                event,
+                f"YAML reads '*{event.anchor}' as a link to nothing. {QUOTING_FIX}",
+            )
+        anchored = self._anchors.get(event.anchor, _NO_ANCHOR)
+        self._unused_anchors.pop(event.anchor, None)
+
+        self._values += anchored.values
+        self._characters += anchored.characters
         if (
-            self.stack
-            and isinstance(self.stack[-1].value, Map)
-            and self.stack[-1].key is None
+            self._values > limits.YAML_VALUES
+            or self._characters > limits.YAML_CHARACTERS
         ):
-            raise yaml.MarkedYAMLError(
-                problem="a key is not plain text", problem_mark=event.start_mark
+            raise Mistake.at(
+                self._place(event),
+                "with its * aliases written out, this file is past the limit of"
+                f" {limits.YAML_VALUES:,} values or {limits.YAML_CHARACTERS:,}"
+                " characters. Use fewer aliases.",
             )
-        if len(self.stack) >= limits.NESTING:
-            raise Mistake(f"{self._place(event)}: {TOO_DEEP}")
-        value = located(
-            Map if isinstance(event, yaml.MappingStartEvent) else Seq,
-            self._place(event),
-        )
-        self.stack.append(_Open(value, event, (self.values, self.characters)))
-        self.values += 1
-
-    def _close(self, event: Any) -> None:
-        done = self.stack.pop()
-        start, end = done.start.start_mark, event.end_mark
-        if done.start.flow_style and start.line == end.line:
-            done.value.typed = self.lines[start.line][start.column : end.column]
-        for other in done.merged:
-            for key in [key for key in other if key not in done.value]:
-                done.value[key], done.value.lines[key] = other[key], other.lines[key]
-        if done.start.anchor:
-            values, characters = done.size_before
-            self.anchors[done.start.anchor] = (
-                done.value,
-                self.values - values,
-                self.characters - characters,
-            )
-        self._add(done.value, done.start)
-
-    def _alias(self, event: Any) -> None:
-        if event.anchor not in self.anchors:
-            self.slips.append(
-                (
-                    self._place(event),
-                    f"YAML reads '*{event.anchor}' as a link to nothing. {QUOTE}",
-                )
-            )
-        value, values, characters = self.anchors.get(event.anchor, ("", 1, 0))
-        self.unused.pop(event.anchor, None)
-        self.values += values
-        self.characters += characters
-        if self.values > limits.YAML_VALUES or self.characters > limits.YAML_CHARACTERS:
-            raise Mistake(
-                f"{self._place(event)}: with its * aliases written out, this file is"
-                f" past the limit of {limits.YAML_VALUES:,} values or"
-                f" {limits.YAML_CHARACTERS:,} characters. Use fewer aliases."
-            )
-        self._add(value, event)
+        self._add(anchored.value, event)
 
     def _add(self, value: Any, event: Any) -> None:
-        line = event.start_mark.line + 1
-        if not self.stack:
-            if value and any(self.documents):
-                self.slips.append(
-                    (
-                        self._place(event),
-                        "a second document starts here. Remove the --- above it.",
-                    )
-                )
-            if (
-                isinstance(value, Map)
-                and (first := next(filter(None, self.documents), None))
-                and isinstance(first, Map)
-            ):
-                first.lines |= value.lines  # read on as if the --- were gone
-                first |= value
-            self.documents.append(value)
+        """Put a finished value into the container that is open."""
+        if not self._stack:
+            self._add_document(value, event)
             return
-        top = self.stack[-1]
-        if isinstance(top.value, Seq):
-            top.value.lines[len(top.value)] = line
-            top.value.append(value)
-        elif top.key is None:
-            top.key, top.key_line = value if isinstance(value, str) else "*", line
+        parent = self._stack[-1]
+        if parent.key is not None:
+            self._add_under_key(parent, parent.key, value)
+            parent.key = None
+        elif isinstance(parent.value, Seq):
+            parent.value.lines[len(parent.value)] = event.start_mark.line + 1
+            parent.value.append(value)
         else:
-            key, top.key = top.key, None
-            if key == "<<" and isinstance(value, Map | Seq):
-                top.merged += [
-                    other
-                    for other in (value if isinstance(value, Seq) else [value])
-                    if isinstance(other, Map)
-                ]
-            elif key in top.value:
-                problem = (
-                    f"'{key}' is repeated; it is already on line"
-                    f" {top.value.lines[key]}. Remove or rename one."
-                )
-                self.slips.append((Place(self.file, top.key_line), problem))
-            else:
-                top.value[key], top.value.lines[key] = value, top.key_line
+            # A key that is not text can only be the *alias of a container.
+            parent.key = value if isinstance(value, str) else "*"
+            parent.key_line = event.start_mark.line + 1
+
+    def _add_under_key(self, parent: _OpenContainer, key: str, value: Any) -> None:
+        mapping = parent.value
+        if key == _MERGE_KEY and isinstance(value, Map):
+            parent.merged.append(value)
+        elif key == _MERGE_KEY and isinstance(value, Seq):
+            parent.merged.extend(entry for entry in value if isinstance(entry, Map))
+        elif key in mapping:
+            problem = (
+                f"'{key}' is repeated; it is already on line {mapping.lines[key]}."
+                " Remove or rename one."
+            )
+            self.slips.append((Place(self._file, parent.key_line), problem))
+        else:
+            mapping[key] = value
+            mapping.lines[key] = parent.key_line
+
+    def _add_document(self, value: Any, event: Any) -> None:
+        if not value:
+            return
+        if self._document is None:
+            self._document = value
+            return
+        self._add_slip(event, "a second document starts here. Remove the --- above it.")
+        if isinstance(self._document, Map) and isinstance(value, Map):
+            # Read on as if the --- were gone.
+            self._document.update(value)
+            self._document.lines.update(value.lines)
+
+
+def _add_missing_keys(mapping: Map, *, defaults: Map) -> None:
+    for key, value in defaults.items():
+        if key not in mapping:
+            mapping[key] = value
+            mapping.lines[key] = defaults.lines[key]
+
+
+def _unreadable(event: Any, reason: str) -> yaml.MarkedYAMLError:
+    """An error like the parser's own, so that the line is repaired in the same way."""
+    return yaml.MarkedYAMLError(problem=reason, problem_mark=event.start_mark)
