@@ -79,8 +79,9 @@ class _ParseFailure:
         self._in_brackets = in_brackets
         self._stop: Any = error.problem_mark
         self._start: Any = error.context_mark
-        # Otherwise a single token, such as a quoted text, could not be read.
-        self._is_between_tokens = isinstance(error, yaml.parser.ParserError)
+        # A ParserError means that a token is out of place. A ScannerError means that
+        # one, such as a quoted text, could not be read at all.
+        self._is_token_out_of_place = isinstance(error, yaml.parser.ParserError)
 
     @property
     def place(self) -> Place:
@@ -89,7 +90,7 @@ class _ParseFailure:
     def is_too_deep(self) -> bool:
         """Whether the parser, which looks ahead, met its own limit on nesting.
 
-        Nothing else makes it refuse an opening bracket the moment that it meets one.
+        That is the only error that both starts and stops at an opening bracket.
         """
         if self._start is None or self._start.index != self._stop.index:
             return False
@@ -123,7 +124,7 @@ class _ParseFailure:
         if self._start is None:
             return False
         text = self._text_from_start()
-        if not self._is_between_tokens:
+        if not self._is_token_out_of_place:
             return _starts_with_broken_quote(text)
         # At a !tag or an &anchor, the fault is an unknown tag, not the brackets.
         return self._in_brackets and not text.startswith(("!", "&"))
@@ -134,7 +135,7 @@ class _ParseFailure:
         return text[self._start.index :]
 
     def _within_file(self, index: int) -> int:
-        """The index of a line. A mark at the end of the file is past the last one."""
+        """Clamp a line's index, since a mark may stand past the last line."""
         return min(index, len(self._lines) - 1)
 
     def _place(self, index: int) -> Place:
