@@ -81,8 +81,9 @@ def test_the_example_runs_from_its_recording_as_the_last_lines_say():
     assert f'judgecal run "{Path("my project/specs/billing.yaml")}"' in outcome.output
     assert all(
         Path("my project", name).read_bytes() == (ROOT / name).read_bytes()
-        for name in EXAMPLE
+        for name in EXAMPLE[:2]
     )
+    assert json.loads(Path("my project", EXAMPLE[2]).read_bytes()) == spec_schema()
     assert (
         "READY" in judgecal("run", "my project/specs/billing.yaml", "--offline").output
     )

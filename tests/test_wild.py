@@ -1,4 +1,7 @@
-"""Label files as found in public projects: each gives its known figures, or a message with the cause."""
+"""Label files as found in public projects.
+
+Each gives its known figures, or a message with the cause.
+"""
 
 import csv
 import json

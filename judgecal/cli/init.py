@@ -1,3 +1,5 @@
+"""`judgecal init`, and the questions that it asks at a terminal."""
+
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,39 +14,7 @@ from judgecal.store.project import Project
 if TYPE_CHECKING:
     from judgecal.workflows.init.questions import OpenQuestion
 
-
-def _ask(question: "OpenQuestion") -> list[int] | None:
-    if not is_interactive():
-        return None
-    options = {
-        str(number): excerpt(choice)
-        for number, choice in enumerate(question.choices, 1)
-    }
-    options |= {"0": question.none} if question.none else {}
-    say(
-        "\n".join(
-            [
-                f"\n{question.text}",
-                *(f"{number:>4}  {text}" for number, text in options.items()),
-            ]
-        ),
-        err=True,
-    )
-
-    def chosen(typed: str) -> list[int]:
-        numbers = list(dict.fromkeys(re.findall(r"[^\s,]+", typed)))
-        alone = not question.several or "0" in numbers
-        if (
-            not numbers
-            or not options.keys() >= set(numbers)
-            or (alone and len(numbers) > 1)
-        ):
-            raise click.UsageError("Type a number from the list.")
-        return [int(number) - 1 for number in numbers if number != "0"]
-
-    prompt = "Its number (or several, like 1 2)" if question.several else "Its number"
-    answer: list[int] = click.prompt(prompt, value_proc=chosen, err=True)
-    return answer
+_NONE_OF_THEM = "0"
 
 
 @click.command("init")
@@ -72,25 +42,76 @@ def command(
 ) -> None:
     """Start from a working example, or from your own label file.
 
-    Writes a spec under DIR/specs (DIR is this folder unless you name one), and never overwrites a file.
-    FILE can be CSV, TSV, XLSX, JSON, JSON Lines or YAML.
+    Writes a spec under DIR/specs (DIR is this folder unless you name one), and never
+    overwrites a file. FILE can be CSV, TSV, XLSX, JSON, JSON Lines or YAML.
     """
-    from judgecal.workflows.init.start import copy_example, draft_spec
+    from judgecal.workflows.init.copy_example import copy_example
+    from judgecal.workflows.init.draft_spec import draft_spec
 
     if folder.is_file():
+        typed = Project(folder).typed
         raise click.UsageError(
-            f"{folder} is a file. To draft a spec from it, write: --from"
-            f" {Project(folder).typed}"
+            f"{folder} is a file. To draft a spec from it, write: --from {typed}"
         )
-    if file and not file.exists() and (whole := Path(f"{file} {folder}")).is_file():
-        raise click.UsageError(
-            f'Put a name that has spaces in quotes: --from "{whole}"'
-        )
-    if sheet is not None and file is None:
-        raise click.UsageError("--sheet goes with --from FILE.")
-    if passing and file is None:
-        raise click.UsageError("--pass goes with --from FILE.")
-    for line in (
-        draft_spec(folder, file, sheet, _ask, passing) if file else copy_example(folder)
-    ):
+
+    if file is None:
+        if sheet is not None:
+            raise click.UsageError("--sheet goes with --from FILE.")
+        if passing:
+            raise click.UsageError("--pass goes with --from FILE.")
+        lines = copy_example(folder)
+    else:
+        _refuse_unquoted_name(file=file, folder=folder)
+        lines = draft_spec(folder, file=file, sheet=sheet, passing=passing, ask=_ask)
+
+    for line in lines:
         say(line)
+
+
+def _refuse_unquoted_name(*, file: Path, folder: Path) -> None:
+    """Catch `--from my labels.csv`, which a shell splits into a file and a folder."""
+    whole_name = Path(f"{file} {folder}")
+    if not file.exists() and whole_name.is_file():
+        raise click.UsageError(
+            f'Put a name that has spaces in quotes: --from "{whole_name}"'
+        )
+
+
+def _ask(question: "OpenQuestion") -> list[int] | None:
+    """Show a numbered menu, and return the indexes chosen. None without a terminal."""
+    if not is_interactive():
+        return None
+
+    menu = {}
+    for number, choice in enumerate(question.choices, start=1):
+        menu[str(number)] = excerpt(choice)
+    if question.none_means:
+        menu[_NONE_OF_THEM] = question.none_means
+
+    say(f"\n{question.text}", err=True)
+    for key, text in menu.items():
+        say(f"{key:>4}  {text}", err=True)
+
+    prompt = "Its number"
+    if question.allows_several:
+        prompt += " (or several, like 1 2)"
+
+    def read(typed: str) -> list[int]:
+        return _read_choices(typed, menu, allows_several=question.allows_several)
+
+    chosen: list[int] = click.prompt(prompt, value_proc=read, err=True)
+    return chosen
+
+
+def _read_choices(
+    typed: str, menu: dict[str, str], *, allows_several: bool
+) -> list[int]:
+    """The indexes that typed numbers stand for. After an error, click asks again."""
+    numbers = list(dict.fromkeys(re.findall(r"[^\s,]+", typed)))
+    are_on_the_menu = bool(numbers) and set(numbers) <= menu.keys()
+    must_be_one = not allows_several or _NONE_OF_THEM in numbers
+    if not are_on_the_menu or (must_be_one and len(numbers) > 1):
+        raise click.UsageError("Type a number from the list.")
+    if numbers == [_NONE_OF_THEM]:
+        return []
+    return [int(number) - 1 for number in numbers]

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Set
+from enum import Enum, auto
 from functools import cached_property
 
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, fold
@@ -10,182 +11,225 @@ from judgecal.core.text import excerpt, listing
 from judgecal.dataset.drafts import BLANK
 from judgecal.files.cells import is_cell_error
 from judgecal.files.rows import Table
+from judgecal.workflows.init import words
 
+HALF = 0.5
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-PEOPLE = _words("annotator rater reviewer labeler labeller person analyst")
-HUMAN = PEOPLE | _words(
-    "human manual gold golden truth ground true expert sme qa our my"
-)
-JUDGE = _words(
-    "judge llm ai gpt claude gemini llama mistral predicted pred prediction evaluator"
-    " autograder"
-)
-MAYBE_JUDGE = _words(
-    "agent model bot auto automated automatic machine grader eval"
-)  # or what is judged
-LABEL = _words(
-    "label verdict score rating grade decision judgment judgement result outcome"
-    " annotation assessment evaluation review pass passed winner preference preferred"
-    " choice"
-)
-OVERALL = _words("majority consensus final overall adjudicated")
-MERIT = _words("correct right ok good accurate acceptable quality valid expected")
-FAULT = _words(
-    "hallucinated hallucination toxic toxicity harmful unsafe violation wrong bad"
-    " flagged failed"
-)
-TROUBLE = FAULT | _words(
-    "escalate escalated problem problems issue issues error errors defect mistake rude"
-)
-TRIAL = _words("trial run t try sample attempt rep repeat round")
-SWAPPED = _words("swap swapped reverse reversed flipped ba 21")
-REASON = _words("reason reasoning explanation rationale justification critique raw why")
-ID = _words("id idx index key uuid ticket no number nr")
-ANSWER = _words("answer response reply output completion draft summary generation")
-EXPECTED = _words("expected reference ideal gold golden target")
-QUESTION = _words("question query prompt input instruction request")
-CONTEXT = _words("context document article passage retrieved")
-GROUP = _words("question conversation thread dialogue case")
-SEGMENT = _words(
-    "topic category type kind language team product channel region subset segment"
-    " aspect dimension intent queue domain model system criterion"
-)
-# Columns about the labels, or about the run that made them.
-_BOOKKEEPING = (ID - {"no", "ticket"}) | _words(
-    "agree agreed agreement disagree disagreement match matched mismatch same vs diff"
-    " delta has need reviewed success confidence prob probability uncertainty time date"
-    " timestamp at token cost latency count n num rank priority name email version"
-    " error note comment total rate"
-)
-_KNOWN = HUMAN | LABEL | REASON | ANSWER | QUESTION | CONTEXT | SEGMENT | _BOOKKEEPING
 _WORD = re.compile(r"\d+|[^\W\d_]+")
+_CAMEL_CASE_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = re.compile(r"-?\d{1,6}([.,]\d+)?")
-_UNDECIDED = _words("n/a #n/a na nan - -- ? ?? tbd todo skip skipped")
+_UNDECIDED = ("n/a", "#n/a", "na", "nan", "-", "--", "?", "??", "tbd", "todo")
+_NO_LABEL = frozenset({*BLANK, *_UNDECIDED, "skip", "skipped"})
+
+_LONGEST_LABEL = 40  # characters
+_FEW_CATEGORIES = 3  # so few count as categories even if none of them repeats
 _MOST_CATEGORIES = 20
-_LONGEST_LABEL = 40
+# A column can have as many texts as rows, so only the commonest are looked at.
+_TEXTS_FOR_VALUES = 1000
+_TEXTS_FOR_A_SHARE = 200
+
+
+class ColumnKind(Enum):
+    """The sort of labels that a column's commonest values could be."""
+
+    PASS_FAIL = auto()
+    NUMBERS = auto()
+    PAIRWISE = auto()
+    CATEGORIES = auto()
+    NOT_LABELS = auto()
+
+
+class ColumnRole(Enum):
+    """Whose column its name says it is."""
+
+    HUMAN = auto()
+    JUDGE = auto()
+    UNKNOWN = auto()
 
 
 class Column:
+    """One column of a label file."""
+
     def __init__(self, name: str, table: Table) -> None:
-        self.name, self.written = name, table.columns[name]
+        self.name = name
+        self.heading = table.columns[name]  # the name as the file writes it
+        self.words = _words_of(self.heading)
         self.cells = [row.cells.get(name, "").strip() for row in table.rows]
-        self.texts = Counter(filter(None, self.cells))
-        if errors := set(filter(is_cell_error, self.texts)):
-            self.cells = ["" if cell in errors else cell for cell in self.cells]
-            self.texts = Counter(filter(None, self.cells))
-        words = _WORD.findall(
-            re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.written).casefold()
-        )
-        self.in_order = [
-            word[:-1] if word.endswith("s") and word[:-1] in _KNOWN else word
-            for word in words
-        ]
-        self.words = frozenset(self.in_order)
+        self.counts = Counter(filter(None, self.cells))
+        # A spreadsheet's error, such as #REF!, counts as an empty cell.
+        if errors := set(filter(is_cell_error, self.counts)):
+            for index, cell in enumerate(self.cells):
+                if cell in errors:
+                    self.cells[index] = ""
+            self.counts = Counter(filter(None, self.cells))
+
+    def mentions(self, any_of: Set[str]) -> bool:
+        """Whether its name has one of these words."""
+        return not any_of.isdisjoint(self.words)
 
     @cached_property
-    def length(self) -> float:
-        return sum(len(text) * n for text, n in self.texts.items()) / max(
-            1, self.texts.total()
-        )
+    def role(self) -> ColumnRole:
+        """Whose column it is. The first clear word decides, as in `human_AI_skills`."""
+        for word in self.words:
+            if word in words.HUMAN:
+                return ColumnRole.HUMAN
+            if word in words.JUDGE:
+                return ColumnRole.JUDGE
+        if self.mentions(words.MAYBE_JUDGE):
+            return ColumnRole.JUDGE
+        return ColumnRole.UNKNOWN
+
+    @property
+    def names_a_rater(self) -> bool:
+        return self.role is not ColumnRole.UNKNOWN
+
+    @property
+    def is_named_like_labels(self) -> bool:
+        return self.names_a_rater or self.mentions(words.GRADING)
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The words of its name that name a criterion, a person or a model.
+
+        The subject of `human_tone_score` is "tone", and `judge_verdict_2` has none.
+        """
+        specific = set(self.words) - words.GENERIC
+        return frozenset(word for word in specific if not is_number_or_letter(word))
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """Whether it holds facts about the labels or the run, like `judge_cost`."""
+        if self.mentions(words.BOOKKEEPING):
+            return True
+        if not self.names_a_rater or self.mentions(words.LABEL):
+            return False
+        # `is_human` and `judge_model` describe a rater, not what the rater said.
+        if "is" in self.words:
+            return True
+        return "model" in self.words and self.mentions({"judge", "llm"})
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.counts
+
+    @property
+    def is_unique(self) -> bool:
+        """Whether no two filled cells are the same."""
+        return len(self.counts) == self.counts.total()
+
+    @cached_property
+    def mean_length(self) -> float:
+        """The mean number of characters in a filled cell."""
+        characters = sum(len(text) * times for text, times in self.counts.items())
+        return characters / max(1, self.counts.total())
 
     @cached_property
     def values(self) -> dict[str, str]:
-        """Each short value, folded, with its usual spelling; commonest first."""
+        """Each short value, folded, with its usual spelling. The commonest is first."""
         values: dict[str, str] = {}
-        for text, _ in self.texts.most_common(1000):
-            if len(text) <= _LONGEST_LABEL and (value := fold(text)) not in {
-                *BLANK,
-                *_UNDECIDED,
-            }:
+        for text, _ in self.counts.most_common(_TEXTS_FOR_VALUES):
+            if len(text) > _LONGEST_LABEL:
+                continue
+            value = fold(text)
+            if value not in _NO_LABEL:
                 values.setdefault(value, text)
         return values
 
     @cached_property
-    def kind(self) -> str | None:
-        """The kind of labels that its commonest values could be, if any."""
-        common = list(self.values)
-        if not common or self.length > _LONGEST_LABEL:
-            return None
-        if (
-            self.share(
-                lambda value: value in PASS_FAIL.spellings and not value.isdigit()
-            )
-            > 0.5
-        ):
-            return "pass/fail"
-        if self.share(_NUMBER.fullmatch) > 0.5:
-            return "numbers"
-        if self.share(PAIRWISE.spellings.__contains__) > 0.5:
-            return "pairwise"
-        repeats = len(common) <= max(3, self.texts.total() // 2)
-        return "categories" if repeats and len(common) <= _MOST_CATEGORIES else None
+    def kind(self) -> ColumnKind:
+        if not self.values or self.mean_length > _LONGEST_LABEL:
+            return ColumnKind.NOT_LABELS
+        if self.share(_is_pass_or_fail_word) > HALF:
+            return ColumnKind.PASS_FAIL
+        if self.share(_NUMBER.fullmatch) > HALF:
+            return ColumnKind.NUMBERS
+        if self.share(PAIRWISE.spellings.get) > HALF:
+            return ColumnKind.PAIRWISE
+        # A category comes up twice or more, on average.
+        most_categories = max(_FEW_CATEGORIES, self.counts.total() // 2)
+        if len(self.values) <= min(most_categories, _MOST_CATEGORIES):
+            return ColumnKind.CATEGORIES
+        return ColumnKind.NOT_LABELS
+
+    @property
+    def could_be_labels(self) -> bool:
+        return self.kind is not ColumnKind.NOT_LABELS
+
+    @property
+    def could_be_text(self) -> bool:
+        if self.is_empty:
+            return False
+        return self.kind in (ColumnKind.NOT_LABELS, ColumnKind.CATEGORIES)
 
     def share(self, test: Callable[[str], object]) -> float:
-        """The share of its filled cells that pass a test."""
-        common = self.texts.most_common(200)
-        return sum(n for text, n in common if test(fold(text))) / max(
-            1, sum(n for _, n in common)
-        )
+        """The share of its filled cells whose folded text passes a test."""
+        passed = 0
+        total = 0
+        for text, times in self.counts.most_common(_TEXTS_FOR_A_SHARE):
+            total += times
+            if test(fold(text)):
+                passed += times
+        return passed / max(1, total)
 
-    @property
-    def is_text(self) -> bool:
-        return bool(self.texts) and (self.kind is None or self.kind == "categories")
-
-    @property
-    def is_unique(self) -> bool:
-        return len(self.texts) == self.texts.total()
-
-    @property
-    def is_bookkeeping(self) -> bool:
-        about_a_rater = "is" in self.words or (
-            self.words & {"judge", "llm"} and "model" in self.words
-        )
-        return bool(
-            self.words & _BOOKKEEPING
-            or (about_a_rater and self.role and not self.words & LABEL)
-        )
-
-    @cached_property
-    def role(self) -> str | None:
-        """Whose column the name says it is. The first such word decides, as in `human_AI_skills`."""
-        roles = (
-            "human" if word in HUMAN else "judge"
-            for word in self.in_order
-            if word in HUMAN or word in JUDGE
-        )
-        if (
-            self.in_order[:1]
-            and self.in_order[0] in MAYBE_JUDGE
-            and not self.words & HUMAN
-        ):
-            return "judge"
-        return next(roles, "judge" if self.words & MAYBE_JUDGE else None)
-
-    @cached_property
-    def subject(self) -> frozenset[str]:
-        """What is left of the name without the words for who rated: a criterion, a person or a model."""
-        plain = (
-            HUMAN
-            | JUDGE
-            | MAYBE_JUDGE
-            | LABEL
-            | OVERALL
-            | TRIAL
-            | REASON
-            | {"fail", "is", "by", "of"}
-        )
-        return frozenset(
-            word for word in self.words - plain if len(word) > 1 and not word.isdigit()
-        )
+    def shares_values_with(self, columns: Iterable["Column"]) -> bool:
+        """Whether one other column has the values of at least half of its cells."""
+        for other in columns:
+            if other is not self and self.share(other.values.get) >= HALF:
+                return True
+        return False
 
 
-def names(columns: Iterable[Column]) -> list[str]:
-    return [column.written for column in columns]
+def _words_of(heading: str) -> list[str]:
+    """The words of a heading: `humanLabels2` has "human", "label" and "2"."""
+    spaced = _CAMEL_CASE_GAP.sub(" ", heading)
+    return [_singular(word) for word in _WORD.findall(spaced.casefold())]
+
+
+def _singular(word: str) -> str:
+    singular = word.removesuffix("s")
+    if singular in words.SINGULARS:
+        return singular
+    return word
+
+
+def _is_pass_or_fail_word(value: str) -> bool:
+    return value in PASS_FAIL.spellings and not value.isdigit()
+
+
+def is_number_or_letter(word: str) -> bool:
+    """Whether a word only tells columns apart, as in `rater_1` or `rater_b`."""
+    return word.isdigit() or len(word) == 1
+
+
+def without(columns: Iterable[Column], claimed: Container[object]) -> list[Column]:
+    return [column for column in columns if column not in claimed]
+
+
+def mentioning(columns: Iterable[Column], any_of: Set[str]) -> list[Column]:
+    """The columns whose names have one of these words."""
+    return [column for column in columns if column.mentions(any_of)]
+
+
+def filled(columns: Iterable[Column]) -> list[Column]:
+    """The columns that are not empty."""
+    return [column for column in columns if not column.is_empty]
+
+
+def if_only_one(columns: list[Column]) -> list[Column]:
+    """The columns if there is just one, and otherwise none: two are a doubt."""
+    if len(columns) == 1:
+        return columns
+    return []
+
+
+def likeliest_labels_first(columns: Iterable[Column]) -> list[Column]:
+    return sorted(columns, key=lambda column: column.is_named_like_labels, reverse=True)
+
+
+def headings(columns: Iterable[Column]) -> list[str]:
+    return [column.heading for column in columns]
 
 
 def quoted(columns: Iterable[Column]) -> str:
-    return listing(f"'{excerpt(name)}'" for name in names(columns))
+    """The columns' headings for a sentence: `'a', 'b' and 'c'`."""
+    return listing(f"'{excerpt(column.heading)}'" for column in columns)

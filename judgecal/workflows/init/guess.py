@@ -1,228 +1,180 @@
-"""What each column of a label file is for. What the file does not settle is asked, or left open."""
+"""Guesses what each column of a label file is for.
+
+What the file does not settle is asked, or left open.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from judgecal.core.labels import ANSWER_FIELDS
-from judgecal.dataset.drafts import SIDES
+from judgecal.core.labels import PAIRWISE, PASS_FAIL
 from judgecal.files.rows import Table
-from judgecal.workflows.init import column as words
-from judgecal.workflows.init.column import Column
-from judgecal.workflows.init.guess_passing import with_passing
-from judgecal.workflows.init.guess_raters import (
-    Reads,
-    as_judges,
-    guess_judges,
-    guess_people,
-    reasons_for,
+from judgecal.workflows.init.column import Column, filled, without
+from judgecal.workflows.init.guess_fields import (
+    guess_identity,
+    guess_pair,
+    guess_segments,
+    guess_texts,
 )
-from judgecal.workflows.init.guess_scale import Labels, guess_scale
-from judgecal.workflows.init.questions import Ask, OpenQuestion, choose, settled
+from judgecal.workflows.init.guess_judges import (
+    JudgeColumns,
+    group_into_judges,
+    guess_verdicts,
+)
+from judgecal.workflows.init.guess_passing import Grading, given_passing, guess_passing
+from judgecal.workflows.init.guess_people import guess_people
+from judgecal.workflows.init.guess_scale import guess_scale, scale_from
+from judgecal.workflows.init.questions import (
+    Ask,
+    OpenQuestion,
+    choose_columns,
+    settled,
+)
 
-_MOST_SEGMENTS = 3
-_MOST_SEGMENT_VALUES = 15
-_SCALES = ("pass/fail", "1-5", "1-10", "pairwise")
-
-
-class JudgeColumns(NamedTuple):
-    trials: Sequence[Column]
-    reasons: Sequence[Column]
+_WHICH_SCALE = OpenQuestion(
+    text="What scale are the labels on?",
+    choices=("pass/fail", "1-5", "1-10", "pairwise"),
+    none_means="another; I will write it in the spec",
+)
+_WHICH_ANSWER = {"answer": "Which column holds the text to grade?"}
+_WHICH_PAIR = {
+    "answer_a": "Which column holds answer a?",
+    "answer_b": "Which column holds answer b?",
+}
 
 
 class Guess(NamedTuple):
-    """A `OpenQuestion` stands for something that is still open."""
+    """What each column is for. An `OpenQuestion` stands for what is not settled."""
 
     people: Sequence[Column] | OpenQuestion
-    judges: Sequence[JudgeColumns] | OpenQuestion  # none: a model is asked
-    labels: Labels | OpenQuestion
+    judges: Sequence[JudgeColumns] | OpenQuestion
+    needs_a_model: bool  # the file has no verdicts, so a model has to give them
+    grading: Grading | OpenQuestion
     fields: Mapping[str, Column | OpenQuestion]  # by judgecal's name
     segments: Sequence[Column]
     unused: Sequence[Column]
 
     @property
     def is_labelled(self) -> bool:
-        return isinstance(self.people, OpenQuestion) or any(
-            person.texts for person in self.people
-        )
+        """Whether the file has, or may have, some of people's labels."""
+        if isinstance(self.people, OpenQuestion):
+            return True
+        return bool(filled(self.people))
 
 
-def _identity(
-    columns: Sequence[Column], question: Column | OpenQuestion | None
-) -> dict[str, Column]:
-    """The id and the case, and new names for columns whose own would mislead."""
-    by_name, fields = {column.name: column for column in columns}, {}
-    ids = [
-        c
-        for c in columns
-        if c.texts and (c.words & words.ID or c.name == "#") and not c.role
-    ]
-    ids.sort(key=lambda column: (column.name != "id", "id" not in column.words))
-    if unique := [
-        c
-        for c in ids
-        if c.is_unique and (all(c.cells) or c.name == "id") and c.length < 100
-    ]:
-        fields["id"] = unique[0]
-    groups = [
-        c for c in ids if not c.is_unique and (c.name == "id" or c.words & words.GROUP)
-    ]
-    if isinstance(question, Column) and not question.is_unique:
-        groups.append(question)
-    if case := by_name.get("case") or next(
-        (c for c in groups if len(c.texts) >= 5 or c.name == "id"), None
-    ):
-        fields["case"] = case
-    if "id" in by_name and by_name["id"] not in fields.values():
-        fields["file_id"] = by_name["id"]
-    if split := by_name.get("split"):
-        fields[
-            "split"
-            if split.values and split.values.keys() <= SIDES.keys()
-            else "file_split"
-        ] = split
-    return fields
+def guess_columns(table: Table, ask: Ask, passing: Sequence[str]) -> Guess:
+    """Work out what each column is for. `passing` has the labels given as `--pass`."""
+    columns = [Column(name, table) for name in table.columns]
+    pair = guess_pair(columns)
+    has_pairs = bool(pair)
+
+    people = guess_people(columns, ask)
+    peoples_scale = guess_scale(settled(people), has_pairs=has_pairs)
+    verdicts = guess_verdicts(columns, people=people, scale=peoples_scale, ask=ask)
+    grading = _guess_grading(
+        people=people,
+        verdicts=settled(verdicts),
+        has_pairs=has_pairs,
+        passing=passing,
+        ask=ask,
+    )
+
+    unused = without(columns, settled(people))
+    judges: Sequence[JudgeColumns] | OpenQuestion
+    if isinstance(verdicts, OpenQuestion):
+        judges = verdicts
+        needs_a_model = False
+    else:
+        judges = group_into_judges(verdicts, columns=columns)
+        needs_a_model = not judges
+        for judge in judges:
+            unused = without(unused, [*judge.trials, *judge.reasons])
+
+    is_pairwise = isinstance(grading, Grading) and grading.scale.pairwise
+    fields = _guess_fields(unused, pair, is_pairwise=is_pairwise)
+    if needs_a_model:
+        _ask_for_missing_answers(fields, unused, is_pairwise=is_pairwise, ask=ask)
+    unused = without(unused, fields.values())
+
+    segments = guess_segments(unused)
+    return Guess(
+        people=people,
+        judges=judges,
+        needs_a_model=needs_a_model,
+        grading=grading,
+        fields=fields,
+        segments=segments,
+        unused=without(unused, segments),
+    )
 
 
-def _pair(columns: Sequence[Column]) -> dict[str, Column]:
-    answers = [
-        c for c in columns if c.words & (words.ANSWER | {"option"}) and c.is_text
-    ]
-    for marks in (("a", "b"), ("1", "2")):
-        first, second = (
-            [column for column in answers if mark in column.words] for mark in marks
-        )
-        if len(first) == len(second) == 1 and first != second:
-            return {"answer_a": first[0], "answer_b": second[0]}
-    return {}
-
-
-def _texts(columns: Sequence[Column]) -> dict[str, Column]:
-    """The question, the answer and the like, where just one column is named so."""
-    prose = [
-        c
-        for c in columns
-        if c.is_text and not c.is_bookkeeping and not c.words & words.REASON
-    ]
-    prose = [
-        c
-        for c in prose
-        if "judge" not in c.words
-        and not c.words & (words.LABEL | words.SEGMENT - {"model"})
-    ]
-    fields: dict[str, Column] = {}
-    for field, signs in (
-        ("expected", words.EXPECTED),
-        ("answer", words.ANSWER),
-        ("question", words.QUESTION | {"customer", "user"}),
-        ("context", words.CONTEXT),
-    ):
-        named = [c for c in prose if c.words & signs and c not in fields.values()]
-        if (
-            field == "answer"
-        ):  # a person's own answer, or the right one, is not what was graded
-            named = [
-                c
-                for c in named
-                if c.role != "human"
-                and not c.words & (words.MERIT | {"customer", "user"})
-            ]
-        named = [column for column in columns if column.name == field] or named
-        if len(named) == 1:
-            fields[field] = named[0]
-    return fields
-
-
-def _segments(columns: Sequence[Column]) -> list[Column]:
-    return [
-        column
-        for column in columns
-        if column.words & words.SEGMENT
-        and not column.words & (words.HUMAN | words.JUDGE | words.LABEL | words.ANSWER)
-        and not column.is_bookkeeping
-        and 2
-        <= len(column.values)
-        <= len(column.texts)
-        <= min(_MOST_SEGMENT_VALUES, len(column.cells) // 3)
-    ][:_MOST_SEGMENTS]
-
-
-def _labels(
+def _guess_grading(
+    *,
     people: Sequence[Column] | OpenQuestion,
     verdicts: Sequence[Column],
     has_pairs: bool,
-    ask: Ask,
     passing: Sequence[str],
-) -> Labels | OpenQuestion:
-    raters = [column for column in settled(people) if column.texts]
-    if not raters and not verdicts and not isinstance(people, OpenQuestion):
-        return Labels("pairwise" if has_pairs else "pass/fail")
-    if (
-        found := guess_scale(raters, verdicts, has_pairs)
-        if raters
-        else guess_scale(verdicts, (), has_pairs)
-    ):
-        return with_passing(found, raters or verdicts, verdicts, ask, passing)
-    question = OpenQuestion(
-        "What scale are the labels on?",
-        _SCALES,
-        none="another; I will write it in the spec",
-    )
-    return Labels(_SCALES[chosen[0]]) if (chosen := ask(question)) else question
+    ask: Ask,
+) -> Grading | OpenQuestion:
+    """The scale and its passes, from people's labels or else from the verdicts."""
+    raters = filled(settled(people))
+    if raters:
+        scale = guess_scale(raters, judges=verdicts, has_pairs=has_pairs)
+    elif verdicts:
+        raters = list(verdicts)
+        scale = guess_scale(raters, has_pairs=has_pairs)
+    elif isinstance(people, OpenQuestion):
+        return _ask_for_scale(ask)
+    else:
+        # Nothing is labelled yet, so the usual scale will do.
+        return Grading(PAIRWISE if has_pairs else PASS_FAIL)
+
+    if scale is None:
+        return _ask_for_scale(ask)
+    if passing:
+        return given_passing(scale, raters, passing)
+    return guess_passing(scale, raters=raters, judges=verdicts, ask=ask)
 
 
-def guess(table: Table, reads: Reads, ask: Ask, passing: Sequence[str] = ()) -> Guess:
-    columns = [Column(name, table) for name in table.columns]
-    pair = _pair(columns)
-    people = guess_people(columns, ask)
-    so_far = guess_scale(settled(people), (), bool(pair))
-    verdicts = guess_judges(
-        columns, people, so_far.scale if so_far else None, reads, ask
-    )
-    labels = _labels(people, settled(verdicts), bool(pair), ask, passing)
-    groups = as_judges(settled(verdicts))
-    judges = [
-        JudgeColumns(trials, reasons_for(trials, columns, len(groups) == 1))
-        for trials in groups
-    ]
-    raters = [
-        *settled(people),
-        *(column for judge in judges for part in judge for column in part),
-    ]
-    rest = [column for column in columns if column not in raters]
+def _ask_for_scale(ask: Ask) -> Grading | OpenQuestion:
+    chosen = ask(_WHICH_SCALE)
+    if not chosen:
+        return _WHICH_SCALE
+    written = _WHICH_SCALE.choices[chosen[0]]
+    return Grading(scale_from(written))
 
-    is_pairwise = isinstance(labels, Labels) and labels.written == "pairwise"
-    texts = _texts([column for column in rest if column not in pair.values()]) | (
-        pair if is_pairwise else {}
-    )
-    fields: dict[str, Column | OpenQuestion] = {
-        **_identity(rest, texts.get("question")),
-        **texts,
-    }
-    for field in (
-        (ANSWER_FIELDS[1:] if is_pairwise else ANSWER_FIELDS[:1])
-        if verdicts == []
-        else ()
-    ):
+
+def _guess_fields(
+    columns: Sequence[Column], pair: dict[str, Column], *, is_pairwise: bool
+) -> dict[str, Column | OpenQuestion]:
+    texts = guess_texts(without(columns, pair.values()))
+    if is_pairwise:
+        texts.update(pair)
+    identity = guess_identity(columns, question=texts.get("question"))
+    return {**identity, **texts}
+
+
+def _ask_for_missing_answers(
+    fields: dict[str, Column | OpenQuestion],
+    columns: Sequence[Column],
+    *,
+    is_pairwise: bool,
+    ask: Ask,
+) -> None:
+    """Add to `fields` the answers that a model has to see in order to judge."""
+    questions = _WHICH_PAIR if is_pairwise else _WHICH_ANSWER
+    for field, question in questions.items():
         if field not in fields:
-            prose = [
-                column
-                for column in rest
-                if column.is_text and column not in fields.values()
-            ]
-            what = f"answer {field[-1]}" if is_pairwise else "the text to grade"
-            chosen = choose(
-                ask,
-                f"Which column holds {what}?",
-                sorted(prose, key=lambda c: -c.length),
-            )
-            fields[field] = chosen if isinstance(chosen, OpenQuestion) else chosen[0]
-    rest = [column for column in rest if column not in fields.values()]
-    segments = _segments(rest)
-    return Guess(
-        people,
-        verdicts if isinstance(verdicts, OpenQuestion) else judges,
-        labels,
-        fields,
-        segments,
-        [column for column in rest if column not in segments],
-    )
+            unclaimed = without(columns, fields.values())
+            fields[field] = _ask_for_text(ask, question, unclaimed)
+
+
+def _ask_for_text(
+    ask: Ask, question: str, columns: Sequence[Column]
+) -> Column | OpenQuestion:
+    """Offer the columns of text, the longest first."""
+    texts = [column for column in columns if column.could_be_text]
+    texts.sort(key=lambda column: column.mean_length, reverse=True)
+    chosen = choose_columns(ask, question, texts)
+    if isinstance(chosen, OpenQuestion):
+        return chosen
+    return chosen[0]

@@ -3,33 +3,47 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from judgecal.workflows.init.column import Column, names
+from judgecal.workflows.init.column import Column, headings
 
 
 class OpenQuestion(NamedTuple):
+    """A question for the user. Unanswered, it becomes a line to fill in."""
+
     text: str
     choices: Sequence[str]
-    several: bool = False
-    none: str = ""  # what choosing nothing means, where that is allowed
+    allows_several: bool = False
+    none_means: str = ""  # empty if something has to be chosen
 
 
-Ask = Callable[
-    [OpenQuestion], list[int] | None
-]  # the choices made, or None when there is nobody to ask
+# Gives the indexes of the choices made, or None when there is nobody to ask.
+Ask = Callable[[OpenQuestion], list[int] | None]
 
 
-def settled(found: Sequence[Column] | OpenQuestion) -> Sequence[Column]:
-    return () if isinstance(found, OpenQuestion) else found
-
-
-def choose(
+def choose_columns(
     ask: Ask,
     text: str,
     columns: Sequence[Column],
-    several: bool = False,
-    none: str = "",
+    *,
+    allows_several: bool = False,
+    none_means: str = "",
 ) -> list[Column] | OpenQuestion:
     """The columns that the user chose, or the question if it stays open."""
-    question = OpenQuestion(text, names(columns), several, none)
-    chosen = ask(question) if columns else None
-    return question if chosen is None else [columns[index] for index in chosen]
+    question = OpenQuestion(
+        text=text,
+        choices=headings(columns),
+        allows_several=allows_several,
+        none_means=none_means,
+    )
+    if not columns:
+        return question
+    chosen = ask(question)
+    if chosen is None:
+        return question
+    return [columns[index] for index in chosen]
+
+
+def settled(columns: Sequence[Column] | OpenQuestion) -> Sequence[Column]:
+    """The columns, or none while the question is open."""
+    if isinstance(columns, OpenQuestion):
+        return ()
+    return columns

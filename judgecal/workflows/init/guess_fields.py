@@ -1,0 +1,146 @@
+"""Guesses which columns hold an item's fields: its id, texts and segments."""
+
+from collections.abc import Sequence
+
+from judgecal.dataset.drafts import SIDES
+from judgecal.workflows.init import words
+from judgecal.workflows.init.column import Column, ColumnRole, mentioning, without
+
+# New names for a file's `id` or `split` column that is not what judgecal means by it.
+FILE_ID = "file_id"
+FILE_SPLIT = "file_split"
+
+# The words for each text field. A column goes to the first field that fits it.
+_TEXT_FIELDS = {
+    "expected": words.EXPECTED,
+    "answer": words.ANSWER,
+    "question": words.QUESTION | words.ASKER,
+    "context": words.CONTEXT,
+}
+# "model" names a segment, but `model_answer` is an answer.
+_NOT_ITEM_TEXT = words.REASON | words.LABEL | (words.SEGMENT - {"model"}) | {"judge"}
+_NOT_SEGMENT = words.HUMAN | words.JUDGE | words.LABEL | words.ANSWER
+_PAIR_MARKS = (("a", "b"), ("1", "2"))
+
+_TOO_LONG_FOR_AN_ID = 100  # characters
+_FEWEST_CASES = 5
+_MOST_SEGMENTS = 3
+_FEWEST_SEGMENT_VALUES = 2
+_MOST_SEGMENT_VALUES = 15
+_ROWS_PER_SEGMENT_VALUE = 3
+
+
+def guess_pair(columns: Sequence[Column]) -> dict[str, Column]:
+    """The two answers of a pair, such as `response_a` and `response_b`, if any."""
+    named = mentioning(columns, words.ANSWER | {"option"})
+    answers = [column for column in named if column.could_be_text]
+    for first_mark, second_mark in _PAIR_MARKS:
+        first = mentioning(answers, {first_mark})
+        second = mentioning(answers, {second_mark})
+        if len(first) == len(second) == 1 and first != second:
+            return {"answer_a": first[0], "answer_b": second[0]}
+    return {}
+
+
+def guess_texts(columns: Sequence[Column]) -> dict[str, Column]:
+    """The question, the answer and the like, where just one column is named so."""
+    by_name = {column.name: column for column in columns}
+    texts = [column for column in columns if _may_hold_item_text(column)]
+    fields: dict[str, Column] = {}
+    for field in _TEXT_FIELDS:
+        if field in by_name:
+            fields[field] = by_name[field]
+            continue
+        unclaimed = without(texts, fields.values())
+        matches = [column for column in unclaimed if _is_named_for(field, column)]
+        if len(matches) == 1:
+            fields[field] = matches[0]
+    return fields
+
+
+def _may_hold_item_text(column: Column) -> bool:
+    if column.is_bookkeeping or column.mentions(_NOT_ITEM_TEXT):
+        return False
+    return column.could_be_text
+
+
+def _is_named_for(field: str, column: Column) -> bool:
+    if field == "answer":
+        # A person's own answer, or the right one, is not what was graded.
+        is_a_persons = column.role is ColumnRole.HUMAN or column.mentions(words.ASKER)
+        if is_a_persons or column.mentions(words.MERIT):
+            return False
+    return column.mentions(_TEXT_FIELDS[field])
+
+
+def guess_identity(
+    columns: Sequence[Column], question: Column | None
+) -> dict[str, Column]:
+    """The id, the case and the split, and new names for columns that would mislead."""
+    by_name = {column.name: column for column in columns}
+    ids = [column for column in columns if _may_hold_ids(column)]
+    # The column called `id` comes first, and then those like `row_id`.
+    ids.sort(key=lambda column: (column.name != "id", "id" not in column.words))
+
+    fields = {}
+    if row_id := next(filter(_identifies_each_row, ids), None):
+        fields["id"] = row_id
+    if case := by_name.get("case") or _case_column(ids, question):
+        fields["case"] = case
+    if "id" in by_name and by_name["id"] not in fields.values():
+        fields[FILE_ID] = by_name["id"]
+    if split := by_name.get("split"):
+        if _holds_dev_and_holdout(split):
+            fields["split"] = split
+        else:
+            fields[FILE_SPLIT] = split
+    return fields
+
+
+def _may_hold_ids(column: Column) -> bool:
+    if column.is_empty or column.names_a_rater:
+        return False
+    return column.mentions(words.ID) or column.name == "#"
+
+
+def _identifies_each_row(column: Column) -> bool:
+    if not column.is_unique or column.mean_length >= _TOO_LONG_FOR_AN_ID:
+        return False
+    return column.name == "id" or all(column.cells)
+
+
+def _case_column(ids: Sequence[Column], question: Column | None) -> Column | None:
+    """The id or the question that repeats over rows that belong together."""
+    for column in ids:
+        if column.name == "id" and not column.is_unique:
+            return column
+        if column.mentions(words.CASE) and _groups_rows(column):
+            return column
+    if question is not None and _groups_rows(question):
+        return question
+    return None
+
+
+def _groups_rows(column: Column) -> bool:
+    return not column.is_unique and len(column.counts) >= _FEWEST_CASES
+
+
+def _holds_dev_and_holdout(column: Column) -> bool:
+    return bool(column.values) and column.values.keys() <= SIDES.keys()
+
+
+def guess_segments(columns: Sequence[Column]) -> list[Column]:
+    """The first few columns that sort the rows into a few groups, such as `topic`."""
+    segments = [column for column in columns if _is_segment(column)]
+    return segments[:_MOST_SEGMENTS]
+
+
+def _is_segment(column: Column) -> bool:
+    if not column.mentions(words.SEGMENT):
+        return False
+    if column.mentions(_NOT_SEGMENT) or column.is_bookkeeping:
+        return False
+    if len(column.values) < _FEWEST_SEGMENT_VALUES:
+        return False
+    rows_allow = len(column.cells) // _ROWS_PER_SEGMENT_VALUE
+    return len(column.counts) <= min(_MOST_SEGMENT_VALUES, rows_allow)

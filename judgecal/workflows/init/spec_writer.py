@@ -1,0 +1,108 @@
+"""Writes YAML line by line, with comments and with lines left to fill in."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import yaml
+
+from judgecal.core.text import excerpt, listing
+from judgecal.spec.schema import FILL_IN
+from judgecal.workflows.init.questions import OpenQuestion
+
+_PLAIN_TEXT = re.compile(r"[\w.](?:[\w ./\-]*[\w.])?")
+_INDENT = "  "
+_COMMENT_WIDTH = 100
+_MOST_CHOICES_LISTED = 20
+
+
+class OpenLine(NamedTuple):
+    """A line that the user has to fill in."""
+
+    number: int
+    key: str
+
+
+class SpecWriter:
+    """The text of a spec so far, and the lines in it that are left open."""
+
+    def __init__(self) -> None:
+        self.open_lines: list[OpenLine] = []
+        self._lines: list[str] = []
+        self._indent = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self._lines) + "\n"
+
+    def line(self, text: str, *, note: str = "") -> None:
+        """Add a line as it is, with `note` as a comment at its end."""
+        if note:
+            text += f"  # {note}"
+        self._lines.append(self._indent + text)
+
+    def blank_line(self) -> None:
+        self._lines.append("")
+
+    def setting(self, key: str, value: str) -> None:
+        """Add a key whose value is any text. The value FILL IN leaves it open."""
+        self.line(f"{key}: {yaml_text(value)}")
+        if value == FILL_IN:
+            self.open_lines.append(OpenLine(number=len(self._lines), key=key))
+
+    @contextmanager
+    def block(self, key: str, *, note: str = "") -> Iterator[None]:
+        """Add a key, and indent under it all that is added inside the `with`."""
+        self.line(f"{key}:", note=note)
+        self._indent += _INDENT
+        yield
+        self._indent = self._indent.removesuffix(_INDENT)
+
+    def comment(self, text: str) -> None:
+        """Add any text as a comment, over as many lines as it needs."""
+        legible = "".join(map(_printable_or_space, text))
+        start = f"{self._indent}# "
+        self._lines += textwrap.wrap(
+            legible,
+            width=_COMMENT_WIDTH,
+            initial_indent=start,
+            subsequent_indent=start,
+            break_on_hyphens=False,
+        )
+
+    def leave_open(self, key: str, question: OpenQuestion, *, advice: str = "") -> None:
+        """Add a key to fill in, under a comment that asks the question."""
+        sentences = [question.text]
+        choices = map(excerpt, question.choices)
+        if likely := listing(choices, "or", most=_MOST_CHOICES_LISTED):
+            sentences.append(f"It could be {likely}.")
+        if advice:
+            sentences.append(advice)
+        self.comment(" ".join(sentences))
+        self.setting(key, FILL_IN)
+
+
+def _printable_or_space(character: str) -> str:
+    return character if character.isprintable() else " "
+
+
+def yaml_text(text: str) -> str:
+    """Text that any YAML reader reads back as it is, even `no`, `007` or `a: b`."""
+    if _needs_no_quotes(text):
+        return text
+    quoted = yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf)
+    return quoted.strip()
+
+
+def _needs_no_quotes(text: str) -> bool:
+    if not _PLAIN_TEXT.fullmatch(text) or not text.isascii() or text[0].isdigit():
+        return False
+    return bool(yaml.safe_load(text) == text)
+
+
+def yaml_list(texts: Iterable[str]) -> str:
+    entries = ", ".join(map(yaml_text, texts))
+    return f"[{entries}]"
