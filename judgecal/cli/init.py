@@ -45,9 +45,6 @@ def command(
     Writes a spec under DIR/specs (DIR is this folder unless you name one), and never
     overwrites a file. FILE can be CSV, TSV, XLSX, JSON, JSON Lines or YAML.
     """
-    from judgecal.workflows.init.copy_example import copy_example
-    from judgecal.workflows.init.draft_spec import draft_spec
-
     if folder.is_file():
         typed = Project(folder).typed
         raise click.UsageError(
@@ -55,12 +52,16 @@ def command(
         )
 
     if file is None:
+        from judgecal.workflows.init.copy_example import copy_example
+
         if sheet is not None:
             raise click.UsageError("--sheet goes with --from FILE.")
         if passing:
             raise click.UsageError("--pass goes with --from FILE.")
         lines = copy_example(folder)
     else:
+        from judgecal.workflows.init.draft_spec import draft_spec
+
         _refuse_unquoted_name(file=file, folder=folder)
         lines = draft_spec(folder, file=file, sheet=sheet, passing=passing, ask=_ask)
 
