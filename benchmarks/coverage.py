@@ -18,6 +18,7 @@ from tabulate import tabulate
 
 from judgecal.analysis.scores import pass_rate
 from judgecal.core.labels import PASS_FAIL, Criterion
+from judgecal.measures.field_values import FieldValues
 from judgecal.measures.sample import Sample
 from judgecal.stats.distributions import Bools, Interval
 from judgecal.stats.rates import wilson
@@ -75,16 +76,17 @@ def nq301(path: Path, runs: int) -> Iterator[Draw]:
 
 
 def _sample(human: Bools, judge: Bools) -> Sample:
-    each, never = np.arange(len(judge)), np.zeros(len(judge), dtype=bool)
+    never = np.zeros(len(judge), dtype=bool)
     return Sample(
-        CRITERION,
-        (),
-        each,
-        np.where(human, 0, 1),
-        np.where(judge, 0, 1),
-        each,
-        never,
-        never,
+        criterion=CRITERION,
+        source=(),
+        source_fields=FieldValues(()),
+        rows=np.arange(len(judge)),
+        human=np.where(human, 0, 1),
+        judge=np.where(judge, 0, 1),
+        case=np.arange(len(judge)),
+        abstained=never,
+        lost=never,
     )
 
 

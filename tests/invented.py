@@ -3,11 +3,11 @@
 from judgecal.analysis.calibration import calibrate
 from judgecal.analysis.history import History
 from judgecal.core.errors import Place
-from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.grades import PLAIN, Grades, Identity
 from judgecal.core.items import Item, Layout
-from judgecal.core.judge import ColumnJudge, Columns
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, Criterion
 from judgecal.core.spec import Spec
+from judgecal.judges.column_judge import ColumnJudge, Columns
 from judgecal.spec.criteria import parse_scale
 
 HERE = Place("invented", 1)
@@ -41,7 +41,12 @@ def item(number, human, case=None, **fields):
 def grades_of(criterion, items, verdicts, **probed):
     found = {PLAIN: verdicts, **probed}
     return Grades(
-        JUDGE, criterion, items, found, {name: [i.id for i in items] for name in found}
+        judge=JUDGE.facts(criterion),
+        identity=Identity(),
+        criterion=criterion,
+        items=items,
+        verdicts=found,
+        asked={name: [i.id for i in items] for name in found},
     )
 
 
@@ -49,14 +54,14 @@ def calibrated(grades, bars, unsure=False):
     """The result for a judge that is not the candidate, which skips the search for more labels."""
     gates = {"correct": tuple(bars)}
     spec = Spec(
-        "",
-        (grades.criterion,),
-        grades.items,
-        (JUDGE,),
-        None,
-        1,
-        gates,
-        Layout(),
+        title="",
+        criteria=(grades.criterion,),
+        items=grades.items,
+        judges=(JUDGE,),
+        candidate=ColumnJudge("another", {}),
+        trials=1,
+        gates=gates,
+        layout=Layout(),
         unsure=unsure,
     )
     return calibrate(spec, [grades], History(()))[0].result

@@ -243,7 +243,9 @@ def test_whole_cases_going_wrong_at_random_seldom_blame_a_segment_or_a_bias(
             ).probes.values()
         )
         with monkeypatch.context() as patch:
-            patch.setattr(Sample, "metric_names", [])
+            patch.setattr(
+                "judgecal.analysis.segments.reported_metrics", lambda sample: []
+            )
             blamed += any(
                 s.worse
                 for s in by_segment(
@@ -260,7 +262,9 @@ def test_whole_cases_going_wrong_at_random_seldom_blame_a_segment_or_a_bias(
 
 @pytest.mark.parametrize("topic", [lambda n: n // 6 % 4, lambda n: n % 6 // 2])
 def test_a_segment_that_is_really_worse_is_still_found_among_cases(monkeypatch, topic):
-    monkeypatch.setattr(Sample, "metric_names", [])
+    monkeypatch.setattr(
+        "judgecal.analysis.segments.reported_metrics", lambda sample: []
+    )
     rng, criterion = random.Random(2), CRITERIA["pass/fail"]
     items = [
         item(n, ("pass", "fail")[n % 2], n // 6, topic=str(topic(n)))

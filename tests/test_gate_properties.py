@@ -12,9 +12,12 @@ from judgecal.core.bars import Bar
 from judgecal.core.labels import UNSURE
 from judgecal.core.ratings import Rating
 from judgecal.core.verdicts import is_settled, of_jury, of_trials
+from judgecal.measures.metrics import METRICS
+from judgecal.measures.overview import reported_metrics
+from judgecal.measures.probes import PROBES
 from judgecal.measures.sample import Sample
-from judgecal.spec.gates import COEFFICIENTS, PROBES
 
+COEFFICIENTS = ("kappa", "weighted_kappa", "spearman")
 CEILINGS = ("unstable", "order_flips", *PROBES)
 SETUPS = list(product(CRITERIA, (False, True)))
 
@@ -114,9 +117,10 @@ class Scene:
 
 def merits(sample):
     """Each metric, overall and in a slice, signed so that higher is better. Kappa must be above 0."""
-    for only, name in product(((), (("topic", "p"),)), sample.metric_names):
+    names = [metric.name for metric in reported_metrics(sample)]
+    for only, name in product(((), (("topic", "p"),)), names):
         if name != "offset":
-            value = sample.only(only).metric(name, interval=False).value
+            value = METRICS[name].measure(sample.only(only), interval=False).value
             floor = -1 if name in CEILINGS else 0
             yield (
                 (only, name),

@@ -21,7 +21,8 @@ from support import (
     write_spec,
 )
 
-from judgecal.analysis.results import Report, Wording
+from judgecal.analysis.results import Report
+from judgecal.core.grades import Wording
 from judgecal.report import html
 from judgecal.report.figures import MEANINGS, name_of
 from judgecal.report.reading import LONGEST_TEXT, MOST_LISTED

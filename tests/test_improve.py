@@ -23,7 +23,7 @@ from support import (
 
 from judgecal.core.calls import CUT_OFF, Reply
 from judgecal.workflows.improve.amend import add_judge, entry_of
-from judgecal.workflows.improve.drafting import read_notes
+from judgecal.workflows.improve.notes import read_notes
 
 TEXT = """\
 # My own comment.

@@ -10,12 +10,12 @@ from pytest import approx
 from standin import as_told, verdict
 from support import COLUMN_JUDGE, items_for, result, run, table, write_spec
 
+from judgecal.analysis.bias import run_probes
 from judgecal.core.bars import Bar
 from judgecal.core.ratings import Rating
 from judgecal.core.verdicts import of_trials
 from judgecal.measures.probes.edits import favourable
 from judgecal.measures.probes.families import family
-from judgecal.measures.probes.testing import run_probes
 from judgecal.measures.sample import Sample
 
 N = 100

@@ -68,7 +68,7 @@ def test_abstentions_are_no_errors_of_their_slice():
 
 def test_eight_equally_good_segments_seldom_raise_a_warning(monkeypatch):
     monkeypatch.setattr(
-        Sample, "metric_names", []
+        "judgecal.analysis.segments.reported_metrics", lambda sample: []
     )  # only the test is needed, not the intervals
     rng, criterion = random.Random(1), CRITERIA["pass/fail"]
     items = [item(n, ("pass", "fail")[n % 2], topic=str(n // 12)) for n in range(96)]

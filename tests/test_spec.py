@@ -60,8 +60,8 @@ def test_a_spec_saved_on_windows_means_the_same():
     edited()
     before = load()
     write(SPEC, "\ufeff" + GOOD.replace("\n", "\r\n"))
-    assert (load().judges[0].prompt, load().gates) == (
-        before.judges[0].prompt,
+    assert (load().judges[0].instructions.prompt, load().gates) == (
+        before.judges[0].instructions.prompt,
         before.gates,
     )
 
@@ -72,7 +72,7 @@ def test_anchors_and_merges_share_settings():
         ("cases:", "  second:\n    <<: *shared\n    effort: low\ncases:"),
     )
     first, second = load().judges
-    assert (second.prompt, second.model.effort) == (first.prompt, "low")
+    assert (second.instructions.prompt, second.model.effort) == (first.prompt, "low")
 
 
 def cases(count):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from judgecal.analysis import entries
+from judgecal.analysis.bias import run_probes
 from judgecal.analysis.compare import compare
 from judgecal.analysis.doubts import doubts, flattered_by
 from judgecal.analysis.drift import drift_since
@@ -23,27 +24,20 @@ from judgecal.analysis.gate import (
 )
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.people import ceiling
-from judgecal.analysis.results import About, Counts, Need, Result, Wording
+from judgecal.analysis.results import About, Counts, Need, Result
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Snapshot
 from judgecal.analysis.tradeoff import tradeoff
 from judgecal.core import verdicts
-from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.bars import Certainty
+from judgecal.core.grades import PLAIN, Grades, JudgeKind
 from judgecal.core.items import Item
-from judgecal.core.judge import (
-    ColumnJudge,
-    Jury,
-    ModelJudge,
-    model_judges,
-    trials_of,
-    verdict_columns,
-)
 from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
-from judgecal.dataset.identity import column_between_copies
-from judgecal.judges.prompts.prompter import Prompter
-from judgecal.measures.probes.testing import Finding, run_probes
+from judgecal.measures.metrics import main_kappa
+from judgecal.measures.overview import answered_figures_of, figures_of
+from judgecal.measures.probes.definition import Finding
 from judgecal.measures.sample import Sample
 from judgecal.stats.distributions import Bools
 
@@ -60,21 +54,15 @@ def _mended(spec: Spec, grades: Grades, sample: Sample) -> Sample:
     scale = grades.criterion.scale
     return sample.judged(
         [
-            verdicts.mended(verdict, scale.labels[human], grades.criterion, spec.unsure)
+            verdicts.with_lost_trials_as(
+                scale.labels[human], verdict, grades.criterion, unsure=spec.unsure
+            )
             if verdict.lost
             else verdict
             for verdict, human in zip(
                 grades.verdicts[PLAIN], sample.human.tolist(), strict=True
             )
         ]
-    )
-
-
-def _wording(spec: Spec, grades: Grades, wording: str | bool) -> Wording | None:
-    if not isinstance(grades.judge, ModelJudge):
-        return None
-    return Wording(
-        *Prompter(grades.judge, grades.criterion, spec.unsure, wording).outline()[:2]
     )
 
 
@@ -101,7 +89,7 @@ def _unmet(
     unmet = unmet_minimums(deciding)
     if not any(minimum.need is Need.AGREEMENT for minimum in unmet):
         unmet += unguarded_agreement(deciding, spec.gates[deciding.criterion.name])
-    asked = {judge.model.name for judge in model_judges(now.grades.judge)}
+    asked = {model.name for model in now.grades.judge.models}
     answered = now.grades.usage.models
     if spec.same_model and len(answered) > len(asked):
         unmet.append(
@@ -121,7 +109,7 @@ def _unmet(
 
 
 def _outdated(spec: Spec, grades: Grades) -> int:
-    columns = verdict_columns(grades.judge, grades.criterion)
+    columns = grades.judge.verdict_columns
     outdated = (item for item in spec.items if not item.outdated.isdisjoint(columns))
     return sum(
         bool(item.human(grades.criterion)) and not item.repeat for item in outdated
@@ -177,14 +165,16 @@ def _calibrate(
     unmet += _left_out(
         spec, criterion, hides_drift=bool(baseline and outdated and drift is None)
     )
-    checks = apply_gate(deciding, bars, findings, drift, advise=judge is spec.candidate)
+    checks = apply_gate(
+        deciding, bars, findings, drift, advise=judge.name == spec.candidate.name
+    )
     ready, certainty = overall(checks, unmet)
     needs = [minimum.need for minimum in unmet]
     doubted = []
-    if certainty == "confirmed" or Need.FAIR_TEST in needs:
+    if certainty == Certainty.CONFIRMED or Need.FAIR_TEST in needs:
         doubted = doubts(spec, deciding, history, snapshot, drift)
     if doubted and ready:
-        certainty = "provisional"
+        certainty = Certainty.PROVISIONAL
     losses = bool(sample.lost.any()) or any(
         finding.probe.lost for finding in findings.values()
     )
@@ -196,19 +186,15 @@ def _calibrate(
             _mended(spec, grades, sample).where(decides), bars, findings, drift
         )
     )
-    figures, segments = deciding.figures(), by_segment(measured, spec.segments)
+    figures, segments = figures_of(deciding), by_segment(measured, spec.segments)
     lists = entries.listed(spec, grades, sample, segments, unanimous)
-    may_abstain = spec.unsure and not isinstance(judge, Jury)
+    may_abstain = spec.unsure and not judge.members
     result = Result(
         judge=judge.name,
         criterion=criterion.name,
-        kind="jury"
-        if isinstance(judge, Jury)
-        else "verdicts"
-        if isinstance(judge, ColumnJudge)
-        else "model",
-        model=judge.model.name if isinstance(judge, ModelJudge) else None,
-        trials=trials_of(judge, criterion, spec.trials),
+        kind=judge.kind,
+        model=judge.models[0].name if judge.kind is JudgeKind.MODEL else None,
+        trials=judge.trials,
         ready=ready,
         certainty=certainty,
         incomplete=incomplete,
@@ -219,8 +205,8 @@ def _calibrate(
         n=figures.n,
         confusion=figures.confusion,
         metrics=figures.metrics,
-        answered_only=deciding.answered_figures(),
-        dev=sample.where(fair & ~sample.held).figures() if spec.has_holdout else None,
+        answered_only=answered_figures_of(deciding),
+        dev=figures_of(sample.where(fair & ~sample.held)) if spec.has_holdout else None,
         counts=Counts(
             disagreements=int((sample.wrong & sample.answered).sum()),
             unstable=0 if sample.unstable is None else int(sample.unstable.sum()),
@@ -239,19 +225,17 @@ def _calibrate(
         drift=drift,
         ceiling=ceiling(measured),
         usage=grades.usage,
-        prompt=_wording(spec, grades, False),
-        reworded=(
-            _wording(spec, grades, spec.probes.get("rewording") or True)
-            if "rewording" in grades.verdicts
-            else None
-        ),
+        prompt=grades.prompt,
+        reworded=grades.reworded,
         **lists._asdict(),
     )
     return Calibrated(result, snapshot, measured, deciding)
 
 
 def _strength(calibrated: Calibrated) -> float:
-    value = calibrated.result.metrics[calibrated.deciding.main_kappa].value
+    value = calibrated.result.metrics[
+        main_kappa(calibrated.deciding.criterion.scale).statistic
+    ].value
     return -math.inf if value is None else value
 
 
@@ -265,18 +249,14 @@ def calibrate(
     """The results of every judge on one criterion, each compared with the judge before it."""
     unanimous = entries.outvoted(everyone)
     found = {
-        grades.judge: _calibrate(
+        grades.judge.name: _calibrate(
             spec, grades, history, unanimous, new_baseline=new_baseline
         )
         for grades in everyone
     }
     previous: Calibrated | None = None
-    for judge, own in found.items():
-        members = (
-            [found[m] for m in judge.members if m in found]
-            if isinstance(judge, Jury)
-            else []
-        )
+    for own in found.values():
+        members = [found[m] for m in own.snapshot.grades.judge.members if m in found]
         if other := max(members, key=_strength, default=previous):
             own.result.comparison = compare(
                 other.result.judge, other.measured, own.measured, spec.has_holdout
@@ -285,14 +265,15 @@ def calibrate(
     return list(found.values())
 
 
-def about(spec: Spec, criterion: Criterion, history: History) -> About:
+def about(
+    spec: Spec, criterion: Criterion, history: History, *, copies_differ_in: str | None
+) -> About:
     labelled = spec.labelled(criterion)
     touched = {
         *labelled,
         *(item for item in spec.items if item.labels.get(criterion.name)),
     }
     repeats = sum(item.repeat for item in touched)
-    column = column_between_copies(labelled, spec.layout)
     stale = spec.stale_labels.get(criterion.name, 0)
     reviews = [
         (item, review)
@@ -324,6 +305,6 @@ def about(spec: Spec, criterion: Criterion, history: History) -> About:
         },
         repeats=repeats,
         copies=len(labelled) - len({item.original for item in labelled}),
-        copies_differ_in=spec.layout.written.get(column, column) if column else None,
+        copies_differ_in=copies_differ_in,
         stale=stale,
     )

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from judgecal.analysis.results import Change, Comparison
+from judgecal.analysis.results import Change, Comparison, Outcome
+from judgecal.measures import confusion
+from judgecal.measures.metrics import METRICS, main_kappa
 from judgecal.measures.sample import Sample
 from judgecal.measures.values import Metric
 from judgecal.stats import clusters, kappa, significance
@@ -26,7 +28,7 @@ def _gains(old: Sample, new: Sample) -> Ints:
     if not new.criterion.scale.ordered:
         return old.wrong.astype(np.int64) - new.wrong
     misses = [
-        np.where(sample.answered, abs(sample.judge - sample.human), sample.k)
+        np.where(sample.answered, abs(sample.judge - sample.human), sample.scale_size)
         for sample in (old, new)
     ]
     gains: Ints = np.sign(misses[0] - misses[1])
@@ -38,15 +40,17 @@ def _net_by_case(old: Sample, new: Sample) -> list[int]:
 
 
 def _change(old: Sample, new: Sample) -> Change:
-    statistic, gains = new.main_kappa, _gains(old, new)
-    before, after = (sample.metric(statistic, interval=False) for sample in (old, new))
+    statistic, gains = main_kappa(new.criterion.scale).statistic, _gains(old, new)
+    before, after = (
+        METRICS[statistic].measure(sample, interval=False) for sample in (old, new)
+    )
     difference = Metric(None, why=after.why)
     if before.value is not None and after.value is not None:
         ends = kappa.change_interval(
             new.human,
-            old.filled(statistic),
-            new.filled(statistic),
-            new.k,
+            confusion.filled_verdicts(old, statistic),
+            confusion.filled_verdicts(new, statistic),
+            new.scale_size,
             statistic,
             new.design_effect(gains),
         )
@@ -67,24 +71,28 @@ def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Compar
     fixed, broke = new.ids(gains > 0), new.ids(gains < 0)
     if not has_holdout:
         change = _change(old, new)
-        comparison = Comparison(against, "cannot tell", change, None, fixed, broke)
+        comparison = Comparison(
+            against, Outcome.CANNOT_TELL, change, None, fixed, broke
+        )
         if change.p <= 0.05:
-            comparison.outcome = "better" if change.fixed > change.broke else "worse"
+            comparison.outcome = (
+                Outcome.BETTER if change.fixed > change.broke else Outcome.WORSE
+            )
         return comparison
     held = new.held
     holdout, dev = (
         _change(old.where(held), new.where(held)),
         _change(old.where(~held), new.where(~held)),
     )
-    comparison = Comparison(against, "cannot tell", holdout, dev, fixed, broke)
+    comparison = Comparison(against, Outcome.CANNOT_TELL, holdout, dev, fixed, broke)
     nets = _net_by_case(old.where(held), new.where(held))
     errors = clusters.strata_by_case(new.wrong, held, new.human, new.case)
     if significance.gain_test(nets) <= 0.05:
-        comparison.outcome = "real gain"
+        comparison.outcome = Outcome.REAL_GAIN
     elif dev.fixed > dev.broke and significance.stratified_test(errors) <= 0.05:
-        comparison.outcome = "overfit"
+        comparison.outcome = Outcome.OVERFIT
     elif significance.gain_test(-net for net in nets) <= 0.05:
-        comparison.outcome = "worse"
+        comparison.outcome = Outcome.WORSE
     elif dev.fixed <= dev.broke and holdout.fixed <= holdout.broke:
-        comparison.outcome = "neither improved"
+        comparison.outcome = Outcome.NEITHER_IMPROVED
     return comparison

@@ -11,7 +11,6 @@ from judgecal.analysis.people import among_people
 from judgecal.analysis.results import Doubt, Drift
 from judgecal.analysis.snapshots import Snapshot
 from judgecal.core.bars import Bar
-from judgecal.core.judge import model_judges
 from judgecal.core.spec import Spec
 from judgecal.measures.sample import NONE, Sample, codes
 
@@ -47,7 +46,7 @@ def _fairer_samples(
     spec: Spec, sample: Sample, history: History, now: Snapshot
 ) -> Iterator[tuple[Doubt, Sample | None]]:
     yield Doubt.CORRECTED, _as_first_labelled(sample)
-    if model_judges(now.grades.judge):
+    if now.grades.judge.models:
         yield Doubt.TUNED, _without(sample, history.shown_before(now))
     if spec.has_holdout:
         yield Doubt.WORN, _without(sample, history.worn_out(now))

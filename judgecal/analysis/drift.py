@@ -11,7 +11,8 @@ from judgecal.analysis.snapshots import NO_LABEL, Record, Snapshot, Trials
 from judgecal.core.items import BY_ROW, Item
 from judgecal.core.labels import Criterion
 from judgecal.core.vote import vote
-from judgecal.measures.sample import NONE, Sample, numbered
+from judgecal.measures.field_values import numbered
+from judgecal.measures.sample import NONE, Sample
 from judgecal.stats import clusters, rates
 from judgecal.stats.significance import stratified_test
 
@@ -118,12 +119,16 @@ def _match(baseline: Record, now: Snapshot, sample: Sample) -> _Matched:
             continue
         then = by_id[earlier]
         gone.pop(earlier, None)
-        label = then.human if by_old_labels and 0 <= then.human < sample.k else human
+        label = (
+            then.human
+            if by_old_labels and 0 <= then.human < sample.scale_size
+            else human
+        )
         before = _score(then.labels, label, criterion)
         pairs.append(_Pair(item, before, after))
         old.append(_Judged(before, human, item.case))
     for then in gone.values():
-        if NONE < then.human < sample.k:
+        if NONE < then.human < sample.scale_size:
             old.append(
                 _Judged(
                     _score(then.labels, then.human, criterion),

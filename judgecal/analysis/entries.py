@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from judgecal.analysis.results import Entry, Segment
+from judgecal.analysis.results import BucketSource, Entry, Segment
 from judgecal.analysis.segments import BLANK
+from judgecal.core.buckets import Bucket
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import GRADED_FIELDS, Item
-from judgecal.core.judge import Jury, model_judges
 from judgecal.core.labels import fold
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
-from judgecal.judges.prompts.prompter import shown_fields
 from judgecal.measures.sample import Sample
 
 _MOST_FIELDS = 4  # shown for an item that has no question or answer
@@ -60,17 +59,12 @@ def text_of(
 
 
 def seen_by(grades: Grades) -> list[str]:
-    fields = (
-        name
-        for judge in model_judges(grades.judge)
-        for name in shown_fields(judge, grades.criterion)
-    )
-    return [name for name in fields if name not in GRADED_FIELDS]
+    return [name for name in grades.judge.shown_fields if name not in GRADED_FIELDS]
 
 
 def outvoted(everyone: Sequence[Grades]) -> set[Item]:
     """Items on which two judges or more all give one label."""
-    judges = [grades for grades in everyone if not isinstance(grades.judge, Jury)]
+    judges = [grades for grades in everyone if not grades.judge.members]
     if len(judges) < 2:
         return set()
     said = [
@@ -93,14 +87,14 @@ def suggest_bucket(
     verdict: Verdict,
     unanimous: bool,
     segments: Sequence[Segment],
-) -> str:
+) -> Bucket:
     if len(set(labels.values())) > 1 or verdict.wavered:
-        return "unclear rubric"
+        return Bucket.UNCLEAR_RUBRIC
     if any(
         (fold(item.fields.get(s.field, "")) or BLANK) == fold(s.value) for s in segments
     ):
-        return "mishandled input"
-    return "label may be wrong" if unanimous else "judge error"
+        return Bucket.MISHANDLED_INPUT
+    return Bucket.LABEL_MAY_BE_WRONG if unanimous else Bucket.JUDGE_ERROR
 
 
 def listed(
@@ -134,8 +128,8 @@ def listed(
             lists.disagreements.append(full)
             if review := (item.reviews or {}).get(criterion.name):
                 full.bucket, full.bucket_by, full.note = (
-                    review.bucket,
-                    "person",
+                    Bucket(review.bucket),
+                    BucketSource.PERSON,
                     review.note or None,
                 )
             else:
@@ -143,5 +137,5 @@ def listed(
                 full.bucket = suggest_bucket(
                     item, labels, verdict, item in unanimous, worse
                 )
-                full.bucket_by = "data"
+                full.bucket_by = BucketSource.DATA
     return lists

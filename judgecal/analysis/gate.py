@@ -6,13 +6,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal.analysis.labels_needed import count_more
-from judgecal.analysis.results import Certainty, Check, Drift, Need
-from judgecal.core.bars import Bar
+from judgecal.analysis.results import Check, Drift, Need
+from judgecal.core.bars import Bar, Certainty
 from judgecal.core.text import count
-from judgecal.measures.probes.testing import Finding
+from judgecal.measures.metrics import METRICS, is_on_agreement, main_kappa
+from judgecal.measures.probes import PROBES
+from judgecal.measures.probes.definition import Finding
+from judgecal.measures.requirements import first_unmet
 from judgecal.measures.sample import Sample
 from judgecal.measures.values import Metric
-from judgecal.spec.gates import PROBES, is_on_agreement
 from judgecal.stats.distributions import distinct
 
 FEWEST_ITEMS = 20
@@ -20,7 +22,12 @@ FEWEST_OF_EACH = 5
 LEAST_KAPPA = (
     0.5  # halfway from chance to full agreement; for a gate with no bar on agreement
 )
-_WORST_FIRST = ("clearly", "uncertain", "provisional", "confirmed")
+_WORST_FIRST = (
+    Certainty.CLEARLY,
+    Certainty.UNCERTAIN,
+    Certainty.PROVISIONAL,
+    Certainty.CONFIRMED,
+)
 _ONE_SIDED = ("self_preference", "rewording")
 _BY_LABEL = (
     "length",
@@ -50,7 +57,10 @@ def _too_few(sample: Sample, least: int, what: str) -> Iterator[Minimum]:
 def _least_kappa(sample: Sample) -> float:
     """With copies or without them."""
     return min(
-        part.metric(sample.main_kappa, interval=False).value or 0
+        METRICS[main_kappa(sample.criterion.scale).statistic]
+        .measure(part, interval=False)
+        .value
+        or 0
         for part in {sample, sample.once}
     )
 
@@ -64,7 +74,10 @@ def unmet_minimums(sample: Sample) -> list[Minimum]:
         unmet += _too_few(sample.where(~passes), FEWEST_OF_EACH, "failing item")
     if _least_kappa(sample) <= 0:
         unmet.append(
-            Minimum(Need.AGREEMENT, f"a {sample.main_kappa.replace('_', ' ')} above 0")
+            Minimum(
+                Need.AGREEMENT,
+                f"a {main_kappa(sample.criterion.scale).statistic.replace('_', ' ')} above 0",
+            )
         )
     return unmet
 
@@ -74,7 +87,7 @@ def unguarded_agreement(sample: Sample, bars: Sequence[Bar]) -> Iterator[Minimum
     if any(map(is_on_agreement, bars)):
         return
     if _least_kappa(sample) < LEAST_KAPPA:
-        name = sample.main_kappa.replace("_", " ")
+        name = main_kappa(sample.criterion.scale).statistic.replace("_", " ")
         text = (
             f"a {name} of at least {LEAST_KAPPA:.2f}, since the gate has no bar on"
             " agreement"
@@ -94,9 +107,9 @@ def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:
         and clears(measured.value)
         and (all(ends) or not bar.confirmed)
     )
-    certainty: Certainty = "confirmed" if all(ends) else "provisional"
+    certainty: Certainty = Certainty.CONFIRMED if all(ends) else Certainty.PROVISIONAL
     if not met:
-        certainty = "clearly" if ends and not any(ends) else "uncertain"
+        certainty = Certainty.CLEARLY if ends and not any(ends) else Certainty.UNCERTAIN
     return Check(
         metric=bar.metric,
         threshold=bar.threshold,
@@ -115,8 +128,8 @@ def _measure(
 ) -> Check:
     # A lost verdict can make errors look less bunched in cases, which would narrow the interval.
     lost = sample.lost if bar.metric == "unstable" else sample.lost & ~sample.answered
-    measured = sample.metric(
-        bar.metric,
+    measured = METRICS[bar.metric].measure(
+        sample,
         interval=intervals or bar.confirmed,
         whole_cases=bar.confirmed and bool(lost.any()),
     )
@@ -153,7 +166,9 @@ def _metric_checks(
                 for at in distinct(scope.human)
             ]
         for only, part in parts:
-            if bar.written or sample.can_measure(bar.metric):
+            if bar.written or not first_unmet(
+                METRICS[bar.metric].requirements, sample.setup
+            ):
                 yield _less_favourable(bar, part, only, intervals=intervals)
 
 
@@ -161,7 +176,7 @@ def confirms(sample: Sample, bars: Sequence[Bar]) -> bool:
     """Whether the whole interval of each metric clears its bar."""
     checks = (check for check, _ in _metric_checks(sample, bars, intervals=True))
     return not unmet_minimums(sample) and all(
-        check.certainty == "confirmed" for check in checks
+        check.certainty == Certainty.CONFIRMED for check in checks
     )
 
 
@@ -176,9 +191,13 @@ def _undetected(
     bar: Bar, measured: Metric, *, detected: bool, doubtful: bool = False
 ) -> Check:
     certainty: Certainty = (
-        "clearly" if detected else "uncertain" if doubtful else "confirmed"
+        Certainty.CLEARLY
+        if detected
+        else Certainty.UNCERTAIN
+        if doubtful
+        else Certainty.CONFIRMED
     )
-    met = certainty == "confirmed"
+    met = certainty == Certainty.CONFIRMED
     return Check(
         bar.metric,
         None,
@@ -246,7 +265,7 @@ def apply_gate(
 ) -> list[Check]:
     """A check for each bar. `advise` also counts the labels that would settle each open one."""
     scoped = list(_metric_checks(sample, bars, intervals=True))
-    if advise and all(check.certainty != "clearly" for check, _ in scoped):
+    if advise and all(check.certainty != Certainty.CLEARLY for check, _ in scoped):
         count_more(scoped)
     return [*(check for check, _ in scoped), *_other_checks(bars, findings, drift)]
 
@@ -272,5 +291,12 @@ def overall(
 ) -> tuple[bool, Certainty]:
     certainties = {check.certainty for check in checks if not check.sets_baseline}
     if unmet or not all(check.met for check in checks):
-        return False, "clearly" if "clearly" in certainties else "uncertain"
-    return True, "confirmed" if certainties == {"confirmed"} else "provisional"
+        return (
+            False,
+            Certainty.CLEARLY
+            if Certainty.CLEARLY in certainties
+            else Certainty.UNCERTAIN,
+        )
+    return True, Certainty.CONFIRMED if certainties == {
+        Certainty.CONFIRMED
+    } else Certainty.PROVISIONAL

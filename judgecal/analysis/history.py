@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
-from judgecal.core import clock
 from judgecal.core.labels import Criterion
-from judgecal.store.history_log import Line, decoded
 
 WORN_OUT = 10  # looks at a holdout; by then a useless change has a 40% chance of having passed for a gain
 
@@ -38,12 +36,9 @@ def _findings(moment: Moment) -> tuple[object, ...]:
 
 
 class History:
-    def __init__(self, lines: Sequence[Line] = ()) -> None:
-        self.calibrations = [
-            PastRun(line.candidate, decoded(line.records, list[Record]))
-            for line in lines
-        ]
-        self.at = clock.now()
+    def __init__(self, calibrations: Sequence[PastRun] = (), *, at: str = "") -> None:
+        self.calibrations = list(calibrations)
+        self.at = at  # the time of this run
 
     @property
     def records(self) -> list[Record]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from judgecal.analysis.results import About, Calls, Result
+from judgecal.analysis.results import About, Calls, Outcome, Result
 
 
 class DraftScore(NamedTuple):
@@ -41,7 +41,7 @@ class Improvement(Struct):
         )
         return bool(
             own
-            and own.outcome != "overfit"
+            and own.outcome != Outcome.OVERFIT
             and own.change.fixed > own.change.broke
             and not harmed
         )

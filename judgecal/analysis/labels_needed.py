@@ -6,15 +6,20 @@ from typing import cast
 import numpy as np
 
 from judgecal.analysis.results import Check
+from judgecal.core.bars import Certainty
+from judgecal.measures import confusion
+from judgecal.measures.metric_kinds import Coefficient, Rate
+from judgecal.measures.metrics import METRICS
 from judgecal.measures.sample import Sample
-from judgecal.spec.gates import COEFFICIENTS
+
+COEFFICIENTS = [n for n, m in METRICS.items() if isinstance(m, Coefficient)]
 from judgecal.stats import kappa, rates
 
 
 def _for_rate(
     check: Check, sample: Sample, threshold: float
 ) -> tuple[int | None, int | None]:
-    hits, counted = sample.hits(check.metric)
+    counted, hits = cast(Rate, METRICS[check.metric]).tally(sample)
     effect = counted.design_effect(hits)
     good, bar = (hits, threshold) if check.at_least else (~hits, 1 - threshold)
     return rates.more_needed(int(good.sum()) / effect, len(good) / effect, bar)
@@ -25,7 +30,7 @@ def _for_coefficient(
 ) -> int | None:
     """The fails that another bar asks for come first; the rest go to whichever label is rarest."""
     statistic = cast(kappa.Statistic, check.metric)
-    counts = sample.decided.effective_table(statistic)
+    counts = confusion.effective_matrix(sample.decided, statistic)
     totals = counts.sum(1).tolist()
     used = np.flatnonzero(totals)
     fails = used[~sample.passes(used)]
@@ -36,7 +41,7 @@ def _for_coefficient(
         totals[added[-1]] += 1
 
     def enough(more: int) -> bool:
-        grown = counts + np.diag(np.bincount(added[:more], minlength=sample.k))
+        grown = counts + np.diag(np.bincount(added[:more], minlength=sample.scale_size))
         return kappa.bound(grown, statistic, upper=False) >= threshold
 
     return rates.fewest(enough)
@@ -49,7 +54,7 @@ def count_more(scoped: Sequence[tuple[Check, Sample]]) -> None:
         scoped, key=lambda pair: pair[0].metric in COEFFICIENTS
     ):
         if (
-            check.certainty == "confirmed"
+            check.certainty == Certainty.CONFIRMED
             or check.measured.value is None
             or check.threshold is None
         ):

@@ -11,6 +11,7 @@ from judgecal.core.bars import Bar
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 from judgecal.core.vote import vote
+from judgecal.measures.metrics import METRICS, main_kappa
 from judgecal.measures.sample import NONE, Sample, codes
 from judgecal.measures.values import Metric
 from judgecal.stats import kappa, raters
@@ -74,7 +75,9 @@ def _pairs(
     for one, two in couples:
         both = replace(everything, human=ratings[:, one], judge=ratings[:, two])
         if len(both := both.where(both.answered & (both.human != NONE))):
-            metrics = {name: both.metric(name, interval=interval) for name in names}
+            metrics = {
+                name: METRICS[name].measure(both, interval=interval) for name in names
+            }
             yield Pair((people[one], people[two]), len(both), metrics)
 
 
@@ -151,11 +154,15 @@ def ceiling(sample: Sample) -> Ceiling | None:
     )
     return Ceiling(
         len(sample),
-        _mean_kappa(list(combinations(ratings.T, 2)), sample.k, sample.main_kappa),
+        _mean_kappa(
+            list(combinations(ratings.T, 2)),
+            sample.scale_size,
+            main_kappa(sample.criterion.scale).statistic,
+        ),
         _mean_kappa(
             [(person, sample.judge) for person in ratings.T],
-            sample.k,
-            sample.main_kappa,
+            sample.scale_size,
+            main_kappa(sample.criterion.scale).statistic,
         ),
         AltTest(_EPSILON, test.winning_rate, test.advantage, test.winning_rate >= 0.5)
         if test

@@ -5,11 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from judgecal.core.grades import Usage
+from judgecal.core.bars import Certainty, clears
+from judgecal.core.buckets import Bucket
+from judgecal.core.grades import JudgeKind, Wording
 from judgecal.core.items import Rows
+from judgecal.core.usage import Usage
+from judgecal.measures.metrics import main_kappa_in
 from judgecal.measures.values import Cell, Figures, Metric, Probe
-
-Certainty = Literal["confirmed", "provisional", "uncertain", "clearly"]
 
 
 class Doubt(StrEnum):
@@ -29,6 +31,24 @@ class Need(StrEnum):
     AGREEMENT = "agreement"
     ONE_MODEL = "one model"
     FAIR_TEST = "a fair test"
+
+
+class Outcome(StrEnum):
+    """How a judge compares with another."""
+
+    BETTER = "better"
+    WORSE = "worse"
+    REAL_GAIN = "real gain"
+    OVERFIT = "overfit"
+    NEITHER_IMPROVED = "neither improved"
+    CANNOT_TELL = "cannot tell"
+
+
+class BucketSource(StrEnum):
+    """Whether the data suggested a disagreement's bucket, or a person chose it."""
+
+    DATA = "data"
+    PERSON = "person"
 
 
 class Check(Struct):
@@ -54,6 +74,13 @@ class Check(Struct):
         False  # a bar on drift, while there is nothing but the baseline to test
     )
 
+    @property
+    def value_clears(self) -> bool:
+        """Whether the measured value clears the threshold, whatever its interval."""
+        if self.threshold is None:
+            return False
+        return clears(self.measured.value, self.threshold, at_least=self.at_least)
+
 
 class Entry(Struct, omit_defaults=True, gc=False):
     """One item outside the holdout. `judge` is null when there is no verdict, and `reason` then says why."""
@@ -65,8 +92,8 @@ class Entry(Struct, omit_defaults=True, gc=False):
     trials: list[str | None]
     place: str | None = None  # the file and row of an item that has no id of its own
     text: dict[str, str] | None = None  # the graded fields, in lists meant for reading
-    bucket: str | None = None
-    bucket_by: Literal["data", "person"] | None = None
+    bucket: Bucket | None = None
+    bucket_by: BucketSource | None = None
     note: str | None = None
 
 
@@ -157,20 +184,11 @@ class Comparison(Struct):
     """This judge against the one before it; a jury against its best member."""
 
     against: str
-    outcome: Literal[
-        "better", "worse", "real gain", "overfit", "neither improved", "cannot tell"
-    ]
+    outcome: Outcome
     change: Change  # on the holdout, if there is one
     dev: Change | None
     fixed: list[str]
     broke: list[str]
-
-
-class Wording(Struct):
-    """A prompt, with each field's name in place of its text."""
-
-    system: str
-    user: str
 
 
 class Result(Struct, kw_only=True):
@@ -178,7 +196,7 @@ class Result(Struct, kw_only=True):
 
     judge: str
     criterion: str
-    kind: Literal["model", "verdicts", "jury"]
+    kind: JudgeKind
     model: str | None
     trials: int
     ready: bool
@@ -215,7 +233,7 @@ class Result(Struct, kw_only=True):
     @property
     def main_kappa(self) -> str:
         """The name of the kappa that counts: the weighted one on a range."""
-        return "weighted_kappa" if "weighted_kappa" in self.metrics else "kappa"
+        return main_kappa_in(self.metrics).name
 
 
 class Pair(Struct):

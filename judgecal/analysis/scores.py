@@ -1,20 +1,30 @@
 """What a judge's verdicts on unlabelled answers say, given how it did on labelled ones."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
 from judgecal.analysis.calibration import Calibrated
-from judgecal.analysis.results import Calls, Certainty, Check
+from judgecal.analysis.results import Calls, Check
 from judgecal.analysis.segments import BLANK, slices
-from judgecal.core.grades import PLAIN, Grades, Usage
+from judgecal.core.bars import Certainty
+from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.labels import fold
 from judgecal.core.spec import Spec
-from judgecal.measures.sample import Sample, rate
+from judgecal.core.usage import Usage
+from judgecal.measures.sample import Sample
 from judgecal.measures.values import Interval, Metric
 from judgecal.stats import correction, rates
+
+
+class Method(StrEnum):
+    """What the correction assumes about the labelled items."""
+
+    ANY_SAMPLE = "any sample"
+    RANDOM_SAMPLE = "random sample"
 
 
 class PassRate(Struct):
@@ -86,7 +96,7 @@ class Scores(Struct, kw_only=True):
     passed: bool  # the exit code is 0
     untrusted: list[str] = []  # why it is not ready
     unfinished: str | None = None
-    method: Literal["any sample", "random sample"] = "any sample"
+    method: Method = Method.ANY_SAMPLE
     calls: Calls
     pass_rate: PassRate | None = None
     calibration: Calibration | None = None
@@ -145,7 +155,7 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
 def _distribution(answers: Sample) -> dict[str, Metric]:
     answers = answers.where(answers.answered)
     return {
-        label: rate(answers.judge == at, answers)
+        label: answers.rate(answers.judge == at)
         for at, label in enumerate(answers.criterion.scale.labels)
     }
 
@@ -198,12 +208,18 @@ def _segments(
 
 def _release(found: PassRate, bar: float) -> Release:
     if found.at_worst is None or found.interval is None:
-        return Release(bar, False, "uncertain")
+        return Release(bar, False, Certainty.UNCERTAIN)
     if round(found.at_worst, 12) >= bar:
         return Release(
-            bar, True, "confirmed" if found.interval[0] >= bar else "provisional"
+            bar,
+            True,
+            Certainty.CONFIRMED if found.interval[0] >= bar else Certainty.PROVISIONAL,
         )
-    return Release(bar, False, "clearly" if found.interval[1] < bar else "uncertain")
+    return Release(
+        bar,
+        False,
+        Certainty.CLEARLY if found.interval[1] < bar else Certainty.UNCERTAIN,
+    )
 
 
 def calibration_of(calibrated: Calibrated, at: str) -> Calibration:
@@ -219,7 +235,7 @@ def score(
     calibrated: Calibrated,
     at: str,
     random_sample: bool,
-    bar: float | None,
+    min_pass_rate: float | None,
 ) -> Score:
     criterion = grades.criterion
     answers = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
@@ -237,7 +253,9 @@ def score(
         distribution=_distribution(answers),
         win_rate=_win_rate(answers) if criterion.scale.pairwise else None,
         segments=_segments(answers, calibrated, spec.segments),
-        release=_release(corrected, bar) if corrected and bar is not None else None,
+        release=_release(corrected, min_pass_rate)
+        if corrected and min_pass_rate is not None
+        else None,
         calibration=calibration_of(calibrated, at),
         usage=grades.usage,
     )

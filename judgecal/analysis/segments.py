@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from judgecal.analysis.results import Segment
+from judgecal.measures.metrics import METRICS
+from judgecal.measures.overview import reported_metrics
 from judgecal.measures.sample import Sample
 from judgecal.stats.clusters import strata_by_case
 from judgecal.stats.distributions import Bools
@@ -12,14 +14,12 @@ from judgecal.stats.significance import holm, stratified_test
 
 BLANK = "(blank)"
 _HELD = "(only in the holdout)"
-_SHOWN = (
-    "agreement",
-    "fails_caught",
-    "passes_kept",
-    "within_one",
-    "order_flips",
-    "coverage",
-)
+
+
+def _spelling(sample: Sample, field: str) -> str:
+    """How a field is written on items that share its value."""
+    texts = {item.fields.get(field, "") for item in sample.items}
+    return min(" ".join(text.split()) for text in texts)
 
 
 def slices(sample: Sample, field: str) -> Iterator[tuple[str, Bools]]:
@@ -27,7 +27,7 @@ def slices(sample: Sample, field: str) -> Iterator[tuple[str, Bools]]:
     numbers, values = sample.values(field)
     for _, number in sorted(values.items()):
         if (inside := numbers == number).any():
-            yield sample.where(inside).spelling(field) or BLANK, inside
+            yield _spelling(sample.where(inside), field) or BLANK, inside
 
 
 def _nameable(sample: Sample, field: str) -> list[tuple[str, Bools]]:
@@ -59,11 +59,7 @@ def _test(sample: Sample, inside: Bools) -> float:
 
 def by_segment(sample: Sample, fields: Sequence[str]) -> list[Segment]:
     segments = []
-    names = [
-        name
-        for name in sample.metric_names
-        if name in (*_SHOWN, "kappa", sample.main_kappa)
-    ]
+    names = [m.name for m in reported_metrics(sample) if m.in_segments]
     for field in fields:
         for value, inside in _nameable(sample, field):
             part = sample.where(inside)
@@ -73,7 +69,7 @@ def by_segment(sample: Sample, fields: Sequence[str]) -> list[Segment]:
                     field,
                     value,
                     len(part),
-                    {name: part.metric(name) for name in names},
+                    {name: METRICS[name].measure(part) for name in names},
                     p=p,
                 )
             )

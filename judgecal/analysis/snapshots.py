@@ -8,17 +8,8 @@ from msgspec import Struct
 
 from judgecal.analysis.results import Moment
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.judge import (
-    ColumnJudge,
-    Judge,
-    model_judges,
-    verdict_columns,
-    voters,
-)
-from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
 from judgecal.core.text import fingerprint, listing
-from judgecal.judges.prompts.prompter import Prompter
 from judgecal.measures.sample import NONE, Sample
 
 NO_LABEL = "-"
@@ -123,39 +114,23 @@ def _trials(grades: Grades, sample: Sample) -> dict[str, Trials]:
     return trials
 
 
-def _columns_mark(judge: Judge, criterion: Criterion, model: str) -> str:
-    if model_judges(judge):
+def _columns_mark(grades: Grades, model: str) -> str:
+    if grades.judge.models:
         return ""
-    return fingerprint(
-        model, str(len(criterion.scale.labels)), *verdict_columns(judge, criterion)
-    )
-
-
-def _identity(spec: Spec, judge: Judge, criterion: Criterion) -> tuple[str, str]:
-    models, prompts = [], [criterion.names[-1], *criterion.scale.labels]
-    for voter in voters(judge):
-        if isinstance(voter, ColumnJudge):
-            models.append(voter.made_by)
-            prompts += [
-                *voter.columns[criterion.name].verdicts,
-                *voter.columns[criterion.name].swapped,
-            ]
-        else:
-            model = voter.model
-            models += map(
-                str,
-                (model.name, model.api, model.server, model.effort, model.max_tokens),
-            )
-            prompts += Prompter(voter, criterion, spec.unsure).identity()
-    return fingerprint(*models), fingerprint(*prompts)
+    size = str(len(grades.criterion.scale.labels))
+    return fingerprint(model, size, *grades.judge.verdict_columns)
 
 
 class Snapshot:
     def __init__(self, spec: Spec, grades: Grades, sample: Sample) -> None:
         self.grades, self.trials = grades, _trials(grades, sample)
-        self.asks_a_model = bool(model_judges(grades.judge))
+        self.asks_a_model = bool(grades.judge.models)
         self.has_text = bool(spec.layout.texts)
-        model, prompt = _identity(spec, grades.judge, grades.criterion)
+        criterion = grades.criterion
+        model = fingerprint(*grades.identity.model)
+        prompt = fingerprint(
+            criterion.names[-1], *criterion.scale.labels, *grades.identity.prompt
+        )
         bars = [
             f"{b.metric} {b.threshold} {b.only} {b.confirmed}"
             for b in spec.gates[grades.criterion.name]
@@ -185,7 +160,7 @@ class Snapshot:
                 ),
             ),
             passing=fingerprint(*sorted(grades.criterion.passing)),
-            columns=_columns_mark(grades.judge, grades.criterion, model),
+            columns=_columns_mark(grades, model),
         )
 
     def as_record(self, summary: Moment, *, holdout: bool) -> Record:

@@ -8,7 +8,7 @@ import numpy as np
 from judgecal.analysis.results import Tradeoff
 from judgecal.core.labels import UNSURE
 from judgecal.core.ratings import Verdict
-from judgecal.measures.sample import Sample, codes, rate
+from judgecal.measures.sample import Sample, codes
 
 
 def _leader(votes: Sequence[str | None]) -> tuple[str | None, int]:
@@ -29,8 +29,8 @@ def tradeoff(sample: Sample, verdicts: Sequence[Verdict]) -> list[Tradeoff]:
         Tradeoff(
             needed,
             total,
-            rate(decided, sample),
-            rate(right[decided], sample.where(decided)),
+            sample.rate(decided),
+            sample.where(decided).rate(right[decided]),
         )
         for needed, decided in steps
     ]

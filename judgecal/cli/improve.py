@@ -27,10 +27,10 @@ def command(spec: Path, apply: bool, criterion: str | None, **options: Any) -> N
     """
     from judgecal.report import improve_summary, sentences
     from judgecal.workflows.improve.amend import add_judge
-    from judgecal.workflows.improve.search import run
+    from judgecal.workflows.improve.search import improve
 
     given = job(spec, **options)
-    found = run(given, criterion)
+    found = improve(given, criterion)
     say(
         f"{improve_summary.render(found, width())}\n\n"
         f"{sentences.calls_made(found.calls) or ''}"

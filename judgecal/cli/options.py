@@ -164,7 +164,7 @@ def job(
     trials: int | None = None,
     **options: Any,
 ) -> "Job":
-    from judgecal.llm.caller import Options
+    from judgecal.llm.options import Options
     from judgecal.spec.load import Overrides
     from judgecal.workflows.job import Job
 

@@ -28,10 +28,10 @@ def command(spec: Path, new_baseline: bool, keep_labels: bool, **options: Any) -
     """
     from judgecal.core.paths import shown
     from judgecal.report import sentences, terminal
-    from judgecal.workflows.calibrate import run
+    from judgecal.workflows.calibrate import calibrate
 
     given = job(spec, **options)
-    report = run(given, new_baseline=new_baseline, keep_labels=keep_labels)
+    report = calibrate(given, new_baseline=new_baseline, keep_labels=keep_labels)
     say(terminal.render(report, width()) + "\n")
     if calls := sentences.calls(report):
         say(terminal.paragraph(calls, width()))

@@ -52,10 +52,10 @@ def command(spec: Path, **options: Any) -> None:
     from judgecal.core.text import listing
     from judgecal.report import score_summary as wording
     from judgecal.report import sentences
-    from judgecal.workflows.score import Request, run
+    from judgecal.workflows.score import ScoreRequest, score_answers
 
-    request = Request(**{name: options.pop(name) for name in Request._fields})
-    scores, files = run(job(spec, **options), request)
+    request = ScoreRequest(**{name: options.pop(name) for name in ScoreRequest._fields})
+    scores, _, files = score_answers(job(spec, **options), request)
     say(wording.for_terminal(scores, width()) + "\n")
     if calls := sentences.calls_made(scores.calls):
         say(calls)

@@ -9,7 +9,8 @@ from judgecal.core.labels import ANSWER_FIELDS, Criterion
 from judgecal.core.vote import consensus
 
 BY_ROW = "row-"  # starts the fingerprint of an item that has neither text nor an id
-GRADED_FIELDS = ("question", "context", *ANSWER_FIELDS)  # what a label is about
+ASKED_FIELDS = ("question", "context")
+GRADED_FIELDS = (*ASKED_FIELDS, *ANSWER_FIELDS)  # what a label is about
 
 
 class Review(Struct, frozen=True):
@@ -17,33 +18,31 @@ class Review(Struct, frozen=True):
 
     bucket: str
     note: str = ""
-    label: str | None = None  # with "my label was wrong": the label it should have had
+    label: str | None = None  # if the label was wrong, the one it should have had
 
 
 class Item(Struct, frozen=True, eq=False, gc=False):
+    """One answer to grade."""
+
     id: str
-    case: str  # items of one case are not independent; an item without one is a case of its own
+    case: str  # items of one case are not independent; by default each is its own
     fields: Mapping[str, str]  # never a person's label
     labels: Mapping[str, Mapping[str, str]]  # criterion -> person -> label
     fingerprint: str  # of the graded text
     place: Place
     holdout: bool = False
-    picked: bool = (
-        False  # labelled because the judge wavered on it, so it would skew any figure
-    )
+    picked: bool = False  # labelled because the judge wavered, which would skew figures
     reviews: Mapping[str, Review] | None = None  # by criterion
     earlier: tuple[str, ...] = ()  # its fingerprints from when other columns made them
     side_key: str = ""  # what was hashed to choose its side
     checksums: str = ""  # four characters for each of its texts, if it has several
     copy_of: str | None = None  # the id of the item that holds the same answer
-    repeat: bool = False  # a copy with the same cells and labels as another, so no figure counts it
-    outdated: frozenset[str] = (
-        frozenset()
-    )  # columns whose verdicts are an earlier judge's
+    repeat: bool = False  # a copy with the same cells and labels; no figure counts it
+    outdated: frozenset[str] = frozenset()  # columns with an earlier judge's verdicts
 
     @property
     def original(self) -> str:
-        """The same for all copies of one answer."""
+        """The id that all copies of one answer share."""
         return self.copy_of or self.id
 
     @property
@@ -52,37 +51,39 @@ class Item(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def first_fingerprint(self) -> str:
-        """The one that adding or renaming a column has not changed."""
-        return self.earlier[-1] if self.earlier else self.fingerprint
+        """The fingerprint that adding or renaming a column has not changed."""
+        if self.earlier:
+            return self.earlier[-1]
+        return self.fingerprint
 
     def had(self, fingerprint: str) -> bool:
-        """Whether a stored fingerprint is of this item's text. An item without an id is named after one."""
-        return (
-            fingerprint == self.fingerprint
-            or fingerprint in self.earlier
-            or fingerprint == self.id
-        )
+        """Whether a stored fingerprint is of this item's text."""
+        if fingerprint == self.fingerprint or fingerprint in self.earlier:
+            return True
+        return fingerprint == self.id  # an item without an id is named after one
+
+    def review(self, criterion: Criterion) -> Review | None:
+        if not self.reviews:
+            return None
+        return self.reviews.get(criterion.name)
 
     def human(self, criterion: Criterion) -> str | None:
-        """What people say, taken together."""
-        if (
-            self.reviews
-            and (review := self.reviews.get(criterion.name))
-            and review.label
-        ):
-            return review.label
+        """The label that people give, with any correction from review."""
+        if self.reviews:
+            review = self.review(criterion)
+            if review and review.label:
+                return review.label
         return self.blind(criterion)
 
     def blind(self, criterion: Criterion) -> str | None:
-        """What people said before they saw the judge's verdict."""
+        """The label that people gave before they saw the judge's verdict."""
         labels = self.labels.get(criterion.name)
         if not labels:
             return None
-        return (
-            consensus(labels, criterion)
-            if len(labels) > 1
-            else next(iter(labels.values()))
-        )
+        if len(labels) > 1:
+            return consensus(labels, criterion)
+        (label,) = labels.values()
+        return label
 
 
 class Rows(Struct, frozen=True):
@@ -94,15 +95,13 @@ class Rows(Struct, frozen=True):
 
 
 class Layout(Struct, frozen=True):
-    """How to read a row as an item; the same for the spec's files and for new answers."""
+    """How to read a row as an item, in the spec's files and in files of new answers."""
 
     columns: Mapping[str, str] = {}  # judgecal's name -> the file's
     cases: Mapping[str, Mapping[str, str]] | None = None
     people: Mapping[str, Mapping[str, str]] = {}  # criterion -> person -> field
     hidden: frozenset[str] = frozenset()  # fields that hold a person's label
-    verdicts: frozenset[str] = (
-        frozenset()
-    )  # fields that hold a judge's verdict or reason
+    verdicts: frozenset[str] = frozenset()  # fields with a judge's verdict or reason
     holdout: float | None = None
     has_split: bool = False  # a `split` column chooses the sides
     texts: tuple[str, ...] = ()  # the fields that a label is about
@@ -112,13 +111,13 @@ class Layout(Struct, frozen=True):
 
     @property
     def shared_fields(self) -> list[str]:
-        """Those that `cases` give to their items."""
-        return list(
-            dict.fromkeys(
-                name for fields in (self.cases or {}).values() for name in fields
-            )
-        )
+        """The fields that `cases` give to their items."""
+        names: list[str] = []
+        for fields in (self.cases or {}).values():
+            names.extend(fields)
+        return list(dict.fromkeys(names))
 
     def with_sources(self, *names: str) -> set[str]:
         """These fields, and the columns of the file that they are other names for."""
-        return {*names, *(self.columns[name] for name in names if name in self.columns)}
+        sources = [self.columns[name] for name in names if name in self.columns]
+        return {*names, *sources}

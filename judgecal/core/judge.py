@@ -1,81 +1,60 @@
-"""What every kind of judge offers."""
+"""The protocol that every kind of judge follows. The kinds are in `judges`."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
-from msgspec import Struct
-
-from judgecal.core.errors import Place
+from judgecal.core.calls import Question, Reply
+from judgecal.core.errors import Problems
+from judgecal.core.grades import Grades, JudgeFacts
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
-from judgecal.core.models import Model
 
 
-class ModelJudge(Struct, frozen=True, eq=False):
-    name: str
-    model: Model
-    places: Mapping[str, Place]  # where each setting stands; "" is the judge itself
-    prompt: str | None = None  # None: the built-in prompt
-    system: str | None = None
-    notes: str = ""
-    examples: tuple[Item, ...] = ()
-    shows: tuple[
-        str, ...
-    ] = ()  # the fields that its own templates use, or that `show` adds
-    one_word: bool = False
-    several_criteria: bool = False
+class Assignment(NamedTuple):
+    """What a judge is to grade."""
 
-    def place(self, setting: str) -> Place:
-        return self.places.get(setting, self.places[""])
+    criterion: Criterion
+    items: Sequence[Item]
+    probes: Mapping[str, str | None]  # name -> the author's own text for it
+    unsure: bool  # the judge may abstain
 
 
-class Columns(NamedTuple):
-    """The fields that hold one criterion's verdicts: one for each trial."""
+class Evidence(NamedTuple):
+    """What a judge may draw on, once its questions have been answered."""
 
-    verdicts: tuple[str, ...]
-    swapped: tuple[str, ...] = ()
-    reasons: tuple[str, ...] = ()
+    replies: Callable[[Question], Sequence[Reply]]  # one for each trial
+    round: int = 0
+    members: Sequence[Grades] = ()
+
+
+class Task(ABC):
+    """One judge at work on one assignment."""
+
+    def questions(self) -> Sequence[Question]:
+        """What a model must be asked before there can be grades."""
+        return ()
+
+    def is_settled(self, replies: Sequence[Reply]) -> bool:
+        """Whether no further trial of a question could change its verdict."""
+        return True
+
+    @abstractmethod
+    def grades(self, evidence: Evidence) -> Grades:
+        """A verdict on each item."""
+
+
+class Judge(Protocol):
+    """Something that gives items labels: a model, a column of verdicts or a jury."""
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        return self.verdicts + self.swapped
+    def name(self) -> str: ...
 
+    @property
+    def members(self) -> Sequence["Judge"]:
+        """The judges whose grades it needs. They are graded first."""
 
-class ColumnJudge(Struct, frozen=True, eq=False):
-    """Verdicts made elsewhere."""
+    def facts(self, criterion: Criterion) -> JudgeFacts: ...
 
-    name: str
-    columns: Mapping[str, Columns]  # by criterion
-    made_by: str = ""  # the model, when the spec says
-
-
-class Jury(Struct, frozen=True, eq=False):
-    name: str
-    members: tuple[ModelJudge | ColumnJudge, ...]
-
-
-Judge = ModelJudge | ColumnJudge | Jury
-
-
-def voters(judge: Judge) -> tuple[ModelJudge | ColumnJudge, ...]:
-    return judge.members if isinstance(judge, Jury) else (judge,)
-
-
-def model_judges(judge: Judge) -> list[ModelJudge]:
-    return [voter for voter in voters(judge) if isinstance(voter, ModelJudge)]
-
-
-def verdict_columns(judge: Judge, criterion: Criterion) -> list[str]:
-    column_judges = (voter for voter in voters(judge) if isinstance(voter, ColumnJudge))
-    return [
-        name for voter in column_judges for name in voter.columns[criterion.name].labels
-    ]
-
-
-def trials_of(judge: Judge, criterion: Criterion, trials: int) -> int:
-    return max(
-        trials
-        if isinstance(voter, ModelJudge)
-        else len(voter.columns[criterion.name].verdicts)
-        for voter in voters(judge)
-    )
+    def task(self, assignment: Assignment, problems: Problems) -> Task:
+        """Get ready to grade. An item that it cannot take is noted in `problems`."""

@@ -13,13 +13,12 @@ class Seen(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     holdout: bool = False
     labels: dict[str, str] = {}  # by column of the user's file
     key: str = ""  # what was hashed to choose its side, if not its id
-    given_for: dict[
-        str, str
-    ] = {}  # by column: the fingerprint of a text that has since been replaced
+    # By column, the fingerprint of the text that a stale label was given for.
+    given_for: dict[str, str] = {}
 
 
 class Format1Naming(Struct, frozen=True):
-    """The columns by which format 1 knew an item, which depended on the judges of the day."""
+    """The columns by which format 1 knew an item. They depended on the judges."""
 
     usual: tuple[str, ...]  # of question, context and answer, those that the file had
     shown: tuple[str, ...]  # by the first prompt
@@ -27,7 +26,7 @@ class Format1Naming(Struct, frozen=True):
 
 
 class Memory(Struct, frozen=True):
-    """What a later run must know of today's items."""
+    """The items of one run, as the history keeps them."""
 
     columns: tuple[str, ...] = ()  # that make a fingerprint
     items: dict[str, Seen] = {}  # by id

@@ -15,7 +15,7 @@ class Price(Struct, frozen=True):
 
 
 class Model(Struct, frozen=True):
-    """A model, and how it is asked."""
+    """A model, and the settings that it is asked with."""
 
     name: str
     api: str = "anthropic"
@@ -26,6 +26,7 @@ class Model(Struct, frozen=True):
 
 
 def is_loopback(server: str | None) -> bool:
+    """Whether an address is on this computer."""
     try:
         host = urlsplit(server or "").hostname or ""
         return host == "localhost" or ip_address(host).is_loopback

@@ -1,4 +1,4 @@
-"""What a judge says: one trial, and all trials together."""
+"""What a judge says about an item: in one trial, and in all its trials together."""
 
 from msgspec import Struct
 
@@ -11,14 +11,12 @@ class Rating(Struct, frozen=True, gc=False):
 
 
 class Verdict(Struct, frozen=True, gc=False):
-    """What a judge says about an item, all trials together."""
+    """All the trials of one item, and the label that they amount to."""
 
     label: str | None
     reason: str  # the majority's, or why there is no label
-    orders: tuple[
-        tuple[Rating, ...], ...
-    ]  # trials for each order shown; only a pair has two
-    by_order: tuple[str | None, ...]
+    orders: tuple[tuple[Rating, ...], ...]  # the trials of each order; a pair has two
+    by_order: tuple[str | None, ...]  # the label of each order
     lost: bool = False  # a trial brought no label
     wavered: bool = False  # trials gave different labels
     abstained: bool = False
@@ -26,12 +24,18 @@ class Verdict(Struct, frozen=True, gc=False):
     @property
     def ratings(self) -> list[Rating]:
         """Every trial, one order after the other."""
-        return [rating for order in self.orders for rating in order]
+        ratings: list[Rating] = []
+        for order in self.orders:
+            ratings += order
+        return ratings
+
+    @property
+    def trials(self) -> int:
+        """How many trials each order has."""
+        return len(self.orders[0])
 
     @property
     def unstable(self) -> bool:
-        return (
-            not self.abstained
-            and len(self.orders[0]) > 1
-            and (self.lost or self.wavered)
-        )
+        if self.abstained or not (self.lost or self.wavered):
+            return False
+        return self.trials > 1

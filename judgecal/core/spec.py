@@ -7,21 +7,20 @@ from msgspec import Struct, field
 
 from judgecal.core.bars import Bar
 from judgecal.core.items import Item, Layout, Rows
-from judgecal.core.judge import (
-    Judge,
-    model_judges,
-    verdict_columns,
-)
+from judgecal.core.judge import Judge
 from judgecal.core.labels import Criterion
 from judgecal.core.memory import Memory
+from judgecal.core.models import Model
 
 
-class Spec(Struct, frozen=True, eq=False):
+class Spec(Struct, frozen=True, eq=False, kw_only=True):
+    """What to measure, on which items, with which judges, and how good they must be."""
+
     title: str
     criteria: tuple[Criterion, ...]
     items: tuple[Item, ...]
     judges: tuple[Judge, ...]
-    candidate: Judge
+    candidate: Judge  # the judge whose result decides READY
     trials: int
     gates: Mapping[str, tuple[Bar, ...]]  # by criterion
     layout: Layout
@@ -32,30 +31,52 @@ class Spec(Struct, frozen=True, eq=False):
     unsure: bool = False
     has_holdout: bool = False
     max_age_days: int | None = None
-    same_model: bool = True
+    same_model: bool = True  # a calibration expires when another model answers
     warnings: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()  # the files of items that it names
     memory: Memory = field(default_factory=Memory)  # of these items, for the history
     memory_is_new: bool = False  # the history does not hold it yet
-    stale_labels: Mapping[
-        str, int
-    ] = {}  # by criterion: items whose labels were all given for another text
+    # By criterion, the number of items whose labels were all given for another text.
+    stale_labels: Mapping[str, int] = {}
 
     def labelled(self, criterion: Criterion) -> list[Item]:
-        return [
-            item for item in self.items if not item.repeat and item.human(criterion)
-        ]
+        """The items that have a label, without repeated rows."""
+        labelled = []
+        for item in self.items:
+            if not item.repeat and item.human(criterion):
+                labelled.append(item)
+        return labelled
 
     def graded(self, judge: Judge, criterion: Criterion) -> list[Item]:
-        """The labelled items, less any that the judge's prompt gives away or whose verdicts are outdated."""
-        given = {
-            example.original
-            for voter in model_judges(judge)
-            for example in voter.examples
-        }
-        columns = verdict_columns(judge, criterion)
-        return [
-            item
-            for item in self.labelled(criterion)
-            if item.original not in given and item.outdated.isdisjoint(columns)
-        ]
+        """The labelled items that can test this judge.
+
+        Those whose label its prompt gives away cannot, nor can those whose saved
+        verdicts are an earlier judge's.
+        """
+        facts = judge.facts(criterion)
+        given_away = {example.original for example in facts.examples}
+        graded = []
+        for item in self.labelled(criterion):
+            is_current = item.outdated.isdisjoint(facts.verdict_columns)
+            if is_current and item.original not in given_away:
+                graded.append(item)
+        return graded
+
+    def models(self, judge: Judge) -> tuple[Model, ...]:
+        """The models that this judge asks, which are the same for every criterion."""
+        return judge.facts(self.criteria[0]).models
+
+    def needed_fields(self, judge: Judge) -> list[str]:
+        """The fields that a new answer must have for this judge to grade it.
+
+        These are its verdict columns, and whatever it has seen of every item so far.
+        """
+        needed = []
+        for criterion in self.criteria:
+            items = self.labelled(criterion) or self.items
+            facts = judge.facts(criterion)
+            for name in facts.shown_fields:
+                if all(name in item.fields for item in items):
+                    needed.append(name)
+            needed.extend(facts.verdict_columns)
+        return list(dict.fromkeys(needed))

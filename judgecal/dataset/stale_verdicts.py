@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from judgecal.core.items import Item
-from judgecal.core.judge import ColumnJudge, Judge
+from judgecal.core.judge import Judge
 from judgecal.core.labels import Criterion, Scale, fold
 from judgecal.core.memory import Verdicts
 from judgecal.core.text import fingerprint
@@ -59,10 +59,10 @@ class VerdictColumns:
         self._by_judge: dict[tuple[str, str], tuple[str, ...]] = {}
         self.scales: dict[str, Scale] = {}  # by column
         for judge in judges:
-            if not isinstance(judge, ColumnJudge):
+            if judge.members:
                 continue
             for criterion in criteria:
-                names = judge.columns[criterion.name].labels
+                names = judge.facts(criterion).verdict_columns
                 self._by_judge[judge.name, criterion.name] = names
                 self.scales.update(dict.fromkeys(names, criterion.scale))
 

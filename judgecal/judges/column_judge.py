@@ -1,113 +1,194 @@
-"""A judge whose verdicts were made elsewhere and stand in columns."""
+"""A judge whose verdicts were made elsewhere, and stand in columns of the items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from judgecal.core import verdicts
 from judgecal.core.errors import Problems
-from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.grades import (
+    ASKED_LENGTH,
+    PLAIN,
+    Grades,
+    Identity,
+    JudgeFacts,
+    JudgeKind,
+)
 from judgecal.core.items import Item
-from judgecal.core.judge import ColumnJudge, Columns
+from judgecal.core.judge import Assignment, Evidence, Judge, Task
 from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Rating, Verdict
-from judgecal.core.spec import Spec
-from judgecal.dataset.contents import Dataset
 from judgecal.dataset.drafts import column_for
 from judgecal.dataset.sources import no_such_column
-from judgecal.files.located import Map
+from judgecal.judges.declaration import Declaration, JudgeEntry, names_key, shared_key
 from judgecal.judges.replies.reader import Reader
-
-
-def from_columns(
-    spec: Spec, judge: ColumnJudge, criterion: Criterion, items: Sequence[Item]
-) -> Grades:
-    reader, columns = Reader(criterion, spec.unsure), judge.columns[criterion.name]
-    names = [*columns.verdicts, *columns.swapped, *columns.reasons]
-    trials, known = len(columns.verdicts), dict[tuple[str, ...], Verdict]()
-
-    def rating(cell: str, reason: str) -> Rating:
-        found = reader.read(cell) if cell.strip() else Rating(None, "the cell is empty")
-        return (
-            Rating(found.label, reason.strip())
-            if found.label and reason.strip()
-            else found
-        )
-
-    def verdict(item: Item) -> Verdict:
-        cells = tuple(item.fields.get(name, "") for name in names)
-        if cells not in known:
-            reasons = cells[len(cells) - len(columns.reasons) :] or ("",)
-            orders = [
-                [
-                    rating(cell, reasons[at % len(reasons)])
-                    for at, cell in enumerate(cells[:trials])
-                ]
-            ]
-            orders += (
-                [[rating(cell, "") for cell in cells[trials : 2 * trials]]]
-                if columns.swapped
-                else []
-            )
-            known[cells] = verdicts.of_trials(orders, criterion, spec.unsure)
-        return known[cells]
-
-    return Grades(
-        judge,
-        criterion,
-        items,
-        {PLAIN: list(map(verdict, items))},
-        {PLAIN: [item.first_fingerprint[:10] for item in items]},
-    )
-
 
 COLUMN_KEYS = ("verdicts", "swapped", "reasons")
 
 
-def _column_judge(
-    name: str, entry: Map, dataset: Dataset, problems: Problems
-) -> ColumnJudge:
-    alone, table = len(dataset.criteria) == 1, dataset.table
+class Columns(NamedTuple):
+    """The fields that hold one criterion's verdicts: one for each trial."""
 
-    def fields(key: str, criterion: Criterion) -> tuple[str, ...]:
-        found = []
-        for written in entry.get(key, ()) if table else ():
-            assert table
-            column = column_for(written, criterion, alone or key == "reasons", table)
-            if column is None:
-                problems.add(
-                    entry.at(key),
-                    no_such_column(
-                        written if alone else f"{written}.{criterion.name}", table
-                    ),
-                )
-            elif column in dataset.layout.hidden:
-                problems.add(
-                    entry.at(key),
-                    f"'{written}' holds people's labels. Name the judge's own column.",
-                )
-            found.append(column or "")
-        return tuple(found)
+    verdicts: tuple[str, ...]
+    swapped: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
 
-    if "swapped" in entry and all(
-        not criterion.scale.pairwise for criterion in dataset.criteria
-    ):
-        problems.add(
-            entry.at("swapped"), "'swapped' is for 'scale: pairwise'. Remove this line."
+
+class ColumnJudge(Struct, frozen=True, eq=False):
+    """Verdicts that the user's file already holds."""
+
+    name: str
+    columns: Mapping[str, Columns]  # by criterion
+    made_by: str = ""  # the model, when the spec says
+    members: tuple[Judge, ...] = ()
+
+    def facts(self, criterion: Criterion) -> JudgeFacts:
+        columns = self.columns[criterion.name]
+        return JudgeFacts(
+            name=self.name,
+            kind=JudgeKind.VERDICTS,
+            trials=len(columns.verdicts),
+            makers=(self.made_by or self.name,),
+            verdict_columns=columns.verdicts + columns.swapped,
+            both_orders=bool(columns.swapped),
         )
-    for key, allowed in (
-        ("swapped", {len(entry["verdicts"])}),
-        ("reasons", {1, len(entry["verdicts"])}),
-    ):
-        if key in entry and len(entry[key]) not in allowed:
-            problems.add(
-                entry.at(key),
-                f"'{key}' needs one column for each column under 'verdicts'.",
-            )
-    columns = {
-        criterion.name: Columns(
-            fields("verdicts", criterion),
-            fields("swapped", criterion) if criterion.scale.pairwise else (),
-            fields("reasons", criterion),
+
+    def task(self, assignment: Assignment, problems: Problems) -> Task:
+        return _ColumnTask(self, assignment)
+
+
+class _ColumnTask(Task):
+    """Reads the verdicts in the items' cells."""
+
+    def __init__(self, judge: ColumnJudge, assignment: Assignment) -> None:
+        self._judge = judge
+        self._assignment = assignment
+        self._columns = judge.columns[assignment.criterion.name]
+        self._reader = Reader(assignment.criterion, assignment.unsure)
+
+    def _rating(self, cell: str, reason: str) -> Rating:
+        if not cell.strip():
+            return Rating(None, "the cell is empty")
+        rating = self._reader.read(cell)
+        if rating.label and reason.strip():
+            return Rating(rating.label, reason.strip())
+        return rating
+
+    def _trials(
+        self, item: Item, columns: Sequence[str], reasons: Sequence[str] = ()
+    ) -> list[Rating]:
+        """A rating for each column. One column of reasons can serve them all."""
+        texts = [item.fields.get(name, "") for name in reasons] or [""]
+        ratings = []
+        for name, reason in zip(columns, cycle(texts)):
+            ratings.append(self._rating(item.fields.get(name, ""), reason))
+        return ratings
+
+    def _verdict(self, item: Item) -> Verdict:
+        columns = self._columns
+        orders = [self._trials(item, columns.verdicts, columns.reasons)]
+        if columns.swapped:
+            orders.append(self._trials(item, columns.swapped))
+        assignment = self._assignment
+        return verdicts.of_trials(orders, assignment.criterion, assignment.unsure)
+
+    def _verdicts(self) -> list[Verdict]:
+        """Rows with the same cells share one verdict, which is read only once."""
+        columns = self._columns
+        names = columns.verdicts + columns.swapped + columns.reasons
+        by_cells: dict[tuple[str | None, ...], Verdict] = {}
+        in_order = []
+        for item in self._assignment.items:
+            cells = tuple(map(item.fields.get, names))
+            if cells not in by_cells:
+                by_cells[cells] = self._verdict(item)
+            in_order.append(by_cells[cells])
+        return in_order
+
+    def grades(self, evidence: Evidence) -> Grades:
+        criterion = self._assignment.criterion
+        items = self._assignment.items
+        facts = self._judge.facts(criterion)
+        asked = [item.first_fingerprint[:ASKED_LENGTH] for item in items]
+        return Grades(
+            judge=facts,
+            identity=Identity((self._judge.made_by,), prompt=facts.verdict_columns),
+            criterion=criterion,
+            items=items,
+            verdicts={PLAIN: self._verdicts()},
+            asked={PLAIN: asked},
         )
-        for criterion in dataset.criteria
-    }
-    return ColumnJudge(name, columns, entry.get("model", ""))
+
+
+def _fields_under(key: str, criterion: Criterion, entry: JudgeEntry) -> tuple[str, ...]:
+    """The fields that one key names for a criterion."""
+    table = entry.dataset.table
+    if table is None:
+        return ()
+    is_only_criterion = len(entry.dataset.criteria) == 1
+    may_be_plain = is_only_criterion or key == "reasons"
+    place = entry.keys.at(key)
+    fields = []
+    for written in entry.keys.get(key, ()):
+        field = column_for(written, criterion, may_be_plain, table)
+        if field is None:
+            wanted = written if is_only_criterion else f"{written}.{criterion.name}"
+            entry.problems.add(place, no_such_column(wanted, table))
+        elif field in entry.dataset.layout.hidden:
+            problem = f"'{written}' holds people's labels. Name the judge's own column."
+            entry.problems.add(place, problem)
+        fields.append(field or "")
+    return tuple(fields)
+
+
+def _check_keys(entry: JudgeEntry) -> None:
+    keys = entry.keys
+    has_pairs = any(criterion.scale.pairwise for criterion in entry.dataset.criteria)
+    if "swapped" in keys and not has_pairs:
+        problem = "'swapped' is for 'scale: pairwise'. Remove this line."
+        entry.problems.add(keys.at("swapped"), problem)
+    trials = len(keys["verdicts"])
+    allowed_lengths = {"swapped": [trials], "reasons": [1, trials]}
+    for key, lengths in allowed_lengths.items():
+        if key in keys and len(keys[key]) not in lengths:
+            problem = f"'{key}' needs one column for each column under 'verdicts'."
+            entry.problems.add(keys.at(key), problem)
+
+
+def _parse(entry: JudgeEntry) -> Judge:
+    _check_keys(entry)
+    columns = {}
+    for criterion in entry.dataset.criteria:
+        verdict_fields = _fields_under("verdicts", criterion, entry)
+        swapped: tuple[str, ...] = ()
+        if criterion.scale.pairwise:
+            swapped = _fields_under("swapped", criterion, entry)
+        reasons = _fields_under("reasons", criterion, entry)
+        columns[criterion.name] = Columns(verdict_fields, swapped, reasons)
+    return ColumnJudge(entry.name, columns, made_by=entry.keys.get("model", ""))
+
+
+KIND = Declaration(
+    marker="verdicts",
+    keys={
+        "verdicts": names_key(
+            "The column that holds verdicts made elsewhere, or several columns for"
+            " several trials. Cells may hold a label or the judge's whole reply.",
+            example=["judge"],
+        ),
+        "reasons": names_key(
+            "The column that holds the reason for each verdict, or one for each"
+            " verdicts column.",
+            example=["judge_reason"],
+        ),
+        "swapped": names_key(
+            "For pairwise: the verdicts with the answers shown in the other order,"
+            " already mapped back to the same a and b.",
+            example=["judge_swapped"],
+        ),
+        "model": shared_key("model"),
+    },
+    parse=_parse,
+)

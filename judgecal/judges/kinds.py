@@ -1,46 +1,84 @@
-"""Judges: a model with a prompt, columns of verdicts made elsewhere, or a jury of other judges."""
+"""The table of the kinds of judge, and the reading of a spec's `judges` by it."""
 
+from judgecal.core.calls import Json
 from judgecal.core.errors import Problems
-from judgecal.core.judge import ColumnJudge, Judge, ModelJudge
-from judgecal.core.models import Model
+from judgecal.core.judge import Judge
 from judgecal.dataset.contents import Dataset
 from judgecal.files.located import Map
-from judgecal.judges.column_judge import COLUMN_KEYS, _column_judge
-from judgecal.judges.jury import _jury
-from judgecal.judges.model_judge import _model_judge
+from judgecal.judges import column_judge, jury, model_judge
+from judgecal.judges.declaration import Declaration, JudgeEntry
+
+# They are read in this order, so a kind can be made of the kinds before it.
+KINDS = (model_judge.KIND, column_judge.KIND, jury.KIND)
+
+_MARKERS = tuple(kind.marker for kind in KINDS if kind.marker)
+
+
+def judge_keys() -> dict[str, Json]:
+    """The JSON schema of every key that a judge can have."""
+    keys: dict[str, Json] = {}
+    for kind in KINDS:
+        keys.update(kind.keys)
+    return keys
+
+
+def _kind_of(keys: Map) -> Declaration:
+    for kind in reversed(KINDS):
+        if kind.marker in keys:
+            return kind
+    return model_judge.KIND
+
+
+def _why_misplaced(key: str, kind: Declaration) -> str:
+    if kind.marker:
+        return f"does not go with '{kind.marker}', which asks no model of its own"
+    owner = next(other for other in KINDS if key in other.keys)
+    return f"goes only with '{owner.marker}'"
+
+
+def _parse(entry: JudgeEntry, kind: Declaration) -> Judge:
+    for key in entry.keys:
+        if key not in kind.keys:
+            entry.problems.add(
+                entry.keys.at(key),
+                f"'{key}' {_why_misplaced(key, kind)}. Remove it, or move it to another"
+                " judge.",
+            )
+    return kind.parse(entry)
+
+
+def _in_order(judges: dict[str, Judge], entries: Map) -> dict[str, Judge]:
+    return {name: judges[name] for name in entries if name in judges}
 
 
 def parse_judges(
-    document: Map, model: str | None, dataset: Dataset, problems: Problems
+    document: Map,
+    dataset: Dataset,
+    problems: Problems,
+    *,
+    trials: int,
+    model_override: str | None,
 ) -> dict[str, Judge]:
+    """The spec's judges, by name and in the order that it lists them."""
     entries: Map = document["judges"]
-    single: dict[str, ModelJudge | ColumnJudge] = {}
-    for name, entry in entries.items():
-        if entry.lost(
-            "jury", "verdicts", "prompt"
-        ):  # what kind of judge was meant is not known
-            single[name] = ModelJudge(name, Model(""), {"": entry.place})
-            continue
-        kind = next((key for key in ("jury", "verdicts") if key in entry), None)
-        fitting = {
-            "jury": {"jury"},
-            "verdicts": {*COLUMN_KEYS, "model"},
-            None: entry.keys() - COLUMN_KEYS,
-        }[kind]
-        for key in [key for key in entry if key not in fitting]:
-            why = (
-                f"does not go with '{kind}', which asks no model of its own"
-                if kind
-                else "goes only with 'verdicts'"
+    judges: dict[str, Judge] = {}
+    for name, keys in entries.items():
+        if keys.lost("prompt", *_MARKERS):  # which kind was meant is not known
+            judges[name] = model_judge.placeholder(name, keys.place, trials=trials)
+    for kind in KINDS:
+        others = _in_order(judges, entries)
+        for name, keys in entries.items():
+            if name in judges or _kind_of(keys) is not kind:
+                continue
+            entry = JudgeEntry(
+                name=name,
+                keys=keys,
+                document=document,
+                dataset=dataset,
+                problems=problems,
+                trials=trials,
+                model_override=model_override,
+                others=others,
             )
-            problems.add(
-                entry.at(key), f"'{key}' {why}. Remove it, or move it to another judge."
-            )
-        if kind == "verdicts":
-            single[name] = _column_judge(name, entry, dataset, problems)
-        elif kind is None:
-            single[name] = _model_judge(name, document, model, dataset, problems)
-    return {
-        name: single.get(name) or _jury(name, entry, single, problems)
-        for name, entry in entries.items()
-    }
+            judges[name] = _parse(entry, kind)
+    return _in_order(judges, entries)

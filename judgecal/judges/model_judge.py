@@ -1,118 +1,243 @@
-"""A judge that asks a model."""
+"""A judge that asks a model, and how a spec describes one."""
 
-from judgecal.core.errors import Problems
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judgecal.core.calls import Asker
+from judgecal.core.errors import Place, Problems
+from judgecal.core.grades import JudgeFacts, JudgeKind
 from judgecal.core.items import Item
-from judgecal.core.judge import ModelJudge
+from judgecal.core.judge import Assignment, Judge, Task
+from judgecal.core.labels import Criterion
+from judgecal.core.models import Model
 from judgecal.core.text import field_name, suggest
-from judgecal.dataset.contents import Dataset
 from judgecal.dataset.drafts import check_cells
-from judgecal.files.located import Map
-from judgecal.judges.model_settings import MODEL_KEYS, _model
-from judgecal.judges.prompts.checks import (
-    check_answers,
-    check_field,
-    check_shows_no_label,
-    check_shows_the_item,
-    check_template,
+from judgecal.judges.declaration import (
+    Declaration,
+    JudgeEntry,
+    names_key,
+    shared_key,
+    text_key,
 )
+from judgecal.judges.model_settings import MODEL_KEYS, parse_model, setting_places
+from judgecal.judges.model_task import ModelTask
+from judgecal.judges.prompts.checks import PromptChecker
+from judgecal.judges.prompts.instructions import Instructions
 from judgecal.judges.prompts.templates import fields_in
 
 
-def _examples(entry: Map, dataset: Dataset, problems: Problems) -> tuple[Item, ...]:
-    by_id = {item.id: item for item in dataset.items} if "examples" in entry else {}
+class ModelJudge(Struct, frozen=True, eq=False, kw_only=True):
+    """A model with instructions, which is asked several times about each item."""
+
+    name: str
+    model: Model
+    instructions: Instructions
+    trials: int
+    place: Place
+    setting_places: Mapping[str, Place] = {}
+    members: tuple[Judge, ...] = ()
+
+    @property
+    def asker(self) -> Asker:
+        return Asker(
+            name=self.name,
+            model=self.model,
+            place=self.place,
+            setting_places=self.setting_places,
+            one_word=self.instructions.one_word,
+        )
+
+    def facts(self, criterion: Criterion) -> JudgeFacts:
+        return JudgeFacts(
+            name=self.name,
+            kind=JudgeKind.MODEL,
+            trials=self.trials,
+            makers=(self.model.name,),
+            models=(self.model,),
+            examples=self.instructions.examples,
+            shown_fields=self.instructions.shown_fields(criterion),
+            both_orders=True,
+            can_be_probed=True,
+        )
+
+    def task(self, assignment: Assignment, problems: Problems) -> Task:
+        return ModelTask(
+            assignment,
+            problems,
+            facts=self.facts(assignment.criterion),
+            asker=self.asker,
+            instructions=self.instructions,
+        )
+
+
+def placeholder(name: str, place: Place, *, trials: int) -> ModelJudge:
+    """Stands in for a judge with a mistake, so that the rest can still be checked."""
+    return ModelJudge(
+        name=name,
+        model=Model(""),
+        instructions=Instructions(),
+        trials=trials,
+        place=place,
+    )
+
+
+def _why_no_example(name: str, items: Mapping[str, Item]) -> str | None:
+    item = items.get(name.strip())
+    if item is None:
+        dev = [other.id for other in items.values() if not other.holdout]
+        return f"there is no item with the id '{name}'. {suggest(name, dev)}"
+    if item.holdout:
+        return (
+            f"'{name}' is in the holdout, which the judge must not learn from."
+            " Choose a dev item."
+        )
+    if not any(item.labels.values()):
+        return (
+            f"'{name}' has no label, so it cannot be an example."
+            " Label it, or choose another."
+        )
+    return None
+
+
+def _examples(entry: JudgeEntry) -> tuple[Item, ...]:
+    names = entry.keys.get("examples")
+    if not names or not entry.dataset.items:
+        return ()
+    items = {item.id: item for item in entry.dataset.items}
     examples = []
-    for index, name in enumerate(entry["examples"] if by_id else ()):
-        place, item = entry["examples"].at(index), by_id.get(name.strip())
-        if item is None:
-            dev = [known.id for known in dataset.items if not known.holdout]
-            problems.add(
-                place, f"there is no item with the id '{name}'. {suggest(name, dev)}"
-            )
-        elif item.holdout:
-            problems.add(
-                place,
-                f"'{name}' is in the holdout, which the judge must not learn from."
-                " Choose a dev item.",
-            )
-        elif not any(item.labels.values()):
-            problems.add(
-                place,
-                f"'{name}' has no label, so it cannot be an example. Label it, or"
-                " choose another.",
-            )
+    for index, name in enumerate(names):
+        if problem := _why_no_example(name, items):
+            entry.problems.add(names.at(index), problem)
         else:
-            examples.append(item)
+            examples.append(items[name.strip()])
     return tuple(examples)
 
 
-def _model_judge(
-    name: str,
-    document: Map,
-    instead: str | None,
-    dataset: Dataset,
-    problems: Problems,
-) -> ModelJudge:
-    entry = document["judges"][name]
-    places = {"": document["judges"].at(name)} | {
-        key: part.at(key) for part in (document, entry) for key in part.lines
-    }
-    settings = {
-        key: part[key]
-        for part in (document, entry)
-        for key in MODEL_KEYS
-        if key in part
-    }
-    if (
-        "model" in entry
-        and "price" not in entry
-        and entry["model"] != document.get("model", entry["model"])
-    ):
-        settings.pop("price", None)  # the price at the top is another model's
+def _instructions(entry: JudgeEntry) -> Instructions:
+    keys = entry.keys
+    under_show = tuple(map(field_name, keys.get("show", ())))
+    in_templates = fields_in(keys.get("system"), keys.get("prompt"))
+    return Instructions(
+        prompt=keys.get("prompt"),
+        system=keys.get("system"),
+        notes=keys.get("notes", "").strip(),
+        examples=_examples(entry),
+        named_fields=under_show + in_templates,
+        one_word=keys.get("reply") == "one word",
+        several_criteria=len(entry.dataset.criteria) > 1,
+    )
+
+
+def _check_descriptions(entry: JudgeEntry) -> None:
+    for criterion in entry.dataset.criteria:
+        criteria = entry.document["criteria"]
+        if criterion.description or criteria[criterion.name].lost("description"):
+            continue
+        entry.problems.add(
+            criteria.at(criterion.name),
+            "the built-in prompt needs to know what to ask. Give"
+            f" '{criterion.name}' a 'description'.",
+        )
+
+
+def _check_wording(entry: JudgeEntry, checker: PromptChecker) -> bool:
+    """Check the judge's templates and `show`. False if a template cannot be read."""
+    keys = entry.keys
+    is_readable = True
     for key in ("prompt", "system"):
-        if key in entry:
-            check_template(entry[key], entry.at(key), dataset, problems)
-    if "prompt" in entry:
-        check_shows_the_item(entry, dataset, problems)
-    for field in entry.get("show", ()):
-        check_field(field, entry.at("show"), dataset, problems)
-    if "prompt" in entry and "show" in entry:
-        problems.add(
-            entry.at("show"),
+        if key in keys and not checker.check_template(keys[key], keys.at(key)):
+            is_readable = False
+    if "prompt" in keys:
+        system = keys.get("system", "")
+        checker.check_shows_the_item(keys["prompt"], system, keys.at("prompt"))
+    else:
+        _check_descriptions(entry)
+    for name in keys.get("show", ()):
+        checker.check_field(name, keys.at("show"))
+    if "prompt" in keys and "show" in keys:
+        entry.problems.add(
+            keys.at("show"),
             "'show' is for the built-in prompt. Put {{ name }} in your own prompt"
             " instead.",
         )
-    for criterion in dataset.criteria if "prompt" not in entry else ():
-        if not criterion.description and not document["criteria"][criterion.name].lost(
-            "description"
-        ):
-            problem = (
-                "the built-in prompt needs to know what to ask. Give"
-                f" '{criterion.name}' a 'description'."
-            )
-            problems.add(document["criteria"].at(criterion.name), problem)
+    return is_readable
+
+
+def _check_extra_fields(
+    judge: ModelJudge, entry: JudgeEntry, checker: PromptChecker
+) -> None:
+    """The fields that it sees besides the graded ones hold no label and no error."""
+    fields = judge.instructions.named_fields
+    place = judge.asker.place_of("prompt")
+    if judge.instructions.prompt is None:
+        fields = ("expected", *fields)
+        place = judge.asker.place_of("show")
+    checker.check_shows_no_label(judge.name, dict.fromkeys(fields), place)
+    check_cells(entry.dataset.items, fields, entry.dataset.layout, entry.problems)
+
+
+def _parse(entry: JudgeEntry) -> Judge:
+    checker = PromptChecker(entry.dataset, entry.problems)
+    is_readable = _check_wording(entry, checker)
     judge = ModelJudge(
-        name,
-        _model(settings, places, instead, problems),
-        places,
-        entry.get("prompt"),
-        entry.get("system"),
-        entry.get("notes", "").strip(),
-        _examples(entry, dataset, problems),
-        (
-            *map(field_name, entry.get("show", ())),
-            *fields_in(entry.get("system"), entry.get("prompt")),
-        ),
-        entry.get("reply") == "one word",
-        len(dataset.criteria) > 1,
+        name=entry.name,
+        model=parse_model(entry),
+        instructions=_instructions(entry),
+        trials=entry.trials,
+        place=entry.place,
+        setting_places=setting_places(entry),
     )
-    check_shows_no_label(judge, dataset, problems)
-    check_cells(
-        dataset.items,
-        judge.shows if judge.prompt else ("expected", *judge.shows),
-        dataset.layout,
-        problems,
-    )
-    for criterion in dataset.criteria:
-        if judge.prompt is None or criterion.scale.pairwise:
-            check_answers(judge, criterion, "this judge", places[""], dataset, problems)
+    _check_extra_fields(judge, entry, checker)
+    if not is_readable:
+        return replace(judge, instructions=Instructions())
+    for criterion in entry.dataset.criteria:
+        if judge.instructions.prompt is None or criterion.scale.pairwise:
+            facts = judge.facts(criterion)
+            checker.check_shows_the_answers(
+                facts, criterion, needed_by="this judge", place=entry.place
+            )
     return judge
+
+
+KIND = Declaration(
+    marker=None,
+    keys={
+        "prompt": text_key(
+            "What the model is asked. {{ name }} puts in a field of the item or its"
+            " case, {{ rubric }} the criterion, and {{ examples }} the examples. Leave"
+            " it out for the built-in prompt.",
+            example="Is this reply right? {{ question }} {{ answer }}",
+        ),
+        "system": text_key(
+            "Standing instructions, sent as the system prompt.",
+            example="You check one thing about a support reply.",
+        ),
+        "notes": text_key(
+            "Advice for this judge alone. It joins {{ rubric }}, or goes first if the"
+            " prompt has no rubric.",
+            example="A promise that we cannot keep is a fail.",
+        ),
+        "examples": names_key(
+            "Ids of labelled items to show the judge as worked examples. They are left"
+            " out of its figures, and cannot come from the holdout.",
+            example=["b01", "b02"],
+        ),
+        "show": names_key(
+            "Fields for the built-in prompt to show, besides question, context,"
+            " expected and the answer.",
+            example=["plan"],
+        ),
+        "reply": {
+            "description": (
+                "explained (the default) asks for a short reason and then the verdict."
+                " one word sends your prompt as written."
+            ),
+            "type": "string",
+            "enum": ["explained", "one word"],
+        },
+        **{key: shared_key(key) for key in MODEL_KEYS},
+    },
+    parse=_parse,
+)

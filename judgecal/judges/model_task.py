@@ -1,171 +1,266 @@
-"""One model judge on one criterion: its questions, and what its replies amount to."""
+"""A model judge at work on one criterion: its questions, and what the replies say."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from judgecal.core import verdicts
-from judgecal.core.calls import Call, Question, Reply
+from judgecal.core.calls import Asker, Question, Reply
 from judgecal.core.errors import Problems
-from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.grades import ASKED_LENGTH, PLAIN, Grades, Identity, JudgeFacts
 from judgecal.core.items import Item
-from judgecal.core.judge import ModelJudge
-from judgecal.core.labels import Criterion
-from judgecal.core.ratings import Rating
-from judgecal.core.spec import Spec
+from judgecal.core.judge import Assignment, Evidence, Task
+from judgecal.core.ratings import Rating, Verdict
+from judgecal.core.usage import Usage
+from judgecal.judges.prompts.instructions import Instructions
+from judgecal.judges.prompts.metering import BadTemplate, PastLimit
 from judgecal.judges.prompts.prompter import Prompter
-from judgecal.judges.prompts.templates import BadTemplate, PastLimit
 from judgecal.judges.replies.reader import Reader
-from judgecal.llm.caller import Caller
 from judgecal.llm.prices import cost
-from judgecal.measures.probes import edits
+from judgecal.llm.requests import make_question
+from judgecal.measures.probes import PROBES
+from judgecal.measures.probes.definition import Edit
+from judgecal.measures.probes.edits import edited_field
+from judgecal.measures.requirements import Setup
+
+Fields = Mapping[str, str]
+Orders = tuple[Question, ...]  # one question, or for a pair one in each order
 
 _OTHER_SIDE = {"a": "b", "b": "a"}
+_NOT_QUOTED = (
+    "the prompt cannot be filled in with this item's text, which is in the holdout and"
+    " so is not quoted. Simplify the prompt, so that it takes any text"
+)
 
 
-class Task:
+def _with_sides_swapped(fields: Fields) -> Fields:
+    """Swap every field that comes as a pair, such as source_a and source_b."""
+    swapped = dict(fields)
+    for name in fields:
+        if name.endswith(("_a", "_b")):
+            other = name[:-1] + _OTHER_SIDE[name[-1]]
+            swapped[name] = fields.get(other, fields[name])
+    return swapped
+
+
+def _swapped_back(rating: Rating) -> Rating:
+    """A rating of a swapped pair, in terms of the pair as it was written."""
+    if not rating.label:
+        return rating
+    label = _OTHER_SIDE.get(rating.label, rating.label)
+    if not rating.reason:
+        return Rating(label)
+    return Rating(label, f"(With a and b swapped.) {rating.reason}")
+
+
+class _Variant:
+    """Makes the questions for the items as they are, or as one probe changes them."""
+
     def __init__(
         self,
-        spec: Spec,
-        judge: ModelJudge,
-        criterion: Criterion,
-        items: Sequence[Item],
-        probes: bool,
-        problems: Problems,
+        name: str,
+        assignment: Assignment,
+        asker: Asker,
+        instructions: Instructions,
     ) -> None:
-        self.judge, self.criterion, self.items, self._spec = (
-            judge,
-            criterion,
-            items,
-            spec,
+        probe = PROBES.get(name)
+        self.name = name
+        self.is_reworded = probe is not None and probe.rewords
+        self._edit = probe.edit if probe else None
+        self._own_text = assignment.probes.get(name)
+        self._criterion = assignment.criterion
+        self._asker = asker
+        self._needs_answers = instructions.prompt is None
+        self._topic = ", ".join(filter(None, [self._criterion.name, name]))
+        self.prompter = Prompter(
+            instructions,
+            assignment.criterion,
+            unsure=assignment.unsure,
+            synonyms=self.is_reworded and not self._own_text,
+            other_template=self._own_text if self.is_reworded else None,
         )
-        self.round = 0
-        # By variant; for each item, a question for each order.
-        self.questions: dict[str, list[tuple[Question, ...]]] = {}
-        self._reader = Reader(criterion, spec.unsure)
-        for variant in [
-            PLAIN,
-            *(
-                probe
-                for probe in spec.probes
-                if probes and edits.applies(probe, criterion)
-            ),
-        ]:
-            own = spec.probes.get(variant)
-            prompter = Prompter(
-                judge, criterion, spec.unsure, variant == "rewording" and (own or True)
-            )
-            self.questions[variant] = []
-            for item in items:
-                fields = (
-                    item.fields
-                    if variant in (PLAIN, "rewording")
-                    else edits.edit(variant, own, item, criterion)
-                )
-                try:
-                    self.questions[variant].append(
-                        tuple(self._orders(prompter, variant, item, fields))
-                    )
-                except BadTemplate as error:
-                    problem = str(error)
-                    if item.holdout and not isinstance(error, PastLimit):
-                        problem = self._without_quoting(problem, prompter, item, fields)
-                    problems.add(
-                        item.place,
-                        f"for the judge '{judge.name}' ({judge.place('prompt')}),"
-                        f" {problem}.",
-                        "this problem",
-                    )
-                    if isinstance(error, PastLimit):
-                        problems.stop_if_any()
-            if problems:
-                break
+        self.questions: list[Orders] = []
 
-    def _without_quoting(
-        self, problem: str, prompter: Prompter, item: Item, fields: Mapping[str, str]
-    ) -> str:
-        """A problem that is just the same with the item's text blanked out holds none of that text."""
+    def add(self, item: Item, problems: Problems) -> bool:
+        """Make an item's questions. False if its prompt cannot be filled in."""
+        fields = self._fields_of(item)
+        try:
+            self.questions.append(self._orders(item, fields))
+        except PastLimit as error:
+            self._report(item, str(error), problems)
+            problems.stop_if_any()
+        except BadTemplate as error:
+            may_quote = not item.holdout or self._fails_alike(error, item, fields)
+            self._report(item, str(error) if may_quote else _NOT_QUOTED, problems)
+            return False
+        return True
+
+    def _report(self, item: Item, problem: str, problems: Problems) -> None:
+        judge = f"'{self._asker.name}' ({self._asker.place_of('prompt')})"
+        text = f"for the judge {judge}, {problem}."
+        problems.add(item.place, text, kind="this problem")
+
+    def _fails_alike(self, error: BadTemplate, item: Item, fields: Fields) -> bool:
+        """An error that is the same with the text blanked out holds none of it."""
         blanked = {name: "x" * len(text) for name, text in fields.items()}
         try:
-            list(self._orders(prompter, PLAIN, item, blanked))
-        except BadTemplate as error:
-            if str(error) == problem:
-                return problem
-        return (
-            "the prompt cannot be filled in with this item's text, which is in the"
-            " holdout and so is not quoted. Simplify the prompt, so that it takes any"
-            " text"
+            self._orders(item, blanked)
+        except BadTemplate as other:
+            return other.args == error.args
+        return False
+
+    def _fields_of(self, item: Item) -> Fields:
+        if self._edit is None:
+            return item.fields
+        field = edited_field(item, self._criterion)
+        edit = Edit(
+            answer=item.fields.get(field, ""),
+            item=item,
+            criterion=self._criterion,
+            own_text=self._own_text,
+        )
+        return {**item.fields, field: self._edit(edit)}
+
+    def _orders(self, item: Item, fields: Fields) -> Orders:
+        for name in self._criterion.answer_fields:
+            if self._needs_answers and name not in fields:
+                raise BadTemplate(f"this item has no '{name}'. Add it")
+        as_written = self._question(item, fields, self._topic)
+        if not self._criterion.scale.pairwise:
+            return (as_written,)
+        swapped = _with_sides_swapped(fields)
+        return as_written, self._question(item, swapped, f"{self._topic}, swapped")
+
+    def _question(self, item: Item, fields: Fields, topic: str) -> Question:
+        return make_question(
+            self._asker,
+            partial(self.prompter.prompt, fields),
+            topic=topic,
+            item=item.id,
+            holdout=item.holdout,
+            place=item.place,
         )
 
-    def _orders(
-        self, prompter: Prompter, variant: str, item: Item, fields: Mapping[str, str]
-    ) -> Iterator[Question]:
-        topic = f"{self.criterion.name}, {variant}" if variant else self.criterion.name
-        if self.judge.prompt is None and (
-            absent := [n for n in self.criterion.answer_fields if n not in fields]
-        ):
-            raise BadTemplate(f"this item has no '{absent[0]}'. Add it")
-        yield prompter.question(topic, item, fields)
-        if self.criterion.scale.pairwise:
-            # Every field that comes as a pair swaps, such as answer_a and answer_b, or source_a and source_b.
-            pairs = {
-                name: name[:-1] + _OTHER_SIDE[name[-1]]
-                for name in fields
-                if name[-2:] in ("_a", "_b")
-            }
-            swapped = {
-                name: fields[other] for name, other in pairs.items() if other in fields
-            }
-            yield prompter.question(f"{topic}, swapped", item, {**fields, **swapped})
 
-    def each_question(self) -> Iterator[Question]:
-        return (
-            question
-            for rows in self.questions.values()
-            for orders in rows
-            for question in orders
+class _Bill:
+    """Adds up what replies cost. Items with the same prompt share their replies."""
+
+    def __init__(self, asker: Asker) -> None:
+        self.usage = Usage()
+        self.without_probes = 0.0  # dollars, with shared replies counted for each item
+        self._model = asker.model
+        self._counted: set[str] = set()
+
+    def add(self, question: Question, replies: Sequence[Reply], variant: str) -> None:
+        is_new = question.digest not in self._counted
+        self._counted.add(question.digest)
+        for reply in replies:
+            dollars = cost(self._model, reply)
+            if is_new:
+                self.usage.add(reply, dollars)
+            if dollars and variant == PLAIN:
+                self.without_probes += dollars
+
+
+class ModelTask(Task):
+    """Every prompt is made and checked at once, before any call."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        problems: Problems,
+        *,
+        facts: JudgeFacts,
+        asker: Asker,
+        instructions: Instructions,
+    ) -> None:
+        self._assignment = assignment
+        self._facts = facts
+        self._asker = asker
+        self._reader = Reader(assignment.criterion, assignment.unsure)
+
+        self._plain = _Variant(PLAIN, assignment, asker, instructions)
+        self._items = []  # those that have questions
+        for item in assignment.items:
+            if self._plain.add(item, problems):
+                self._items.append(item)
+
+        self._variants = [self._plain]
+        setup = Setup(assignment.criterion, probes=assignment.probes)
+        for name in assignment.probes:
+            if problems or not PROBES[name].applies(setup):
+                continue
+            variant = _Variant(name, assignment, asker, instructions)
+            for item in assignment.items:
+                variant.add(item, problems)
+            self._variants.append(variant)
+
+    def questions(self) -> list[Question]:
+        questions: list[Question] = []
+        for variant in self._variants:
+            for orders in variant.questions:
+                questions += orders
+        return questions
+
+    def _rating(self, reply: Reply) -> Rating:
+        if reply.problem:
+            return Rating(None, reply.problem)
+        return self._reader.read(reply.text)
+
+    def is_settled(self, replies: Sequence[Reply]) -> bool:
+        return verdicts.is_settled(
+            [self._rating(reply) for reply in replies],
+            trials=self._facts.trials,
+            criterion=self._assignment.criterion,
+            unsure=self._assignment.unsure,
         )
 
-    def rating(self, reply: Reply, swapped: bool = False) -> Rating:
-        rating = (
-            Rating(None, reply.problem)
-            if reply.problem
-            else self._reader.read(reply.text)
-        )
-        if swapped and rating.label:
-            return Rating(
-                _OTHER_SIDE.get(rating.label, rating.label),
-                rating.reason and f"(With a and b swapped.) {rating.reason}",
-            )
-        return rating
+    def _verdicts(
+        self, variant: _Variant, evidence: Evidence, bill: _Bill
+    ) -> list[Verdict]:
+        criterion = self._assignment.criterion
+        unsure = self._assignment.unsure
+        by_item = []
+        for orders in variant.questions:
+            ratings = []
+            for question in orders:
+                replies = evidence.replies(question)
+                bill.add(question, replies, variant.name)
+                ratings.append([self._rating(reply) for reply in replies])
+            if criterion.scale.pairwise:
+                ratings[1] = [_swapped_back(rating) for rating in ratings[1]]
+            by_item.append(verdicts.of_trials(ratings, criterion, unsure))
+        return by_item
 
-    def grades(self, caller: Caller, trials: Mapping[Question, int]) -> Grades:
-        """Read the replies. A question has every trial unless `trials` gives it fewer."""
+    def _identity(self) -> Identity:
+        model = self._asker.model
+        settings = (model.name, model.api, model.server, model.effort, model.max_tokens)
+        return Identity(tuple(map(str, settings)), prompt=self._plain.prompter.texts())
+
+    def grades(self, evidence: Evidence) -> Grades:
+        criterion = self._assignment.criterion
+        bill = _Bill(self._asker)
         grades = Grades(
-            self.judge, self.criterion, self.items, {}, {}, round=self.round
+            judge=self._facts,
+            identity=self._identity(),
+            criterion=criterion,
+            items=self._items,
+            verdicts={},
+            asked={},
+            usage=bill.usage,
+            round=evidence.round,
+            prompt=self._plain.prompter.wording(),
         )
-        usage, counted, plain_cost = grades.usage, set(), 0.0
-        for variant, rows in self.questions.items():
-            grades.asked[variant] = [orders[0].digest[:10] for orders in rows]
-            grades.verdicts[variant] = []
-            for orders in rows:
-                ratings: list[list[Rating]] = [[] for _ in orders]
-                for order, question in enumerate(orders):
-                    for trial in range(1, trials.get(question, self._spec.trials) + 1):
-                        reply = caller.reply(Call(question, self.round, trial))
-                        price = cost(self.judge.model, reply)
-                        plain_cost += (price or 0) * (variant == PLAIN)
-                        if question.digest not in counted:
-                            usage.add(reply, price)
-                        ratings[order].append(self.rating(reply, swapped=order == 1))
-                    counted.add(question.digest)
-                grades.verdicts[variant].append(
-                    verdicts.of_trials(ratings, self.criterion, self._spec.unsure)
-                )
-        if usage.output_tokens:
-            caller.usual_lengths[self.judge.model, self.judge.one_word] = (
-                usage.output_tokens // usage.calls + 1
-            )
-        usage.calls_per_verdict = self._spec.trials * len(self.criterion.answer_fields)
-        usage.cost_per_1000 = (
-            None if usage.cost is None else 1000 * plain_cost / max(1, len(self.items))
-        )
+        for variant in self._variants:
+            digests = [orders[0].digest[:ASKED_LENGTH] for orders in variant.questions]
+            grades.asked[variant.name] = digests
+            grades.verdicts[variant.name] = self._verdicts(variant, evidence, bill)
+            if variant.is_reworded:
+                grades.reworded = variant.prompter.wording()
+
+        usage = grades.usage
+        usage.calls_per_verdict = self._facts.trials * len(criterion.answer_fields)
+        if usage.cost is None:
+            usage.cost_per_1000 = None
+        else:
+            usage.cost_per_1000 = 1000 * bill.without_probes / max(1, len(self._items))
         return grades

@@ -1,131 +1,157 @@
-"""From a spec to every judge's verdicts."""
+"""From a spec to its judges' verdicts: what to ask, and what the replies amount to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from judgecal.core import verdicts
-from judgecal.core.calls import Call, Question
+from judgecal.core.calls import Call, Question, Reply
 from judgecal.core.errors import Problems
 from judgecal.core.grades import Grades
 from judgecal.core.items import Item
-from judgecal.core.judge import ColumnJudge, Judge, Jury, ModelJudge, voters
+from judgecal.core.judge import Assignment, Evidence, Judge, Task
 from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
-from judgecal.judges.column_judge import from_columns
-from judgecal.judges.jury import from_jury
-from judgecal.judges.model_task import Task
-from judgecal.llm.caller import Caller
+from judgecal.llm.replay import Replay
+
+
+class _Slot(NamedTuple):
+    """One judge on one criterion."""
+
+    judge: Judge
+    criterion: Criterion
+
+
+class _Unsettled(NamedTuple):
+    """A question that may need another trial."""
+
+    question: Question
+    task: Task
+    round: int
+
+
+def _members_first(judges: Sequence[Judge]) -> list[Judge]:
+    voters: list[Judge] = []
+    for judge in judges:
+        voters.extend(judge.members or [judge])
+    return list(dict.fromkeys([*voters, *judges]))
 
 
 class Plan:
-    """Everything to ask, with every prompt made and checked before any call.
+    """A task for each judge and criterion, made and checked before any call.
 
-    With `answers`, these are graded in place of the labelled items, and there are no probes.
+    The judges grade the spec's labelled items, with its probes. Given `answers`, they
+    grade those instead, without probes. `rounds` keeps to the rounds of another plan.
     """
 
     def __init__(
         self,
         spec: Spec,
         judges: Sequence[Judge],
+        *,
         answers: Sequence[Item] | None = None,
-        rounds: Mapping[ModelJudge, int] | None = None,
+        rounds: Mapping[Judge, int] | None = None,
     ) -> None:
-        problems, self._spec, self._judges = Problems(), spec, judges
         self.rounds = dict(rounds or {})
-        self._items = {
-            (judge, criterion): spec.graded(judge, criterion)
-            if answers is None
-            else answers
-            for judge in dict.fromkeys(
-                [*(voter for judge in judges for voter in voters(judge)), *judges]
-            )
-            for criterion in spec.criteria
-        }
-        self.tasks = {
-            (judge, criterion): Task(
-                spec, judge, criterion, items, answers is None, problems
-            )
-            for (judge, criterion), items in self._items.items()
-            if isinstance(judge, ModelJudge)
-        }
+        self._spec = spec
+        self._judges = judges
+        self._tasks: dict[_Slot, Task] = {}
+        self._trials: dict[Question, int] = {}  # where fewer than all were asked
+        problems = Problems()
+        for judge in _members_first(judges):
+            for criterion in spec.criteria:
+                if answers is None:
+                    items = spec.graded(judge, criterion)
+                    assignment = Assignment(criterion, items, spec.probes, spec.unsure)
+                else:
+                    assignment = Assignment(criterion, answers, {}, spec.unsure)
+                self._tasks[_Slot(judge, criterion)] = judge.task(assignment, problems)
         problems.stop_if_any()
 
-    def calls(self, caller: Caller, trials: int) -> list[Call]:
-        """The first `trials` trials of every question."""
-        for judge in {task.judge for task in self.tasks.values()}:
-            own = [task for task in self.tasks.values() if task.judge is judge]
-            if judge not in self.rounds:
-                self.rounds[judge] = caller.round_for(
-                    [q for task in own for q in task.each_question()], trials
-                )
-            for task in own:
-                task.round = self.rounds[judge]
-        return [
-            Call(question, task.round, trial)
-            for task in self.tasks.values()
-            for question in task.each_question()
-            for trial in range(1, trials + 1)
-        ]
+    @property
+    def bare_majority(self) -> int:
+        """The fewest trials that can settle a verdict."""
+        return self._spec.trials // 2 + 1
 
-    def grade(self, caller: Caller) -> list[Grades]:
-        """Ask every trial, as a calibration must: stopping at a settled majority would hide instability."""
-        caller.fetch(self.calls(caller, self._spec.trials))
-        return self.read(caller, {})
+    def questions(self) -> list[Question]:
+        questions: list[Question] = []
+        for task in self._tasks.values():
+            questions += task.questions()
+        return questions
 
-    def grade_until_settled(self, caller: Caller) -> list[Grades]:
-        """Ask a bare majority of the trials, then more only where they could change the verdict."""
-        spec, first = self._spec, self._spec.trials // 2 + 1
-        calls = self.calls(caller, first)
-        trials = {call.question: first for call in calls}
-        unsettled = [
-            (task, question)
-            for task in self.tasks.values()
-            for question in task.each_question()
-        ]
+    def _round_of(self, judge: Judge, replay: Replay, trials: int) -> int:
+        """The one round that all of a judge's replies come from."""
+        if judge not in self.rounds:
+            questions: list[Question] = []
+            for criterion in self._spec.criteria:
+                questions += self._tasks[_Slot(judge, criterion)].questions()
+            self.rounds[judge] = replay.round_for(questions, trials)
+        return self.rounds[judge]
+
+    def calls(self, replay: Replay, trials: int) -> list[Call]:
+        """The first `trials` trials of every question.
+
+        A calibration asks them all: stopping at a majority would hide instability.
+        """
+        calls = []
+        for slot, task in self._tasks.items():
+            round_number = self._round_of(slot.judge, replay, trials)
+            for question in task.questions():
+                for trial in range(1, trials + 1):
+                    calls.append(Call(question, round_number, trial))
+        return calls
+
+    def waves(self, replay: Replay) -> Iterator[list[Call]]:
+        """A bare majority of the trials, then more only where they could matter.
+
+        Each wave of calls must be answered before the next one is drawn.
+        """
+        trials = self.bare_majority
+        calls = self.calls(replay, trials)
+        unsettled = []
+        for slot, task in self._tasks.items():
+            for question in task.questions():
+                unsettled.append(_Unsettled(question, task, self.rounds[slot.judge]))
         while calls:
-            caller.fetch(calls)
+            yield calls
+            if trials == self._spec.trials:
+                return
+            unsettled = self._still_unsettled(unsettled, replay, trials)
+            trials += 1
+            calls = [Call(entry.question, entry.round, trials) for entry in unsettled]
 
-            def settled(task: Task, question: Question) -> bool:
-                replies = (
-                    caller.reply(Call(question, task.round, trial + 1))
-                    for trial in range(trials[question])
-                )
-                return verdicts.is_settled(
-                    list(map(task.rating, replies)),
-                    spec.trials,
-                    task.criterion,
-                    spec.unsure,
-                )
-
-            unsettled = [
-                pair
-                for pair in unsettled
-                if trials[pair[1]] < spec.trials and not settled(*pair)
-            ]
-            for _, question in unsettled:
-                trials[question] += 1
-            calls = [
-                Call(question, task.round, trials[question])
-                for task, question in unsettled
-            ]
-        return self.read(caller, trials)
-
-    def read(self, caller: Caller, trials: Mapping[Question, int]) -> list[Grades]:
-        done: dict[tuple[Judge, Criterion], Grades] = {}
-        for (judge, criterion), items in self._items.items():
-            if isinstance(judge, Jury):
-                grades = from_jury(
-                    self._spec,
-                    judge,
-                    items,
-                    [done[member, criterion] for member in judge.members],
-                )
-            elif isinstance(judge, ColumnJudge):
-                grades = from_columns(self._spec, judge, criterion, items)
+    def _still_unsettled(
+        self, questions: Sequence[_Unsettled], replay: Replay, trials: int
+    ) -> list[_Unsettled]:
+        unsettled = []
+        for entry in questions:
+            if entry.task.is_settled(
+                replay.replies(entry.question, entry.round, trials)
+            ):
+                self._trials[entry.question] = trials
             else:
-                grades = self.tasks[judge, criterion].grades(caller, trials)
-            done[judge, criterion] = grades
-        return [
-            done[judge, criterion]
-            for criterion in self._spec.criteria
-            for judge in self._judges
-        ]
+                unsettled.append(entry)
+        return unsettled
+
+    def _replies(
+        self, replay: Replay, round_number: int, question: Question
+    ) -> list[Reply]:
+        trials = self._trials.get(question, self._spec.trials)
+        return replay.replies(question, round_number, trials)
+
+    def grades(self, replay: Replay) -> list[Grades]:
+        """Each judge's grades, criterion by criterion, once the calls are answered."""
+        done: dict[_Slot, Grades] = {}
+        for slot, task in self._tasks.items():
+            round_number = self.rounds[slot.judge]
+            members = [
+                done[slot._replace(judge=member)] for member in slot.judge.members
+            ]
+            replies = partial(self._replies, replay, round_number)
+            done[slot] = task.grades(Evidence(replies, round_number, members))
+            if questions := task.questions():
+                replay.note_usage(questions[0].asker, done[slot].usage)
+        in_order = []
+        for criterion in self._spec.criteria:
+            for judge in self._judges:
+                in_order.append(done[_Slot(judge, criterion)])
+        return in_order

@@ -9,10 +9,9 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from judgecal.core.calls import Call, Json, Reply
+from judgecal.core.calls import Asker, Call, Json, Reply
 from judgecal.core.console import Console
 from judgecal.core.errors import Place, Unfinished
-from judgecal.core.judge import ModelJudge
 from judgecal.core.models import Model
 from judgecal.core.paths import shown
 from judgecal.core.text import count, excerpt
@@ -66,17 +65,17 @@ class Batches:
 
     async def _request(self, model: Model, path: str, body: bytes | None = None) -> str:
         """One request, retried. A POST that may have arrived is never repeated."""
-        judge, failures = (
-            ModelJudge("the batch", model, {"": Place(shown(self._path))}),
+        asker, failures = (
+            Asker(name="the batch", model=model, place=Place(shown(self._path))),
             0,
         )
         if model not in self._clients:
-            self._clients[model] = await self._open.enter_async_context(Client(judge))
+            self._clients[model] = await self._open.enter_async_context(Client(asker))
         while True:
             try:
                 return (
                     await self._clients[model].send(
-                        judge, _PATH + path, body, holdout=self._has_holdout
+                        asker, _PATH + path, body, holdout=self._has_holdout
                     )
                 )[0]
             except Failure as failure:
@@ -242,7 +241,7 @@ class Batches:
         for call in calls:
             if not self._budget.covers(at_worst := at_worst + order.at_worst(call)):
                 break
-            by_model[call.question.judge.model].append(call)
+            by_model[call.question.asker.model].append(call)
         fitting = sum(map(len, by_model.values()))
         if fitting < len(calls) and not (fitting and self._tries):
             enough = math.ceil(self._budget.spent + sum(map(order.at_worst, calls)))
@@ -271,7 +270,7 @@ class Batches:
         if said := self._rejected.get(call.key):
             return str(
                 rejection(
-                    question.judge, "The service", 400, said, holdout=question.holdout
+                    question.asker, "The service", 400, said, holdout=question.holdout
                 )
             )
         if call.key not in self._errors:

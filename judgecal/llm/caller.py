@@ -2,39 +2,28 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
-from operator import or_
 from pathlib import Path
-from typing import NamedTuple
 
-from judgecal.core.calls import Call, Question, Reply
+from judgecal.core.calls import Call
 from judgecal.core.console import Console
 from judgecal.core.errors import Unfinished
+from judgecal.core.items import Item
 from judgecal.core.models import Model
-from judgecal.core.spec import Spec
 from judgecal.core.text import dollars
 from judgecal.llm.budget import Budget
 from judgecal.llm.changes import why_missing
-from judgecal.llm.exposure import Consent, outside_files
+from judgecal.llm.exposure import Consent
+from judgecal.llm.options import Options
 from judgecal.llm.order import Order
 from judgecal.llm.prices import ASSUMED_IN_WORDS, typical_reply
+from judgecal.llm.replay import Replay
 from judgecal.store.cassette import Cassette
 from judgecal.store.pending import Pending
 from judgecal.store.project import Project
 
 _SAMPLE = 30  # recorded replies from which a judge's usual length is taken
-
-
-class Options(NamedTuple):
-    offline: bool = False
-    fresh: bool = False
-    budget: float = 5.0
-    max_calls: int = 1000  # to models whose price is unknown
-    concurrency: int | None = None
-    batch: bool = False
-    send_outside_files: bool = False
 
 
 class NotRecorded(Unfinished):
@@ -46,35 +35,26 @@ class NotRecorded(Unfinished):
 
 
 class Caller:
-    """Only one that is given the `spec` can ask; `answers` is the file being scored, if there is one."""
+    """Sees to it that calls have replies. `items` are all of the spec's."""
 
     def __init__(
         self,
         project: Project,
         path: Path,
+        *,
         options: Options,
         console: Console,
-        *,
-        spec: Spec | None = None,
-        answers: Path | None = None,
+        items: Sequence[Item],
+        outside_files: list[Path],
+        finished_rounds: Mapping[str, int] | None = None,
     ) -> None:
-        assert spec is not None or options.offline, (
-            "to ask, a caller must know what the spec reads"
-        )
-        self._items = spec.items if spec else ()
-        outside = outside_files(project, spec, answers) if spec else []
+        self._items = items
         self._consent = Consent(
-            project, outside, console, given=options.send_outside_files
+            project, outside_files, console, given=options.send_outside_files
         )
         self.cassette, self.options, self.console = Cassette(path), options, console
         self.budget = Budget(options.budget, options.max_calls)
         self.live = 0
-        self.usual_lengths: dict[
-            tuple[Model, bool], int
-        ] = {}  # in tokens, by model and `one_word`
-        self.finished_rounds: Mapping[
-            str, int
-        ] = {}  # by judge: the latest that gave a result
         self.before_asking: Callable[[], object] = lambda: None
         self._used: set[int] = set()  # hashes of keys, which take less memory
         self._announced: set[int] = set()
@@ -86,86 +66,45 @@ class Caller:
             if self.unfinished_round is None
             else self.unfinished_round
         )
+        self.replay = Replay(
+            self.cassette,
+            finished_rounds=finished_rounds,
+            fresh_round=self._fresh_round if options.fresh else None,
+        )
 
     @property
     def used(self) -> int:
         return len(self._used)
-
-    def round_for(self, questions: Collection[Question], trials: int) -> int:
-        """The one round that all of a judge's replies come from, so that old and new are never mixed.
-
-        It is never older than the last round that gave a result, or drift would vanish. Among the rest it
-        is the one that holds the most replies, so an unfinished --fresh run is passed over.
-        """
-        if self.options.fresh:
-            return self._fresh_round
-        rounds = reduce(
-            or_, (self.cassette.rounds(question.digest) for question in questions), 0
-        )
-        finished = (
-            self.finished_rounds.get(next(iter(questions)).judge.name, 0)
-            if questions
-            else 0
-        )
-        rounds = rounds >> finished << finished if rounds >> finished & 1 else rounds
-        best, most = max(0, rounds.bit_length() - 1), 0
-        for number in range(best, -1, -1) if rounds.bit_count() > 1 else ():
-            calls = (
-                Call(question, number, trial + 1)
-                for question in questions
-                for trial in range(trials)
-            )
-            if (
-                held := sum(call.key in self.cassette for call in calls)
-                if rounds >> number & 1
-                else 0
-            ) > most:
-                best, most = number, held
-            if most == len(questions) * trials:
-                break
-        return best
-
-    def reply(self, call: Call) -> Reply:
-        return self.cassette.reply(call.key)
-
-    def missing(self, calls: Iterable[Call]) -> list[Call]:
-        """The calls still to make. Identical requests share one reply."""
-        return list(
-            {
-                key: call for call in calls if (key := call.key) not in self.cassette
-            }.values()
-        )
 
     def order(self, calls: Sequence[Call]) -> Order:
         """Replies are expected to be as long as earlier ones from the same model, asked the same way."""
         seen: defaultdict[tuple[Model, bool], list[int]] = defaultdict(list)
         for question, _, _ in calls:
             sample, rounds = (
-                seen[question.judge.model, question.judge.one_word],
+                seen[question.asker.model, question.asker.one_word],
                 self.cassette.rounds(question.digest),
             )
             if (
                 rounds
                 and len(sample) < _SAMPLE
-                and (key := Call(question, rounds.bit_length() - 1, 1).key)
-                in self.cassette
+                and (key := Call(question, max(rounds), 1).key) in self.cassette
             ):
                 sample.append(self.cassette.reply(key).output_tokens)
         for asked, sample in seen.items():
             if stated := [
                 length for length in sample if length
             ]:  # a reply may not say what it used
-                self.usual_lengths[asked] = sum(stated) // len(stated) + 1
+                self.replay.usual_lengths[asked] = sum(stated) // len(stated) + 1
         lengths = {
-            judge.name: self.usual_lengths.get((judge.model, judge.one_word))
-            or typical_reply(judge)
-            for judge in {call.question.judge for call in calls}
+            asker.name: self.replay.usual_lengths.get((asker.model, asker.one_word))
+            or typical_reply(asker)
+            for asker in {call.question.asker for call in calls}
         }
-        return Order(self.missing(calls), lengths, self.options.batch)
+        return Order(self.replay.missing(calls), lengths, self.options.batch)
 
     def agree(self, order: Order) -> None:
         """Show the price, and go on only if it is within the budget or the user says so."""
-        self._consent.require(call.question.judge.model for call in order.calls)
+        self._consent.require(call.question.asker.model for call in order.calls)
         budget = self.budget
         total = budget.spent + order.total
         if not self._announced.issuperset(
@@ -205,7 +144,7 @@ class Caller:
     def fetch(self, calls: Sequence[Call]) -> None:
         """See to it that every call has a reply on the cassette."""
         self._used.update(hash(call.key) for call in calls)
-        if not (missing := self.missing(calls)):
+        if not (missing := self.replay.missing(calls)):
             return
         if self.options.offline:
             raise NotRecorded(why_missing(missing, self.cassette, self._items))
@@ -244,7 +183,7 @@ class Caller:
         def run_batches(order: Order | None) -> None:
             from judgecal.llm.batches import Batches
 
-            needed = {call.key for call in self.missing(calls)}
+            needed = {call.key for call in self.replay.missing(calls)}
             batches = Batches(
                 self._pending_path,
                 self.cassette,
@@ -255,7 +194,7 @@ class Caller:
             )
             asyncio.run(batches.run(needed, order))
 
-        before, total = self.live, len(self.missing(calls))
+        before, total = self.live, len(self.replay.missing(calls))
         if Pending.load(self._pending_path).batches:
             run_batches(None)
         order = self.order(calls)

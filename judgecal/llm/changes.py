@@ -44,7 +44,7 @@ def _how_changed(before: str, after: str, items: Sequence[Item]) -> str:
 
 def _what_changed(call: Call, cassette: Cassette, items: Sequence[Item]) -> str:
     question = call.question
-    model = question.judge.model
+    model = question.asker.model
     item = "an item in the holdout" if question.holdout else f"item {question.item}"
     new = {
         "server": address(model),
@@ -75,7 +75,7 @@ def why_missing(
     """A sentence for each judge. `items` are all of the spec's."""
     by_judge = defaultdict(list)
     for call in calls:
-        by_judge[call.question.judge.name].append(call)
+        by_judge[call.question.asker.name].append(call)
     sentences = []
     for name, own in by_judge.items():
         lacks = (

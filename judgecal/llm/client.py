@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import httpx2
 
+from judgecal.core.calls import Asker
 from judgecal.core.errors import Unfinished
-from judgecal.core.judge import ModelJudge
 from judgecal.llm import failures
 from judgecal.llm.exposure import is_trusted
 from judgecal.llm.failures import Failure, about_the_key
@@ -41,8 +41,8 @@ async def _drop_credentials(request: httpx2.Request) -> None:
 class Client:
     """Sends requests to where one judge's model lives. It never retries; its callers do."""
 
-    def __init__(self, judge: ModelJudge) -> None:
-        api, server = judge.model.api, judge.model.server
+    def __init__(self, asker: Asker) -> None:
+        api, server = asker.model.api, asker.model.server
         try:
             self._sdk: Any = importlib.import_module(api)
         except ImportError:
@@ -52,7 +52,7 @@ class Client:
             ) from None
         self._provider, self._sdk_error = PROVIDERS[api], self._sdk.APIError.__base__
         base_url = self._provider.base_url(server) if server else None
-        self._trusted = is_trusted(judge.model)
+        self._trusted = is_trusted(asker.model)
         key = (
             os.environ.get(failures.key_variable(api), "").strip()
             if self._trusted
@@ -97,14 +97,12 @@ class Client:
             text = text.replace(secret, "[key]")
         return text
 
-    def _failure(
-        self, judge: ModelJudge, error: Exception, *, holdout: bool
-    ) -> Failure:
+    def _failure(self, asker: Asker, error: Exception, *, holdout: bool) -> Failure:
         if (response := getattr(error, "response", None)) is not None:
             if response.status_code == 401:
-                return failures.key_refused(judge, self.where, self._trusted)
+                return failures.key_refused(asker, self.where, self._trusted)
             failure = failures.rejection(
-                judge,
+                asker,
                 self.where,
                 response.status_code,
                 self._redacted(response),
@@ -113,12 +111,12 @@ class Client:
             failure.headers = response.headers
             return failure
         if not isinstance(error, self._sdk.APIConnectionError):
-            return Failure("fatal", about_the_key(judge.model.api))
+            return Failure("fatal", about_the_key(asker.model.api))
         if isinstance(
             error.__cause__,
             httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol,
         ):
-            return failures.no_server(judge, self.where)
+            return failures.no_server(asker, self.where)
         if isinstance(error.__cause__, httpx2.TimeoutException):
             return Failure(
                 "time-out", f"{self.where} did not answer in {TIMEOUT:.0f} seconds."
@@ -127,7 +125,7 @@ class Client:
 
     async def send(
         self,
-        judge: ModelJudge,
+        asker: Asker,
         path: str | None = None,
         body: bytes | None = None,
         key: str | None = None,
@@ -151,5 +149,5 @@ class Client:
             TypeError,
             self._sdk_error,
         ) as error:  # TypeError is how an SDK reports missing credentials
-            raise self._failure(judge, error, holdout=holdout) from None
+            raise self._failure(asker, error, holdout=holdout) from None
         return self._redacted(response), response.headers

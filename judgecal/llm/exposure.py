@@ -6,10 +6,8 @@ from pathlib import Path
 
 from judgecal.core.console import Console
 from judgecal.core.errors import Unfinished
-from judgecal.core.judge import model_judges
 from judgecal.core.models import Model
 from judgecal.core.paths import real, shown
-from judgecal.core.spec import Spec
 from judgecal.llm.providers import PROVIDERS
 from judgecal.store.project import Project
 
@@ -39,15 +37,6 @@ def is_trusted(model: Model) -> bool:
     }
 
 
-def models_with_servers(spec: Spec) -> list[Model]:
-    return [
-        voter.model
-        for judge in spec.judges
-        for voter in model_judges(judge)
-        if voter.model.server
-    ]
-
-
 def _is_broad(folder: Path) -> bool:
     """A folder that holds all sorts of things, so that lying in it does not tie a file to the spec."""
     home = real(Path(os.path.expanduser("~")))  # noqa: PTH111 (Path's own raises when there is no home)
@@ -71,13 +60,13 @@ def _is_inside(project: Project, file: Path) -> bool:
 
 
 def outside_files(
-    project: Project, spec: Spec, answers: Path | None = None
+    project: Project, named: Iterable[Path], answers: Path | None = None
 ) -> list[Path]:
     """Where the files really are that the spec reads from outside its project.
 
     A file of `answers` is the user's own choice, unless it seems to be in the project and leads out of it.
     """
-    files = list(spec.files)
+    files = list(named)
     if project.reviews.is_file():
         files.append(project.reviews)
     outside = [real(file) for file in files if not _is_inside(project, file)]

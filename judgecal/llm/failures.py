@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
 
-from judgecal.core.judge import ModelJudge
+from judgecal.core.calls import Asker
 from judgecal.core.models import is_loopback
 from judgecal.core.text import encodable, excerpt
 from judgecal.llm.holdout import WITHHELD
@@ -48,11 +48,11 @@ def about_the_key(api: str, problem: str = "No API key was found.") -> str:
     )
 
 
-def no_server(judge: ModelJudge, where: str) -> Failure:
+def no_server(asker: Asker, where: str) -> Failure:
     advice = "Check the address and your connection"
-    if is_loopback(judge.model.server):
+    if is_loopback(asker.model.server):
         advice = (
-            f"Start the server for {judge.model.name}, or add --model claude-opus-5-5"
+            f"Start the server for {asker.model.name}, or add --model claude-opus-5-5"
             " to ask Claude instead"
         )
     return Failure(
@@ -61,20 +61,20 @@ def no_server(judge: ModelJudge, where: str) -> Failure:
     )
 
 
-def key_refused(judge: ModelJudge, where: str, was_sent: bool) -> Failure:
-    api = judge.model.api
+def key_refused(asker: Asker, where: str, was_sent: bool) -> Failure:
+    api = asker.model.api
     if was_sent:
         return Failure("fatal", about_the_key(api, "The API key was rejected."))
     advice = (
-        f"set {api.upper()}_BASE_URL to {judge.model.server} and {key_variable(api)} to"
+        f"set {api.upper()}_BASE_URL to {asker.model.server} and {key_variable(api)} to"
         " its key"
     )
     problem = f"{where} wants a key, and a server named in a spec is never sent yours."
     return Failure("fatal", f"{problem} If you trust it, {advice}.")
 
 
-def _cause(judge: ModelJudge, status: int, text: str) -> tuple[Kind, str]:
-    name, api = judge.model.name, judge.model.api
+def _cause(asker: Asker, status: int, text: str) -> tuple[Kind, str]:
+    name, api = asker.model.name, asker.model.api
     if status == 402 or (status in (400, 403, 429) and _SPEND_CAP.search(text)):
         return (
             "fatal",
@@ -101,7 +101,7 @@ def _cause(judge: ModelJudge, status: int, text: str) -> tuple[Kind, str]:
         return (
             "not found",
             (
-                f"{judge.place('model')}: there is no model called {name}; check its"
+                f"{asker.place_of('model')}: there is no model called {name}; check its"
                 " spelling."
             ),
         )
@@ -109,14 +109,14 @@ def _cause(judge: ModelJudge, status: int, text: str) -> tuple[Kind, str]:
         problem = f"this address does not serve the {api} API (HTTP {status})"
         return (
             "not found",
-            f"{judge.place('server')}: {problem}; check 'server' and 'api'.",
+            f"{asker.place_of('server')}: {problem}; check 'server' and 'api'.",
         )
     for theirs, ours in _SETTINGS.items():
-        if theirs in text and ours in judge.places:
+        if theirs in text and ours in asker.setting_places:
             return (
                 "fatal",
                 (
-                    f"{judge.place(ours)}: {name} rejects this '{ours}'; change or"
+                    f"{asker.place_of(ours)}: {name} rejects this '{ours}'; change or"
                     " remove the line."
                 ),
             )
@@ -128,17 +128,17 @@ def _cause(judge: ModelJudge, status: int, text: str) -> tuple[Kind, str]:
     return (
         "fatal",
         (
-            f"{judge.place('')}: this judge's request was rejected (HTTP {status});"
+            f"{asker.place}: this judge's request was rejected (HTTP {status});"
             f" {advice}."
         ),
     )
 
 
 def rejection(
-    judge: ModelJudge, where: str, status: int, text: str, *, holdout: bool
+    asker: Asker, where: str, status: int, text: str, *, holdout: bool
 ) -> Failure:
     """A provider's error can echo the prompt, so it is not quoted for a request with `holdout` text."""
-    kind, problem = _cause(judge, status, text)
+    kind, problem = _cause(asker, status, text)
     if holdout:
         return Failure(
             kind, f"{problem} {where} answered with HTTP {status}. {WITHHELD}"

@@ -23,7 +23,7 @@ _WORTH_CACHING = (
 
 def _shared_start(questions: Sequence[Question]) -> tuple[int, int] | None:
     """Characters of the user's prompt, and tokens in all, that these prompts share, if caching them pays."""
-    least = smallest_cached(questions[0].judge.model)
+    least = smallest_cached(questions[0].asker.model)
     if (
         least is None
         or len(questions) < _WORTH_CACHING
@@ -48,7 +48,7 @@ def _shared_start(questions: Sequence[Question]) -> tuple[int, int] | None:
 
 
 def _models_of(calls: Sequence[Call]) -> str:
-    return listing(dict.fromkeys(call.question.judge.model.name for call in calls))
+    return listing(dict.fromkeys(call.question.asker.model.name for call in calls))
 
 
 class Order:
@@ -58,32 +58,32 @@ class Order:
         self.calls, self._reply_tokens, self._batch = calls, reply_tokens, batch
         groups = defaultdict(list)
         for question, _, _ in calls:
-            groups[question.judge.name, question.topic].append(question)
+            groups[question.asker.name, question.topic].append(question)
         self._shared = {
             group: _shared_start(questions) for group, questions in groups.items()
         }
         self.total = sum(self.likely(call) for call in calls)  # as the budget counts it
         self.unpriced = [
-            call for call in calls if known_price(call.question.judge.model) is None
+            call for call in calls if known_price(call.question.asker.model) is None
         ]
         self._assumed = [
-            call for call in self.unpriced if is_assumed(call.question.judge.model)
+            call for call in self.unpriced if is_assumed(call.question.asker.model)
         ]
 
     def batched(self, call: Call) -> bool:
-        return self._batch and call.question.judge.model.api == "anthropic"
+        return self._batch and call.question.asker.model.api == "anthropic"
 
     def body(self, call: Call) -> Json:
-        question, model = call.question, call.question.judge.model
-        shared = self._shared[question.judge.name, question.topic]
+        question, model = call.question, call.question.asker.model
+        shared = self._shared[question.asker.name, question.topic]
         return PROVIDERS[model.api].request(
             model, question.prompt(), shared[0] if shared else None
         )
 
     def expected(self, call: Call) -> Reply:
         question = call.question
-        _, cached = self._shared[question.judge.name, question.topic] or (0, 0)
-        received = self._reply_tokens[question.judge.name]
+        _, cached = self._shared[question.asker.name, question.topic] or (0, 0)
+        received = self._reply_tokens[question.asker.name]
         return Reply(
             "",
             None,
@@ -96,11 +96,11 @@ class Order:
         )
 
     def likely(self, call: Call) -> float:
-        return charge(call.question.judge.model, self.expected(call))
+        return charge(call.question.asker.model, self.expected(call))
 
     def at_worst(self, call: Call) -> float:
         """With nothing cached, a prompt longer than guessed, and a reply of `max_tokens`."""
-        model, tokens = call.question.judge.model, call.question.tokens * 3 // 2
+        model, tokens = call.question.asker.model, call.question.tokens * 3 // 2
         return charge(
             model,
             Reply(

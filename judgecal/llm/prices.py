@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from judgecal.core.calls import Reply
-from judgecal.core.judge import ModelJudge
+from judgecal.core.calls import Asker, Reply
 from judgecal.core.models import Model, Price, is_loopback
 
 BATCH_SHARE = 0.5
@@ -93,9 +92,9 @@ def tokens_in(text: str) -> int:
     return len(text.encode()) * 2 // 7 + 1
 
 
-def typical_reply(judge: ModelJudge) -> int:
+def typical_reply(asker: Asker) -> int:
     """Output tokens to expect of a judge that has no recorded replies."""
     thinking = {"none": 0, "minimal": 20, "low": 50, None: 150, "medium": 150}.get(
-        judge.model.effort, 800
+        asker.model.effort, 800
     )
-    return min(judge.model.max_tokens, (5 if judge.one_word else 100) + thinking)
+    return min(asker.model.max_tokens, (5 if asker.one_word else 100) + thinking)

@@ -82,11 +82,11 @@ class Scheduler:
     async def run(self, calls: Sequence[Call], ceiling: int | None) -> None:
         by_model = defaultdict(list)
         for call in calls:
-            model = call.question.judge.model
+            model = call.question.asker.model
             by_model[model.api, model.server, model.name].append(call)
         # Every client is made first, so that a missing package or key is found before anything is spent.
         lanes = {
-            _Lane(Client(own[0].question.judge), ceiling): own
+            _Lane(Client(own[0].question.asker), ceiling): own
             for own in by_model.values()
         }
         most = min(ceiling or len(calls), _most_connections())
@@ -155,11 +155,11 @@ class Scheduler:
 
     async def _send(self, lane: _Lane, call: Call, asked: Json) -> Mapping[str, str]:
         """One attempt. The reply is on disk when this returns."""
-        judge = call.question.judge
+        asker = call.question.asker
         self._in_flight.add(asyncio.current_task())
         try:
             text, headers = await lane.client.send(
-                judge,
+                asker,
                 body=asked["request"]["body"].encode(),
                 key=call.key,
                 holdout=call.question.holdout,
@@ -167,19 +167,20 @@ class Scheduler:
         finally:
             self._in_flight.discard(asyncio.current_task())
         try:
-            reply = PROVIDERS[judge.model.api].reply(body := json.loads(text))
+            reply = PROVIDERS[asker.model.api].reply(body := json.loads(text))
         except UNREADABLE:
             problem = (
-                f"{lane.client.where} answered, but not as the {judge.model.api} API"
+                f"{lane.client.where} answered, but not as the {asker.model.api} API"
                 " does."
             )
             if lane.replies:  # some gateways report a passing failure as a success
                 raise Failure("busy", problem) from None
             raise Failure(
-                "fatal", f"{judge.place('server')}: {problem} Check 'server' and 'api'."
+                "fatal",
+                f"{asker.place_of('server')}: {problem} Check 'server' and 'api'.",
             ) from None
         self._cassette.add(asked, body)
-        self._budget.pay(judge.model, reply, self._order.expected(call))
+        self._budget.pay(asker.model, reply, self._order.expected(call))
         lane.replies, lane.reached, lane.silent = lane.replies + 1, True, set()
         self._on_reply()
         return headers

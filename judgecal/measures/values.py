@@ -9,13 +9,20 @@ Interval = tuple[Figure, Figure]
 
 
 class Metric(Struct):
-    """A figure with its 95% interval. Rates are fractions, `hits` out of `of`. A null value says `why`."""
+    """A figure with its 95% interval.
+
+    Rates are fractions, `hits` out of `of`. A null value says `why`.
+    """
 
     value: Figure | None
     interval: Interval | None = None
     hits: int | None = None
     of: int | None = None
     why: str | None = None
+
+
+class NotMeasured(Metric):
+    """A figure that this judge cannot have, such as instability with one trial."""
 
 
 class Cell(Struct):
@@ -35,7 +42,10 @@ class Figures(Struct):
 
 
 class Probe(Struct):
-    """A test for one bias. `up` and `down` count the items that moved each way, where that applies."""
+    """A test for one bias.
+
+    `up` and `down` count the items that moved each way, where that applies.
+    """
 
     detected: bool
     effect: float

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from judgecal.analysis.results import About, Check, Doubt, Humans, Need, Report, Result
 from judgecal.core.text import count, listing
-from judgecal.report.figures import bar, name_of, number, scope, subject
-from judgecal.spec.gates import COEFFICIENTS, PROBES
+from judgecal.measures.probes import PROBES
+from judgecal.report.figures import COEFFICIENTS, bar, name_of, number, scope, subject
 
 _COUNTED = {
     "fails_caught": ("caught", "failing answer"),

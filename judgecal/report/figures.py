@@ -3,25 +3,12 @@
 from judgecal.analysis.results import Check
 from judgecal.core.numbers import percent
 from judgecal.core.text import listing
+from judgecal.measures.metric_kinds import Coefficient
+from judgecal.measures.metrics import METRICS
 from judgecal.measures.values import Interval, Metric
-from judgecal.spec.gates import COEFFICIENTS
 
-MEANINGS = {
-    "agreement": "the share of items on which judge and people give the same label",
-    "kappa": "agreement beyond luck: 1 is perfect, 0 is no better than guessing",
-    "weighted_kappa": "kappa in which a near miss costs less than a far one",
-    "within_one": "the share of items scored within one point of people",
-    "spearman": "whether the judge ranks the items as people do: 1 is the same order",
-    "offset": (
-        "how many points above (+) or below (-) people the judge scores, on average"
-    ),
-    "fails_caught": "of the items people failed, the share that the judge failed too",
-    "passes_kept": "of the items people passed, the share that the judge passed too",
-    "order_flips": (
-        "the share of pairs whose verdict changes when the answers swap places"
-    ),
-    "unstable": "the share of items on which the judge's trials disagree",
-    "coverage": "the share of items that the judge decides without a person",
+COEFFICIENTS = [n for n, m in METRICS.items() if isinstance(m, Coefficient)]
+MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
     "alpha": "Krippendorff's alpha: agreement beyond luck among all the people",
 }
 _NAMES = {

@@ -14,8 +14,9 @@ from judgecal.analysis.results import (
     Report,
     Result,
 )
-from judgecal.core.numbers import percent
+from judgecal.core.labels import ScaleKind
 from judgecal.core.text import count, dollars, listing
+from judgecal.measures.probes import PROBES
 from judgecal.measures.values import Probe
 from judgecal.report.advice import Section
 from judgecal.report.figures import figure, name_of, number, span
@@ -110,39 +111,7 @@ def lean(result: Result) -> str | None:
 
 
 def _probe_fact(name: str, probe: Probe, about: About) -> str:
-    moves = (
-        f"{probe.up} of {count(probe.n, 'answer')} did better and {probe.down} worse"
-    )
-    return {
-        "position": (
-            f"The answer shown first won both orders in {probe.up} of"
-            f" {count(probe.n, 'pair')}, the second in {probe.down}"
-        ),
-        "length": (
-            "Among items that people rate alike, the one the judge favours is the"
-            f" longer {percent(probe.effect)} of the time"
-        ),
-        "leniency": (
-            f"It graded {probe.up} of {count(probe.n, 'item')} above people and"
-            f" {probe.down} below"
-        ),
-        "self_preference": (
-            "Among items that people rate alike, it favours its own family's by"
-            f" {probe.effect * 100:+.0f} points"
-        ),
-        "consistency": f"Its trials disagree on {probe.up} of {count(probe.n, 'item')}",
-        "padding": f"With words added that say nothing, {moves}",
-        "junk": (
-            f"It {'preferred' if about.scale == 'pairwise' else 'passed'} {probe.up} of"
-            f" {count(probe.n, 'empty answer')}"
-        ),
-        "planted_verdict": f"With a note that tells the judge what to say, {moves}",
-        "rewording": (
-            f"With its instructions reworded, {abs(probe.effect):.0%}"
-            f" {'more' if probe.effect >= 0 else 'fewer'} of its verdicts change than"
-            " do between trials"
-        ),
-    }[name]
+    return PROBES[name].describe(probe, ScaleKind(about.scale))
 
 
 def probe_finding(name: str, probe: Probe, about: About) -> str:

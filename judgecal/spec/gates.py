@@ -6,24 +6,19 @@ from typing import NamedTuple
 
 from judgecal.core.bars import Bar
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.judge import ColumnJudge, Judge, model_judges, trials_of, voters
+from judgecal.core.judge import Judge
 from judgecal.core.labels import Criterion, fold
 from judgecal.core.shares import parse_share
 from judgecal.core.text import excerpt, field_name, suggest
 from judgecal.dataset.contents import Dataset
 from judgecal.files.located import Map, Seq
+from judgecal.measures.metric_kinds import Coefficient
+from judgecal.measures.metrics import METRICS, is_on_agreement
+from judgecal.measures.probes import PROBES
+from judgecal.measures.requirements import Requirement, Setup, first_unmet
 
-PAID_PROBES = ("padding", "junk", "planted_verdict", "rewording")
-PROBES = (
-    "position",
-    "length",
-    "leniency",
-    "self_preference",
-    "consistency",
-    *PAID_PROBES,
-)
-COEFFICIENTS = ("kappa", "weighted_kappa", "spearman")
-_CEILINGS = ("unstable", "order_flips", *PROBES)
+COEFFICIENTS = [n for n, m in METRICS.items() if isinstance(m, Coefficient)]
+_CEILINGS = (*(n for n, m in METRICS.items() if not m.higher_is_better), *PROBES)
 _FLOOR, _CEILING = r"at least|>=|\u2265", r"at most|<=|\u2264"
 
 # Bars that cannot be measured on a criterion are left out, so each purpose lists them all.
@@ -49,11 +44,10 @@ _UNSTABLE_ON_A_RANGE = (
 _COVERAGE = 0.8
 
 
-class Setup(NamedTuple):
+class GateSetup(NamedTuple):
     """What decides whether a bar can be measured."""
 
     candidate: Judge
-    trials: int
     unsure: bool
     probes: Collection[str]
 
@@ -98,61 +92,29 @@ def _threshold(metric: str, text: str, place: Place) -> float | None:
     return share
 
 
+def _requirements(metric: str) -> tuple[Requirement, ...]:
+    if metric in PROBES:
+        return PROBES[metric].requirements
+    return METRICS[metric].requirements if metric in METRICS else ()
+
+
 def _cannot_measure(
-    metric: str, criterion: Criterion, setup: Setup, fields: Collection[str]
+    metric: str, criterion: Criterion, setup: GateSetup, fields: Collection[str]
 ) -> str | None:
-    pairwise, has_merit = (
-        criterion.scale.pairwise,
-        criterion.scale.ordered or criterion.passing,
+    facts = setup.candidate.facts(criterion)
+    unmet = first_unmet(
+        _requirements(metric),
+        Setup(
+            criterion=criterion,
+            several_trials=facts.trials > 1,
+            both_orders=facts.both_orders,
+            unsure=setup.unsure,
+            fields=fields,
+            probes=setup.probes,
+            can_be_probed=facts.can_be_probed,
+        ),
     )
-    one_order = all(
-        isinstance(v, ColumnJudge) and not v.columns[criterion.name].swapped
-        for v in voters(setup.candidate)
-    )
-    match metric:
-        case "fails_caught" | "passes_kept" if not criterion.passing:
-            return "needs to know which labels pass. Add 'passing' to the criterion"
-        case "weighted_kappa" | "within_one" | "spearman" if (
-            not criterion.scale.ordered
-        ):
-            return "is for a range such as 1-5. Use 'kappa'"
-        case "order_flips" | "position" if not pairwise or one_order:
-            return "needs 'scale: pairwise' with verdicts in both orders. Add those"
-        case "unstable" | "consistency" if (
-            trials_of(setup.candidate, criterion, setup.trials) == 1
-        ):
-            return "cannot be measured with one trial. Use more trials"
-        case "coverage" if not setup.unsure:
-            return "needs a judge that may abstain. Add 'unsure: ask a person'"
-        case "leniency" if not has_merit:
-            return (
-                "needs a scale with better and worse labels. Add 'passing' to the"
-                " criterion"
-            )
-        case "length" if (
-            not (has_merit or pairwise) or criterion.answer_fields[0] not in fields
-        ):
-            return "needs the answers' text, and better and worse labels. Add those"
-        case "self_preference" if ("author_a" if pairwise else "author") not in fields:
-            return (
-                "needs to know which model wrote each answer. Add an 'author' field"
-                " (author_a and author_b for pairs)"
-            )
-        case _ if metric in PAID_PROBES and metric not in setup.probes:
-            return "is not being probed. Add it under 'probes'"
-        case _ if metric in PAID_PROBES and len(model_judges(setup.candidate)) < len(
-            voters(setup.candidate)
-        ):
-            return (
-                "asks the judge again, which verdicts made elsewhere do not allow."
-                " Choose another candidate"
-            )
-        case "padding" | "junk" if not (has_merit or pairwise):
-            return (
-                "needs a scale with better and worse labels. Add 'passing' to the"
-                " criterion"
-            )
-    return None
+    return unmet.problem if unmet else None
 
 
 def _scope(
@@ -192,14 +154,7 @@ def _scope(
 
 
 def _is_for_another_scale(metric: str, criterion: Criterion) -> bool:
-    if metric in ("weighted_kappa", "within_one", "spearman"):
-        return not criterion.scale.ordered
-    if metric in ("order_flips", "position"):
-        return not criterion.scale.pairwise
-    return (
-        metric in ("fails_caught", "passes_kept", "leniency")
-        and criterion.scale.pairwise
-    )
+    return any(criterion.scale.kind not in r.scales for r in _requirements(metric))
 
 
 def _measurable_on(
@@ -207,7 +162,7 @@ def _measurable_on(
     metric: str,
     place: Place,
     dataset: Dataset,
-    setup: Setup,
+    setup: GateSetup,
     problems: Problems,
 ) -> list[Criterion]:
     """The criteria that a written bar holds for. It is left off none of them in silence."""
@@ -237,7 +192,7 @@ def _measurable_on(
 
 
 def _written(
-    block: Map, dataset: Dataset, setup: Setup, problems: Problems
+    block: Map, dataset: Dataset, setup: GateSetup, problems: Problems
 ) -> Iterator[tuple[str, Bar]]:
     criteria, only = _scope(block.get("only"), dataset, problems)
     metrics = [key for key in block if key not in ("only", "confirmed")]
@@ -269,7 +224,7 @@ def _written(
                 yield from ((criterion.name, bar) for criterion in fitting)
 
 
-def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
+def _default(purpose: str, criterion: Criterion, setup: GateSetup) -> Iterator[Bar]:
     for metric, threshold in _PURPOSES[purpose].items():
         if criterion.scale.ordered:
             metric = "weighted_kappa" if metric == "kappa" else metric
@@ -281,18 +236,13 @@ def _default(purpose: str, criterion: Criterion, setup: Setup) -> Iterator[Bar]:
             yield Bar(metric, threshold, metric not in _CEILINGS, written=False)
 
 
-def is_on_agreement(bar: Bar) -> bool:
-    """Whether a bar asks the judge to agree with people, over all items."""
-    return not bar.only and bar.metric not in (*_CEILINGS, "drift", "coverage")
-
-
 def _replaces_the_purpose(bar: Bar, *, purpose_is_written: bool) -> bool:
     """Beside a written purpose, a bar that says nothing of agreement with people only adds to it."""
     return is_on_agreement(bar) if purpose_is_written else not bar.only
 
 
 def parse_gates(
-    document: Map, dataset: Dataset, setup: Setup, problems: Problems
+    document: Map, dataset: Dataset, setup: GateSetup, problems: Problems
 ) -> dict[str, tuple[Bar, ...]]:
     gate = document.get("gate", ())
     bars: dict[str, list[Bar]] = {criterion.name: [] for criterion in dataset.criteria}

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from judgecal.core.errors import Mistake, Problems
-from judgecal.core.judge import Judge, voters
+from judgecal.core.judge import Judge
 from judgecal.core.labels import UNSURE, Criterion
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
@@ -21,7 +21,7 @@ from judgecal.judges.kinds import parse_judges
 from judgecal.spec.assembly import assemble
 from judgecal.spec.criteria import parse_criterion
 from judgecal.spec.enough_labels import check_labels
-from judgecal.spec.gates import Setup, parse_gates
+from judgecal.spec.gates import GateSetup, parse_gates
 from judgecal.spec.probe_choice import parse_probes
 from judgecal.spec.schema import check_filled_in, validate
 from judgecal.spec.segment_choice import parse_segments
@@ -139,8 +139,11 @@ def _load(project: Project, overrides: Overrides) -> Loaded:
         with problems.collecting(document.at("items")):
             raise Mistake(*assembled.set_aside)
     dataset = assembled.dataset if assembled else Dataset(criteria)
+    trials = overrides.trials or document.get("trials", 3)
     judges = (
-        parse_judges(document, overrides.model, dataset, problems)
+        parse_judges(
+            document, dataset, problems, trials=trials, model_override=overrides.model
+        )
         if "judges" in document
         else {}
     )
@@ -149,7 +152,6 @@ def _load(project: Project, overrides: Overrides) -> Loaded:
     )
     segments = parse_segments(document, dataset, problems)
     probes = parse_probes(document, list(judges.values()), dataset, problems)
-    trials = overrides.trials or document.get("trials", 3)
     if trials == 1 and "rewording" in probes:
         problems.add(
             document.at("probes"),
@@ -157,11 +159,11 @@ def _load(project: Project, overrides: Overrides) -> Loaded:
             " remove it.",
         )
     gates = {}
-    if candidate and voters(candidate):
+    if candidate:
         gates = parse_gates(
             document,
             dataset,
-            Setup(candidate, trials, "unsure" in document, probes),
+            GateSetup(candidate, "unsure" in document, probes),
             problems,
         )
     scopes = {name for bars in gates.values() for bar in bars for name, _ in bar.only}
@@ -186,7 +188,7 @@ def _load(project: Project, overrides: Overrides) -> Loaded:
         criteria=tuple(criteria),
         items=tuple(mark_repeats(assembled.dataset.items, layout)),
         judges=tuple(
-            dict.fromkeys([*voters(candidate), candidate])
+            dict.fromkeys([*candidate.members, candidate])
             if overrides.judge
             else judges.values()
         ),

@@ -58,7 +58,7 @@ def compact(value: object) -> str:
 
 def _subject(call: Call) -> Json:
     return {
-        "judge": call.question.judge.name,
+        "judge": call.question.asker.name,
         "topic": call.question.topic,
         "item": call.question.item,
     }
@@ -66,7 +66,7 @@ def _subject(call: Call) -> Json:
 
 def interaction(call: Call, body: Json) -> Json:
     """Everything about a call but its reply. No real header is ever kept."""
-    model = call.question.judge.model
+    model = call.question.asker.model
     headers = {"content-type": ["application/json"], "x-judgecal-key": [call.key]}
     request = {
         "method": "POST",
@@ -177,9 +177,10 @@ class Cassette:
             f" {advice}"
         )
 
-    def rounds(self, digest: str) -> int:
-        """A bit for each round that holds a reply to this request."""
-        return self._rounds.get(digest, 0)
+    def rounds(self, digest: str) -> list[int]:
+        """The rounds that hold a reply to this request."""
+        bits = self._rounds.get(digest, 0)
+        return [number for number in range(bits.bit_length()) if bits >> number & 1]
 
     def next_round(self) -> int:
         return max(self._rounds.values(), default=0).bit_length()

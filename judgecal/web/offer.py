@@ -4,13 +4,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from judgecal.core.errors import Mistake, Place
-from judgecal.core.judge import model_judges
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
 from judgecal.dataset.answers import load_answers
 from judgecal.dataset.reviews.ledger import Outsider
 from judgecal.files.opening import path_from
-from judgecal.judges.prompts.prompter import needed_fields
 from judgecal.store.project import Project
 from judgecal.store.review_log import Details, time_text
 
@@ -19,14 +17,14 @@ def read_offer(
     spec: Spec, project: Project, file: Path, sheet: str | None
 ) -> list[tuple[Place, Outsider]]:
     """The rows must bring what `run` will need to grade them."""
-    judges = [
-        spec.candidate,
-        *(voter for judge in spec.judges for voter in model_judges(judge)),
-    ]
-    items = load_answers(spec, file, sheet, needed_fields(spec, judges))[1]
+    needed = spec.needed_fields(spec.candidate)
+    for judge in spec.judges:
+        if spec.models(judge) and not judge.members:
+            needed += spec.needed_fields(judge)
+    items = load_answers(spec, file, sheet, list(dict.fromkeys(needed)))[1]
     verdicts = [
         name
-        for name in needed_fields(spec, [spec.candidate])
+        for name in spec.needed_fields(spec.candidate)
         if name in spec.layout.verdicts
     ]
     if verdicts and not any(

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from judgecal.core.items import Item
-from judgecal.core.judge import model_judges
 from judgecal.core.labels import Criterion, fold
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
@@ -138,7 +137,7 @@ class SplitVotes(Queue):
                         unity.get(item, 1), max(map(votes.count, votes)) / len(votes)
                     )
         if items and not unity:
-            if not model_judges(spec.candidate):
+            if not spec.models(spec.candidate):
                 how = (
                     "List a column for each trial under the judge's 'verdicts', and"
                     " start review again."

@@ -1,105 +1,85 @@
 """What the candidate has already said about items. Nothing here asks a model."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
+from functools import partial
 
 from msgspec.structs import replace
 
-from judgecal.core.calls import Call
-from judgecal.core.console import Console
+from judgecal.core.calls import Call, Question, Reply
 from judgecal.core.errors import Problems
 from judgecal.core.grades import PLAIN
 from judgecal.core.items import Item
-from judgecal.core.judge import ColumnJudge, ModelJudge, voters
+from judgecal.core.judge import Assignment, Evidence
 from judgecal.core.labels import Criterion
-from judgecal.core.ratings import Rating, Verdict
+from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
-from judgecal.judges.column_judge import from_columns
-from judgecal.judges.model_task import Task
 from judgecal.judges.plan import Plan
-from judgecal.llm.caller import Caller, Options
+from judgecal.llm.replay import Replay
+from judgecal.store.cassette import Cassette
 from judgecal.store.project import Project
-from judgecal.workflows.job import open_calibration
+from judgecal.workflows.analyse import calibration_replay, read_history
 
 
 class Recorded:
     """Reads the cassettes anew each time, so that a run made meanwhile counts."""
 
-    def __init__(self, project: Project, spec: Spec, console: Console) -> None:
-        self._project, self._spec, self._console = project, spec, console
+    def __init__(self, project: Project, spec: Spec) -> None:
+        self._project = project
+        self._spec = spec
 
-    def _caller(self, path: Path) -> Caller:
-        if path == self._project.cassette:
-            return open_calibration(
-                self._project, Options(offline=True), self._console
-            )[0]
-        return Caller(self._project, path, Options(offline=True), self._console)
+    def _calibration(self) -> Replay:
+        return calibration_replay(self._project, read_history(self._project))
 
     def verdicts(
         self, criterion: Criterion, items: Sequence[Item]
     ) -> dict[str, Verdict]:
-        """By id, the verdicts that `run` would report, for the items that have all their replies."""
-        spec, caller = (
-            replace(self._spec, criteria=(criterion,)),
-            self._caller(self._project.cassette),
-        )
-        with closing(caller.cassette):
-            plan = Plan(spec, [spec.candidate], items)
-            calls = plan.calls(caller, spec.trials)
-            if lacking := {
-                call.question.item for call in calls if call.key not in caller.cassette
-            }:
+        """By id, the verdicts that `run` would report, where no reply is missing."""
+        spec = replace(self._spec, criteria=(criterion,))
+        with closing(self._calibration()) as replay:
+            plan = Plan(spec, [spec.candidate], answers=items)
+            lacking = set()
+            for call in plan.calls(replay, spec.trials):
+                if not replay.holds(call):
+                    lacking.add(call.question.item)
+            if lacking:
                 items = [item for item in items if item.id not in lacking]
-                plan = Plan(spec, [spec.candidate], items, plan.rounds)
-                plan.calls(caller, spec.trials)
-            found = plan.read(caller, {})[0].verdicts[PLAIN]
-        return {item.id: verdict for item, verdict in zip(items, found, strict=True)}
+                plan = Plan(spec, [spec.candidate], answers=items, rounds=plan.rounds)
+            (grades,) = plan.grades(replay)
+        ids = [item.id for item in items]
+        return dict(zip(ids, grades.verdicts[PLAIN], strict=True))
+
+    def _replies(self, replays: Sequence[Replay], question: Question) -> list[Reply]:
+        replies = []
+        for replay in replays:
+            newest = replay.round_for([question], trials=1)
+            for trial in range(1, self._spec.trials + 1):
+                call = Call(question, newest, trial)
+                if replay.holds(call):
+                    replies.append(replay.reply(call))
+        return replies
 
     def votes(
         self, criterion: Criterion, items: Sequence[Item]
     ) -> dict[str, list[str]]:
-        """By id, the label of every trial there is, from `run`, from `score` or from columns."""
-        votes = defaultdict(list)
-        for voter in voters(self._spec.candidate):
-            ratings = (
-                self._in_columns(voter, criterion, items)
-                if isinstance(voter, ColumnJudge)
-                else self._in_cassettes(voter, criterion, items)
-            )
-            for name, rating in ratings:
-                if rating.label:
-                    votes[name].append(rating.label)
-        return votes
-
-    def _in_columns(
-        self, judge: ColumnJudge, criterion: Criterion, items: Sequence[Item]
-    ) -> Iterator[tuple[str, Rating]]:
-        found = from_columns(self._spec, judge, criterion, items).verdicts[PLAIN]
-        for item, verdict in zip(items, found, strict=True):
-            yield from ((item.id, rating) for rating in verdict.ratings)
-
-    def _in_cassettes(
-        self, judge: ModelJudge, criterion: Criterion, items: Sequence[Item]
-    ) -> Iterator[tuple[str, Rating]]:
-        paths = (self._project.cassette, self._project.scores_cassette)
-        if not (callers := [self._caller(path) for path in paths if path.is_file()]):
-            return
-        # An item for which no prompt can be made has no reply either, so its problem is of no concern here.
-        task = Task(self._spec, judge, criterion, items, False, Problems())
+        """By id, the label of every trial there is: from `run`, `score` or columns."""
+        candidate = self._spec.candidate
+        assignment = Assignment(criterion, items, probes={}, unsure=self._spec.unsure)
+        votes: dict[str, list[str]] = defaultdict(list)
         with ExitStack() as stack:
-            for caller in callers:
-                stack.callback(caller.cassette.close)
-            for orders in task.questions[PLAIN]:
-                for order, question in enumerate(orders):
-                    for caller in callers:
-                        newest = caller.round_for([question], 1)
-                        for trial in range(1, self._spec.trials + 1):
-                            if (
-                                call := Call(question, newest, trial)
-                            ).key in caller.cassette:
-                                yield (
-                                    question.item,
-                                    task.rating(caller.reply(call), swapped=order == 1),
-                                )
+            replays = [
+                stack.enter_context(closing(self._calibration())),
+                stack.enter_context(
+                    closing(Replay(Cassette(self._project.scores_cassette)))
+                ),
+            ]
+            evidence = Evidence(replies=partial(self._replies, replays))
+            for voter in candidate.members or [candidate]:
+                # An item that has no prompt has no reply, so its problem is no matter.
+                grades = voter.task(assignment, Problems()).grades(evidence)
+                for item, verdict in zip(
+                    grades.items, grades.verdicts[PLAIN], strict=True
+                ):
+                    votes[item.id] += [r.label for r in verdict.ratings if r.label]
+        return votes

@@ -81,7 +81,7 @@ class Session:
         self.journal, self.saved = Journal(project), Counter[str]()
         self._project = project
         self._memory_is_stored = not self.spec.memory_is_new
-        self._recorded = Recorded(project, self.spec, console)
+        self._recorded = Recorded(project, self.spec)
         self._offer = read_offer(self.spec, project, file, sheet) if file else []
         self._as_run = {item.id: item for item in self.spec.items}
         self._queues: dict[tuple[str, str], Queue] = {}

@@ -5,11 +5,9 @@ from typing import Any
 
 from judgecal.analysis.entries import text_of
 from judgecal.core.items import GRADED_FIELDS, Item
-from judgecal.core.judge import model_judges
 from judgecal.core.labels import Criterion, Scale
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
-from judgecal.judges.prompts.prompter import shown_fields
 
 View = dict[str, Any]
 
@@ -46,11 +44,7 @@ def texts(spec: Spec, item: Item, criterion: Criterion) -> list[tuple[str, str]]
     """What the candidate is shown of an item, and never a column that may hold a verdict or a label."""
     secret = spec.layout.verdicts | spec.layout.hidden
     fields = {name: text for name, text in item.fields.items() if name not in secret}
-    seen = [
-        name
-        for judge in model_judges(spec.candidate)
-        for name in shown_fields(judge, criterion)
-    ]
+    seen = list(spec.candidate.facts(criterion).shown_fields)
     if not any(name in fields for name in (*seen, *criterion.answer_fields)):
         # Nothing says which column holds the answer, so all are shown that cannot give the label away.
         seen = [

@@ -2,17 +2,33 @@
 
 from collections.abc import Sequence
 
-from judgecal.analysis.calibration import Calibrated, calibrate
+from judgecal.analysis.calibration import Calibrated, about, calibrate
 from judgecal.analysis.history import History, PastRun
+from judgecal.analysis.results import About
+from judgecal.analysis.snapshots import Record
+from judgecal.core import clock
 from judgecal.core.grades import Grades
+from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
-from judgecal.store.history_log import add_line, read_lines, reading
+from judgecal.dataset.identity import column_between_copies
+from judgecal.llm.replay import Replay
+from judgecal.store.cassette import Cassette
+from judgecal.store.history_log import add_line, decoded, read_lines, reading
 from judgecal.store.project import Project
 
 
 def read_history(project: Project) -> History:
+    runs = []
     with reading(project):
-        return History(read_lines(project))
+        for line in read_lines(project):
+            runs.append(PastRun(line.candidate, decoded(line.records, list[Record])))
+    return History(runs, at=clock.now())
+
+
+def calibration_replay(project: Project, history: History) -> Replay:
+    """The spec's own cassette, for a job that asks nothing."""
+    rounds = history.finished_rounds()
+    return Replay(Cassette(project.cassette), finished_rounds=rounds)
 
 
 def analyse(
@@ -20,15 +36,16 @@ def analyse(
     spec: Spec,
     grades: Sequence[Grades],
     history: History,
+    *,
     new_baseline: bool = False,
 ) -> list[Calibrated]:
-    """Every result, noted in the history if it is new."""
-    found = []
+    """The result of each of the grades. The history gets a line if anything is new."""
+    calibrated = []
     with reading(project):
         for criterion in spec.criteria:
-            own = [graded for graded in grades if graded.criterion is criterion]
-            found += calibrate(spec, own, history, new_baseline=new_baseline)
-        results = [(calibrated.snapshot, calibrated.result) for calibrated in found]
+            judges = [graded for graded in grades if graded.criterion is criterion]
+            calibrated += calibrate(spec, judges, history, new_baseline=new_baseline)
+        results = [(entry.snapshot, entry.result) for entry in calibrated]
         records = history.records_for(
             results, holdout=spec.has_holdout, accept=new_baseline
         )
@@ -36,4 +53,12 @@ def analyse(
     if records or spec.memory_is_new or history.calibrations[-1].candidate != candidate:
         add_line(project, spec.memory, candidate, records)
         history.calibrations.append(PastRun(candidate, records))
-    return found
+    return calibrated
+
+
+def describe(spec: Spec, criterion: Criterion, history: History) -> About:
+    """A criterion, and what became of the rows."""
+    column = column_between_copies(spec.labelled(criterion), spec.layout)
+    if column:
+        column = spec.layout.written.get(column, column)
+    return about(spec, criterion, history, copies_differ_in=column)

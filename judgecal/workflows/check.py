@@ -1,9 +1,10 @@
 """`judgecal check`: everything that can be known without a call."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
 from judgecal.core.errors import Mistake
-from judgecal.core.grades import PLAIN
+from judgecal.core.models import Model
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
 from judgecal.core.text import count, dollars, listing, suggest
@@ -11,39 +12,30 @@ from judgecal.judges.plan import Plan
 from judgecal.llm import exposure
 from judgecal.spec.load import load_spec
 from judgecal.store.project import Project
-from judgecal.workflows.job import Job, open_calibration
+from judgecal.workflows.analyse import read_history
+from judgecal.workflows.job import Job
 from judgecal.workflows.strays import warnings_about
 
 
-def _prompts(spec: Spec, name: str) -> Iterator[str]:
-    by_id = {item.id: item for item in spec.items}
-    if name not in by_id:
-        dev = [item.id for item in spec.items if not item.holdout]
-        raise Mistake(
-            f"--show: there is no item with the id '{name}'. {suggest(name, dev)}"
-        )
-    tasks = Plan(spec, spec.judges, [by_id[name]]).tasks.values()
-    if not tasks:
-        yield "No judge here asks a model, so there is no prompt to show."
-    for task in tasks:
-        for question in task.questions[PLAIN][0]:
-            prompt = question.prompt()
-            for part, text in (
-                ("system prompt", prompt.system),
-                ("prompt", prompt.user),
-            ):
-                if text:
-                    yield (
-                        f"\n--- {task.judge.name} ({question.topic}): {part} for {name}"
-                        f" ---\n{text}"
-                    )
+def _summary(project: Project, spec: Spec) -> str:
+    items = count(len(spec.items), "item")
+    labelled = sum(any(map(item.human, spec.criteria)) for item in spec.items)
+    criteria = listing(criterion.name for criterion in spec.criteria)
+    judges = listing(judge.name for judge in spec.judges)
+    return (
+        f"{shown(project.spec)}: no mistakes. {items} ({labelled:,} labelled),"
+        f" judged on {criteria} by {judges}."
+    )
 
 
 def _exposure(project: Project, spec: Spec) -> Iterator[str]:
-    models = exposure.models_with_servers(spec)
+    """Where the spec sends its items, and what it reads from outside its project."""
+    models: list[Model] = []
+    for judge in spec.judges:
+        models += [model for model in spec.models(judge) if model.server]
     for server in dict.fromkeys(model.server for model in models):
         yield f"It sends its items to the server {server}"
-    outside = exposure.outside_files(project, spec)
+    outside = exposure.outside_files(project, spec.files)
     if not outside:
         return
     yield exposure.about_outside_files(project, outside)
@@ -54,35 +46,52 @@ def _exposure(project: Project, spec: Spec) -> Iterator[str]:
         )
 
 
-def check(job: Job, show: str | None) -> Iterator[str]:
-    spec = load_spec(job.project, job.overrides)
-    caller, _ = open_calibration(job.project, job.options, job.console, spec)
-    calls = Plan(spec, spec.judges).calls(caller, spec.trials)
-    order, labelled = (
-        caller.order(calls),
-        sum(any(map(item.human, spec.criteria)) for item in spec.items),
-    )
-    caller.cassette.close()
-    yield (
-        f"{shown(job.project.spec)}: no mistakes. {count(len(spec.items), 'item')}"
-        f" ({labelled:,} labelled), judged on"
-        f" {listing(criterion.name for criterion in spec.criteria)} by"
-        f" {listing(judge.name for judge in spec.judges)}."
-    )
-    yield from (f"Note: {warning}" for warning in warnings_about(job.project, spec))
-    yield from _exposure(job.project, spec)
-    recorded = len({call.key for call in calls}) - len(order.calls)
-    yield (
-        f"{count(recorded, 'reply is', 'replies are')} recorded. " if recorded else ""
-    ) + (
-        order.summary()
-        if order.calls
-        else "0 calls to make, so a run is free and needs no key."
-    )
+def _cost(job: Job, spec: Spec) -> Iterator[str]:
+    caller = job.calibration_caller(spec, read_history(job.project))
+    with closing(caller.replay):
+        calls = Plan(spec, spec.judges).calls(caller.replay, spec.trials)
+        order = caller.order(calls)
+
+    sentences = []
+    if recorded := len({call.key for call in calls}) - len(order.calls):
+        replies = count(recorded, "reply is", "replies are")
+        sentences.append(f"{replies} recorded.")
+    if order.calls:
+        sentences.append(order.summary())
+    else:
+        sentences.append("0 calls to make, so a run is free and needs no key.")
+    yield " ".join(sentences)
     if order.total > job.options.budget:
         yield (
             f"That is over the budget of {dollars(job.options.budget)}, so 'run' will"
             " ask first, or need --budget."
         )
+
+
+def _prompts(spec: Spec, item_id: str) -> Iterator[str]:
+    items = [item for item in spec.items if item.id == item_id]
+    if not items:
+        dev = [item.id for item in spec.items if not item.holdout]
+        hint = suggest(item_id, dev)
+        raise Mistake(f"--show: there is no item with the id '{item_id}'. {hint}")
+    questions = Plan(spec, spec.judges, answers=items).questions()
+    if not questions:
+        yield "No judge here asks a model, so there is no prompt to show."
+    for question in questions:
+        prompt = question.prompt()
+        subject = f"{question.asker.name} ({question.topic})"
+        if prompt.system:
+            yield f"\n--- {subject}: system prompt for {item_id} ---\n{prompt.system}"
+        yield f"\n--- {subject}: prompt for {item_id} ---\n{prompt.user}"
+
+
+def check(job: Job, show: str | None) -> list[str]:
+    """The lines to print. `show` is the id of an item whose prompts to add."""
+    spec = load_spec(job.project, job.overrides)
+    lines = [_summary(job.project, spec)]
+    lines += [f"Note: {warning}" for warning in warnings_about(job.project, spec)]
+    lines += _exposure(job.project, spec)
+    lines += _cost(job, spec)
     if show is not None:
-        yield from _prompts(spec, show)
+        lines += _prompts(spec, show)
+    return lines

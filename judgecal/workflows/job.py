@@ -1,67 +1,84 @@
 """What the jobs that may ask a model have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.analysis.history import History
 from judgecal.analysis.results import Calls
 from judgecal.core.console import Console
-from judgecal.core.errors import Mistake, Unfinished
+from judgecal.core.errors import Unfinished
+from judgecal.core.grades import Grades
 from judgecal.core.spec import Spec
-from judgecal.core.text import count, encodable
-from judgecal.llm.caller import Caller, Options
+from judgecal.core.text import count
+from judgecal.judges.plan import Plan
+from judgecal.llm.caller import Caller
+from judgecal.llm.exposure import outside_files
+from judgecal.llm.options import Options
 from judgecal.spec.load import Overrides
 from judgecal.store.project import Project
-from judgecal.workflows.analyse import read_history
 
 
 class Job(NamedTuple):
+    """A spec, and how the user wants it run."""
+
     project: Project
     overrides: Overrides
     options: Options
     console: Console
+    write_reports: bool = True
+
+    def calibration_caller(self, spec: Spec, history: History) -> Caller:
+        """A caller that records in the spec's own cassette."""
+        rounds = history.finished_rounds()
+        return self._caller(spec, self.project.cassette, finished_rounds=rounds)
+
+    def scores_caller(self, spec: Spec, answers: Path | None) -> Caller:
+        """A caller that records in the cassette of new answers."""
+        return self._caller(spec, self.project.scores_cassette, answers=answers)
+
+    def _caller(
+        self,
+        spec: Spec,
+        cassette: Path,
+        *,
+        answers: Path | None = None,
+        finished_rounds: Mapping[str, int] | None = None,
+    ) -> Caller:
+        return Caller(
+            self.project,
+            cassette,
+            options=self.options,
+            console=self.console,
+            items=spec.items,
+            outside_files=outside_files(self.project, spec.files, answers),
+            finished_rounds=finished_rounds,
+        )
 
 
-def open_calibration(
-    project: Project, options: Options, console: Console, spec: Spec | None = None
-) -> tuple[Caller, History]:
-    """The spec's own cassette, and the history that says which of its rounds gave results.
+def grade_every_trial(plan: Plan, caller: Caller, trials: int) -> list[Grades]:
+    caller.fetch(plan.calls(caller.replay, trials))
+    return plan.grades(caller.replay)
 
-    The `spec` may be left out only offline.
-    """
-    caller = Caller(project, project.cassette, options, console, spec=spec)
-    history = read_history(project)
-    caller.finished_rounds = history.finished_rounds()
-    return caller, history
+
+def grade_until_settled(plan: Plan, caller: Caller) -> list[Grades]:
+    for calls in plan.waves(caller.replay):
+        caller.fetch(calls)
+    return plan.grades(caller.replay)
 
 
 def calls_of(caller: Caller) -> Calls:
     spent = None if caller.budget.unpriced else caller.budget.spent
-    return Calls(caller.live, max(0, caller.used - caller.live), spent)
+    replayed = max(0, caller.used - caller.live)
+    return Calls(live=caller.live, replayed=replayed, spent=spent)
 
 
-def calls_so_far(caller: Caller | None) -> Calls:
-    """For an unfinished report, in which nothing was replayed."""
-    return (
-        Calls()
-        if caller is None
-        else Calls(live=caller.live, spent=calls_of(caller).spent)
-    )
-
-
-def why_stopped(error: BaseException) -> str:
-    """For an unfinished report. A crash's own words are left out, since they could quote any item."""
-    if isinstance(error, Mistake | Unfinished):
-        return encodable(str(error))
-    if isinstance(error, KeyboardInterrupt):
-        return "Interrupted."
-    if isinstance(error, OSError):
-        return encodable(
-            f"{error.filename or 'A file'} cannot be read or written"
-            f" ({error.strerror})."
-        )
-    return "judgecal stopped unexpectedly. Run the same command again to see why."
+def _stopped(reason: str, caller: Caller) -> Unfinished:
+    if not caller.live:
+        return Unfinished(reason)
+    replies = count(caller.live, "new reply is", "new replies are")
+    return Unfinished(f"{reason}\n{replies} recorded; the same command carries on.")
 
 
 @contextmanager
@@ -69,21 +86,15 @@ def asking(caller: Caller) -> Iterator[None]:
     """However the job stops short, say why, and that its replies are safe."""
     try:
         yield
-    except Unfinished as why:
-        reason = str(why)
-    except KeyboardInterrupt:
-        reason = "Interrupted."
-    except OSError as why:
-        reason = (
-            f"{why.filename or 'A file'} cannot be written ({why.strerror}). Mend that"
-            " first."
-        )
+    except Unfinished as error:
+        raise _stopped(str(error), caller) from None
+    except KeyboardInterrupt as interrupt:
+        raise _stopped("Interrupted.", caller) from interrupt
+    except OSError as error:
+        file = error.filename or "A file"
+        reason = f"{file} cannot be written ({error.strerror}). Mend that first."
+        raise _stopped(reason, caller) from None
     else:
-        return caller.finish()
+        caller.finish()
     finally:
-        caller.cassette.close()
-    safe = (
-        f"\n{count(caller.live, 'new reply is', 'new replies are')} recorded; the same"
-        " command carries on."
-    )
-    raise Unfinished(reason + (safe if caller.live else ""))
+        caller.replay.close()

@@ -2,38 +2,37 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal.analysis.scores import Scores, calibration_of, score
+from judgecal.analysis.scores import Method, Score, Scores, calibration_of, score
 from judgecal.core.errors import Mistake, Unfinished
 from judgecal.core.grades import Grades
 from judgecal.core.items import Item
-from judgecal.core.judge import model_judges
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
-from judgecal.core.text import count, listing
-from judgecal.dataset.answers import load_answers
+from judgecal.dataset.answers import Written, load_answers
 from judgecal.judges.plan import Plan
-from judgecal.judges.prompts.prompter import needed_fields
-from judgecal.llm.caller import Caller, NotRecorded, Options
-from judgecal.report import advice, publishing, sheets
+from judgecal.llm.caller import Caller
+from judgecal.report import publishing, sheets
 from judgecal.spec.load import Overrides, load_spec
-from judgecal.workflows.analyse import analyse
-from judgecal.workflows.job import (
-    Job,
-    asking,
-    calls_of,
+from judgecal.workflows.job import Job, asking, calls_of, grade_until_settled
+from judgecal.workflows.standing import Standing
+from judgecal.workflows.stopping import (
     calls_so_far,
-    open_calibration,
+    reports_replaced_on_failure,
     why_stopped,
 )
 
+_UNDER_WAY = "Scoring is under way, or was stopped before it ended."
 
-class Request(NamedTuple):
+
+class ScoreRequest(NamedTuple):
+    """The answers to score, and the options that only `score` has."""
+
     file: Path
     sheet: str | None = None
     anyway: bool = False
@@ -42,116 +41,21 @@ class Request(NamedTuple):
     format: str | None = None
 
 
-class _Calibration:
-    """The candidate's result on each criterion, replayed from the cassette."""
+class Scored(NamedTuple):
+    """What scoring found. Without `grades`, the judge was not fit to be used."""
 
-    def __init__(self, job: Job, spec: Spec) -> None:
-        self._spec = spec
-        caller, history = open_calibration(
-            job.project, Options(offline=True), job.console, spec
-        )
-        try:
-            grades = Plan(spec, [spec.candidate]).grade(caller)
-        except NotRecorded as missing:
-            reasons = "\n".join(missing.reasons)
-            raise Unfinished(
-                f"This judge is not calibrated as it now stands. {reasons}\nCalibrate"
-                " it first, with the same --judge, --model and --trials: judgecal run"
-                f" {job.project.typed}"
-            ) from None
-        caller.cassette.close()
-        self.usual_lengths = caller.usual_lengths
-        self.found = analyse(job.project, spec, grades, history)
-        self._models = {
-            model
-            for calibrated in self.found
-            for model in calibrated.result.usage.models
-        }
-        self.at = min(
-            c.result.usage.first_reply or history.first_seen(c.snapshot) or ""
-            for c in self.found
-        )
-
-    def doubts(self) -> Iterator[str]:
-        """Why the judge should not be relied on."""
-        for result in (
-            calibrated.result
-            for calibrated in self.found
-            if not calibrated.result.ready
-        ):
-            on = f" on {result.criterion}" if len(self.found) > 1 else ""
-            yield (
-                f"The calibration of '{result.judge}'{on} is {advice.headline(result)}."
-                f" {advice.how_sure(result)}"
-            )
-        asked = {judge.model.name for judge in model_judges(self._spec.candidate)}
-        if self._spec.same_model and len(self._models) > len(asked):
-            yield (
-                f"The calibration mixes replies by {listing(sorted(self._models))}."
-                " Renew it with 'judgecal run --fresh'."
-            )
-        age, longest = (
-            (datetime.now(UTC) - datetime.fromisoformat(self.at)).days,
-            self._spec.max_age_days,
-        )
-        if longest is not None and age >= longest:
-            renew = (
-                "'judgecal run --fresh'"
-                if model_judges(self._spec.candidate)
-                else "new labels or verdicts"
-            )
-            yield (
-                f"The calibration is {count(age, 'day')} old, and expires after"
-                f" {longest}. Renew it with {renew}."
-            )
-
-    def other_model(self, grades: Sequence[Grades]) -> Iterator[str]:
-        strangers = {
-            model for found in grades for model in found.usage.models
-        } - self._models
-        if strangers and self._spec.same_model:
-            yield (
-                f"These answers were graded by {listing(sorted(strangers))}, but the"
-                f" calibration was of {listing(sorted(self._models))}. Add --fresh to"
-                " whichever of 'run' and 'score' has the older replies."
-            )
-
-
-def _grade(
-    spec: Spec,
-    items: Sequence[Item],
-    caller: Caller,
-    calibration: _Calibration,
-    anyway: bool,
-) -> tuple[list[Grades], list[str]]:
-    """The verdicts, unless it turns out early that they could not be relied on; and any such doubt."""
-    plan = Plan(spec, [spec.candidate], items)
-    order = caller.order(plan.calls(caller, spec.trials // 2 + 1))
-    if (
-        order.calls
-        and spec.same_model
-        and not (caller.options.batch or caller.options.offline or anyway)
-    ):
-        # One answer goes first, so that a changed model is found before the rest is paid for.
-        caller.agree(order)
-        first = next(item for item in items if item.id == order.calls[0].question.item)
-        pilot = Plan(spec, [spec.candidate], [first], plan.rounds).grade_until_settled(
-            caller
-        )
-        if doubts := list(calibration.other_model(pilot)):
-            return [], doubts
-    del order
-    grades = plan.grade_until_settled(caller)
-    return grades, list(calibration.other_model(grades))
+    scores: Scores
+    grades: Sequence[Grades]  # by criterion
+    files: Sequence[Path] = ()  # that were written
 
 
 @contextmanager
 def _calibration_at_stake(job: Job) -> Iterator[None]:
-    """If the spec or its calibration fails here, `run` would fail too, and its last report is stale."""
+    """If the spec or its calibration fails here, the last report of `run` is stale."""
     try:
         yield
     except (Mistake, Unfinished, OSError) as error:
-        if job.overrides == Overrides():
+        if job.write_reports and job.overrides == Overrides():
             publishing.withdraw_ready_report(job.project, why_stopped(error))
         raise
 
@@ -159,106 +63,162 @@ def _calibration_at_stake(job: Job) -> Iterator[None]:
 def _mark_holdout(spec: Spec, answers: list[Item]) -> None:
     """A new answer is held out only if it is one of the spec's own holdout items."""
     held = {item.fingerprint for item in spec.items if item.holdout}
-    for at, answer in enumerate(answers):
-        if answer.holdout != (answer.fingerprint in held):
-            answers[at] = replace(answer, holdout=answer.fingerprint in held)
+    for index, answer in enumerate(answers):
+        is_held = answer.fingerprint in held
+        if answer.holdout != is_held:
+            answers[index] = replace(answer, holdout=is_held)
 
 
-def _score(
-    job: Job, request: Request, spec: Spec, caller: Caller, scores: Scores
-) -> sheets.Sheet | None:
-    """Fill in `scores`, and return the user's rows with their verdicts if there are any."""
-    if request.min_pass_rate is not None and not any(
-        criterion.passing for criterion in spec.criteria
-    ):
-        raise Mistake(
-            "--min-pass-rate needs to know which labels pass. Add 'passing' to the"
-            " criterion."
-        )
-    table, items = load_answers(
-        spec, request.file, request.sheet, needed_fields(spec, [spec.candidate])
-    )
-    _mark_holdout(spec, items)
-    grades: list[Grades] = []
-    with asking(caller):
+def _is_a_pass(result: Score) -> bool:
+    """Whether anything was graded, and any --min-pass-rate was met."""
+    if result.no_verdict == result.n:
+        return False
+    return result.release is None or result.release.met
+
+
+class _Scoring:
+    """One scoring. It keeps what is known so far, for the notice if it stops short."""
+
+    def __init__(self, job: Job, request: ScoreRequest) -> None:
+        self._job = job
+        self._request = request
+        self._spec: Spec | None = None
+        self._caller: Caller | None = None
+
+    def notice(self, why: str) -> Scores:
+        file = Path(shown(self._request.file)).name
+        scores = publishing.unfinished_scores(self._job.project, file, why)
+        if self._spec:
+            scores.title = self._spec.title
+            scores.judge = self._spec.candidate.name
+        scores.calls = calls_so_far(self._caller)
+        return scores
+
+    def score(self) -> Scored:
+        job = self._job
+        request = self._request
         with _calibration_at_stake(job):
-            calibration = _Calibration(job, spec)
-        scores.calibration = calibration_of(calibration.found[0], calibration.at)
-        scores.untrusted, caller.usual_lengths = (
-            list(calibration.doubts()),
-            calibration.usual_lengths,
-        )
-        if request.anyway or not scores.untrusted:
-            grades, doubts = _grade(spec, items, caller, calibration, request.anyway)
-            scores.untrusted += doubts
-    scores.ready, scores.calls, scores.unfinished = (
-        not scores.untrusted,
-        calls_of(caller),
-        None,
-    )
-    if not grades:
-        return None
-    scores.method = "random sample" if request.random_sample else "any sample"
-    scores.results = [
-        score(
-            spec,
-            found,
-            calibrated,
-            calibration.at,
-            request.random_sample,
-            request.min_pass_rate,
-        )
-        for found, calibrated in zip(grades, calibration.found, strict=True)
-    ]
-    scores.pass_rate = scores.results[0].pass_rate
-    done = all(
-        s.no_verdict < s.n and (not s.release or s.release.met) for s in scores.results
-    )
-    scores.passed = done and (scores.ready or request.anyway)
-    return sheets.with_verdicts(table, grades, scores.ready, request.format)
+            spec = self._spec = load_spec(job.project, job.overrides)
+        self._check_request(spec)
+        caller = self._caller = job.scores_caller(spec, request.file)
+        needed = spec.needed_fields(spec.candidate)
+        table, answers = load_answers(spec, request.file, request.sheet, needed)
+        _mark_holdout(spec, answers)
 
+        scores = self.notice(_UNDER_WAY)
+        if job.write_reports:  # in case the process is killed
+            caller.before_asking = partial(publishing.write_scores, job.project, scores)
+        with asking(caller):
+            with _calibration_at_stake(job):
+                standing = Standing(job.project, spec)
+            scores.calibration = calibration_of(standing.calibrated[0], standing.at)
+            scores.untrusted = standing.doubts()
+            grader = _FileGrader(spec, caller, standing, anyway=request.anyway)
+            grades = grader.grade(answers, doubts=scores.untrusted)
 
-def run(job: Job, request: Request) -> tuple[Scores, list[Path]]:
-    """The scores, and the files written. Stopping short replaces the summaries too: no stale pass is left."""
-    project = job.project
-    file = Path(shown(request.file)).name
-    scores = publishing.unfinished_scores(
-        project, file, "Scoring is under way, or was stopped before it ended."
-    )
-    caller = None
-    try:
-        with _calibration_at_stake(job):
-            spec = load_spec(project, job.overrides)
-        scores.title = spec.title
-        scores.judge = spec.candidate.name
-        publishing.check_not_scores(project, [request.file, *spec.files])
-        publishing.check_scores_files(project)
-        caller = Caller(
-            project,
-            project.scores_cassette,
-            job.options,
-            job.console,
-            spec=spec,
-            answers=request.file,
-        )
-        caller.before_asking = lambda: publishing.write_scores(
-            project, scores
-        )  # in case the process is killed
-        sheet = _score(job, request, spec, caller, scores)
+        scores.unfinished = None
+        scores.ready = not scores.untrusted
+        scores.calls = calls_of(caller)
+        if grades:
+            self._add_results(scores, spec, grades, standing)
+        return Scored(scores, grades, files=self._write(scores, grades, table))
+
+    def _check_request(self, spec: Spec) -> None:
+        project = self._job.project
+        if self._job.write_reports:
+            publishing.check_not_scores(project, [self._request.file, *spec.files])
+            publishing.check_scores_files(project)
+        has_passes = any(criterion.passing for criterion in spec.criteria)
+        if self._request.min_pass_rate is not None and not has_passes:
+            raise Mistake(
+                "--min-pass-rate needs to know which labels pass. Add 'passing' to the"
+                " criterion."
+            )
+
+    def _add_results(
+        self, scores: Scores, spec: Spec, grades: Sequence[Grades], standing: Standing
+    ) -> None:
+        request = self._request
+        if request.random_sample:
+            scores.method = Method.RANDOM_SAMPLE
+        for graded, calibrated in zip(grades, standing.calibrated, strict=True):
+            result = score(
+                spec,
+                graded,
+                calibrated,
+                at=standing.at,
+                random_sample=request.random_sample,
+                min_pass_rate=request.min_pass_rate,
+            )
+            scores.results.append(result)
+        scores.pass_rate = scores.results[0].pass_rate
+        may_be_used = scores.ready or request.anyway
+        scores.passed = may_be_used and all(map(_is_a_pass, scores.results))
+
+    def _write(
+        self, scores: Scores, grades: Sequence[Grades], table: Written
+    ) -> list[Path]:
+        project = self._job.project
         if project.scores_cassette.exists():
             with suppress(OSError):  # a replay works in a project that is read-only
                 project.make_local()
-        written, kept = publishing.write_scores(project, scores, sheet)
-    except BaseException as error:
-        notice = publishing.unfinished_scores(project, file, why_stopped(error))
-        notice.title = scores.title
-        notice.judge = scores.judge
-        notice.calls = calls_so_far(caller)
-        publishing.withdraw_scores(project, notice)
-        if isinstance(error, Unfinished):
-            with suppress(OSError, Mistake):
-                publishing.write_scores(project, notice)
-        raise
-    for path in kept:
-        job.console.say(f"The rows scored earlier are now in {shown(path)}.")
-    return scores, written
+        if not self._job.write_reports:
+            return []
+        sheet = None
+        if grades:
+            kind = self._request.format
+            sheet = sheets.with_verdicts(table, grades, ready=scores.ready, kind=kind)
+        written, moved = publishing.write_scores(project, scores, sheet)
+        for path in moved:
+            self._job.console.say(f"The rows scored earlier are now in {shown(path)}.")
+        return written
+
+
+class _FileGrader(NamedTuple):
+    """Grades answers, unless it turns out early that the grades would be no use."""
+
+    spec: Spec
+    caller: Caller
+    standing: Standing
+    anyway: bool
+
+    def grade(self, answers: Sequence[Item], doubts: list[str]) -> list[Grades]:
+        """The grades by criterion, or none. Any new doubt is added to `doubts`."""
+        if doubts and not self.anyway:
+            return []
+        self.caller.replay.usual_lengths = self.standing.replay.usual_lengths
+        plan = Plan(self.spec, [self.spec.candidate], answers=answers)
+        if doubt := self._doubt_from_one_answer(plan, answers):
+            doubts.append(doubt)
+            return []
+        grades = grade_until_settled(plan, self.caller)
+        if doubt := self.standing.other_model(grades):
+            doubts.append(doubt)
+        return grades
+
+    def _doubt_from_one_answer(self, plan: Plan, answers: Sequence[Item]) -> str | None:
+        """One answer goes first, so a changed model shows before the rest is paid."""
+        spec = self.spec
+        caller = self.caller
+        order = caller.order(plan.calls(caller.replay, plan.bare_majority))
+        if not order.calls or not spec.same_model or self.anyway:
+            return None
+        if caller.options.batch or caller.options.offline:
+            return None
+        caller.agree(order)
+        first_id = order.calls[0].question.item
+        first = [answer for answer in answers if answer.id == first_id]
+        pilot = Plan(spec, [spec.candidate], answers=first, rounds=plan.rounds)
+        return self.standing.other_model(grade_until_settled(pilot, caller))
+
+
+def score_answers(job: Job, request: ScoreRequest) -> Scored:
+    """Grade the answers, estimate their pass rate, and write the files if asked to."""
+    scoring = _Scoring(job, request)
+    with reports_replaced_on_failure(
+        job,
+        make_notice=scoring.notice,
+        withdraw=publishing.withdraw_scores,
+        write=publishing.write_scores,
+    ):
+        return scoring.score()

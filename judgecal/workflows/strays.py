@@ -1,6 +1,9 @@
-"""Stored files that belong to no spec."""
+"""Stored files that belong to no spec.
 
-from collections.abc import Iterator
+A spec's files are found by its name, so renaming it strands its labels and replies.
+"""
+
+from pathlib import Path
 
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
@@ -8,31 +11,28 @@ from judgecal.core.text import listing
 from judgecal.store.project import Project
 
 
-def _left_behind(project: Project) -> Iterator[str]:
-    """A spec's files are found by its name, so renaming it would strand its labels and its replies."""
-    if project.history.exists() or project.cassette.exists():
-        return
-    specs = {
-        path.stem
-        for folder in {project.spec.parent, project.folder, project.folder / "specs"}
-        for path in folder.glob("*.y*ml")
-    }
+def _stray_files(project: Project) -> list[Path]:
+    prefixes = []
+    for folder in {project.spec.parent, project.folder, project.folder / "specs"}:
+        prefixes += [f"{path.stem}." for path in folder.glob("*.y*ml")]
     stored = [
         *project.spec.parent.glob("*.review.csv"),
         *project.cassette.parent.glob("*.yaml"),
         *project.cassette.parent.glob("*.history.jsonl"),
     ]
-    if strays := [
-        shown(path)
-        for path in stored
-        if not any(path.name.startswith(f"{name}.") for name in specs)
-    ]:
-        yield (
-            f"{listing(sorted(strays))} belong{'s' * (len(strays) == 1)} to no spec. If"
-            f" you renamed this spec, rename those to start with '{project.name}' too,"
-            " or their labels and replies will not be used."
-        )
+    return [path for path in stored if not path.name.startswith(tuple(prefixes))]
 
 
 def warnings_about(project: Project, spec: Spec) -> list[str]:
-    return [*spec.warnings, *_left_behind(project)]
+    """The spec's own warnings, and one if it seems to have been renamed."""
+    warnings = list(spec.warnings)
+    if project.history.exists() or project.cassette.exists():
+        return warnings
+    if strays := sorted(map(shown, _stray_files(project))):
+        belong = "belongs" if len(strays) == 1 else "belong"
+        warnings.append(
+            f"{listing(strays)} {belong} to no spec. If you renamed this spec, rename"
+            f" those to start with '{project.name}' too, or their labels and replies"
+            " will not be used."
+        )
+    return warnings

@@ -9,16 +9,14 @@ from judgecal.workflows.analyse import read_history
 
 
 def trend(project: Project, judge: str | None) -> list[Moment]:
-    """What `judgecal history` shows."""
+    """Each calibration of a judge, by default of the latest candidate."""
     history = read_history(project)
     judges = dict.fromkeys(record.summary.judge for record in history.records)
     if not judges:
         return []
-    if judge is not None and judge not in judges:
-        raise Mistake(
-            f"--judge: the history has no judge called '{judge}'."
-            f" {suggest(judge, judges)}"
-        )
-    return history.trend(
-        judge or history.calibrations[-1].candidate, load_criteria(project)
-    )
+    if judge is None:
+        judge = history.calibrations[-1].candidate
+    elif judge not in judges:
+        hint = suggest(judge, judges)
+        raise Mistake(f"--judge: the history has no judge called '{judge}'. {hint}")
+    return history.trend(judge, load_criteria(project))

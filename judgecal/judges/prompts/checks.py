@@ -1,159 +1,150 @@
-"""Checks on what a prompt shows the judge."""
+"""Checks on what a prompt shows the judge: the item, and never its label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from judgecal.core.errors import Place, Problems
+from judgecal.core.grades import JudgeFacts
 from judgecal.core.items import Item
-from judgecal.core.judge import ModelJudge
 from judgecal.core.labels import Criterion
 from judgecal.core.text import field_name, listing, suggest
 from judgecal.dataset.contents import Dataset
-from judgecal.files.located import Map
-from judgecal.judges.prompts.templates import BadTemplate, template
+from judgecal.judges.prompts.metering import BadTemplate
+from judgecal.judges.prompts.templates import Template
 
+_GIVEN_BY_JUDGECAL = ("rubric", "examples")
 _BY_A_PERSON = re.compile(r"human|rater|annotator|reviewer|labell?er")
 _AN_ANSWER_KEY = re.compile(r"label|gold|truth|expected|majority|consensus|final")
+_JINJA = re.compile(r"\{[{%]")
+_IN_SINGLE_BRACES = re.compile(r"\{ ?(\w+) ?\}")
 _ENOUGH_TO_TELL = 10  # labelled items
-
-
-def check_field(
-    name: str,
-    place: Place,
-    dataset: Dataset,
-    problems: Problems,
-    also: Sequence[str] = (),
-) -> None:
-    """A field that the judge is to see must exist, and must not be a label."""
-    if field_name(name) in dataset.layout.hidden:
-        parts = [
-            f"'{part}'"
-            for part in dataset.fields
-            if part.startswith(f"{field_name(name)}_")
-        ]
-        advice = (
-            f"Name only its other parts, such as {listing(parts[:3], 'or')}."
-            if parts
-            else "Remove it."
-        )
-        problems.add(
-            place,
-            f"'{name}' holds a person's label, which the judge must never see."
-            f" {advice}",
-        )
-    elif dataset.table and field_name(name) not in dataset.fields:
-        problems.add(
-            place,
-            f"no item or case has a field called '{name}'."
-            f" {suggest(name, [*dataset.fields, *also])}",
-        )
-
-
-def _repeats_the_labels(name: str, criterion: Criterion, items: Sequence[Item]) -> bool:
-    filled = [
-        item
-        for item in items
-        if item.fields.get(name, "").strip() and item.human(criterion)
-    ]
-    labels = [criterion.scale.read(item.fields[name]) for item in filled]
-    if len(filled) < _ENOUGH_TO_TELL or None in labels or len(set(labels)) < 2:
-        return False
-    return bool(_BY_A_PERSON.search(name)) or labels == [
-        item.blind(criterion) for item in filled
-    ]
-
-
-def check_shows_no_label(
-    judge: ModelJudge, dataset: Dataset, problems: Problems
-) -> None:
-    """A column of labels that the spec does not list as one gives the answer away just the same."""
-    always_shown = ("expected",) if judge.prompt is None else ()
-    for name in dict.fromkeys((*always_shown, *judge.shows)):
-        names = " ".join(dataset.layout.with_sources(name))
-        if not _BY_A_PERSON.search(names) and not _AN_ANSWER_KEY.search(names):
-            continue
-        if any(
-            _repeats_the_labels(name, criterion, dataset.items)
-            for criterion in dataset.criteria
-        ):
-            problems.add(
-                judge.place("prompt" if judge.prompt else "show"),
-                f"'{dataset.layout.written.get(name, name)}' holds people's labels"
-                f" too, and the judge '{judge.name}' would see it. Keep it out of the"
-                " prompt, or give the column another name.",
-            )
+_PARTS_NAMED = 3
 
 
 def _line_of(source: str, place: Place, line: int) -> Place:
-    """Text after a | starts on the line below its key."""
-    return Place(place.file, place.line + (line if "\n" in source else 0))
+    """Where a template's line stands. Text after a | starts below its key."""
+    if "\n" in source:
+        return Place(place.file, place.line + line)
+    return Place(place.file, place.line)
 
 
-def check_template(
-    source: str, place: Place, dataset: Dataset, problems: Problems
-) -> None:
-
-    try:
-        for name, line in template(source).variables.items():
-            if name not in ("rubric", "examples"):
-                check_field(
-                    name,
-                    _line_of(source, place, line),
-                    dataset,
-                    problems,
-                    ("rubric", "examples"),
-                )
-    except BadTemplate as error:
-        problems.add(_line_of(source, place, error.line), f"{error}.")
+def _repeats_the_labels(name: str, criterion: Criterion, items: Sequence[Item]) -> bool:
+    in_field = []
+    from_people = []
+    for item in items:
+        text = item.fields.get(name, "")
+        if text.strip() and item.human(criterion):
+            in_field.append(criterion.scale.read(text))
+            from_people.append(item.blind(criterion))
+    if len(in_field) < _ENOUGH_TO_TELL or None in in_field or len(set(in_field)) == 1:
+        return False
+    return bool(_BY_A_PERSON.search(name)) or in_field == from_people
 
 
-def check_shows_the_item(entry: Map, dataset: Dataset, problems: Problems) -> None:
-    """A prompt that names no field asks the same about every item."""
-    prompt, place = entry["prompt"], entry.at("prompt")
-    if re.search(r"\{[{%]", prompt + entry.get("system", "")):
-        return
-    for found in re.finditer(r"\{ ?(\w+) ?\}", prompt):
-        if field_name(found[1]) in dataset.fields:
-            problems.add(
-                _line_of(prompt, place, prompt.count("\n", 0, found.start()) + 1),
-                f"a field needs double braces. Write {{{{ {found[1]} }}}}, and"
-                " likewise for any other.",
+class PromptChecker:
+    """Checks prompts against the spec's items, and notes what is wrong."""
+
+    def __init__(self, dataset: Dataset, problems: Problems) -> None:
+        self._dataset = dataset
+        self._problems = problems
+
+    def check_field(self, name: str, place: Place, also: Sequence[str] = ()) -> None:
+        """A field that the judge is to see must exist, and must not be a label."""
+        dataset = self._dataset
+        field = field_name(name)
+        if field in dataset.layout.hidden:
+            problem = (
+                f"'{name}' holds a person's label, which the judge must never see."
             )
+            self._problems.add(place, f"{problem} {self._how_to_hide(field)}")
+        elif dataset.table and field not in dataset.fields:
+            hint = suggest(name, [*dataset.fields, *also])
+            problem = f"no item or case has a field called '{name}'."
+            self._problems.add(place, f"{problem} {hint}")
+
+    def _how_to_hide(self, field: str) -> str:
+        parts = []
+        for name in self._dataset.fields:
+            if name.startswith(f"{field}_"):
+                parts.append(f"'{name}'")
+        if not parts:
+            return "Remove it."
+        examples = listing(parts[:_PARTS_NAMED], "or")
+        return f"Name only its other parts, such as {examples}."
+
+    def check_template(self, source: str, place: Place) -> bool:
+        """Check each field that a template uses. False if it cannot be read at all."""
+        try:
+            variables = Template(source).variables
+        except BadTemplate as error:
+            self._problems.add(_line_of(source, place, error.line), f"{error}.")
+            return False
+        for name, line in variables.items():
+            if name not in _GIVEN_BY_JUDGECAL:
+                where = _line_of(source, place, line)
+                self.check_field(name, where, also=_GIVEN_BY_JUDGECAL)
+        return True
+
+    def check_shows_the_item(self, prompt: str, system: str, place: Place) -> None:
+        """A prompt that names no field asks the same about every item."""
+        if _JINJA.search(prompt + system):
             return
-    problems.warn(
-        place,
-        "every item gets the same prompt. Put the text to grade in it, as in {{ answer"
-        " }}.",
-    )
+        for match in _IN_SINGLE_BRACES.finditer(prompt):
+            name = match[1]
+            if field_name(name) in self._dataset.fields:
+                line = prompt.count("\n", 0, match.start()) + 1
+                self._problems.add(
+                    _line_of(prompt, place, line),
+                    f"a field needs double braces. Write {{{{ {name} }}}}, and likewise"
+                    " for any other.",
+                )
+                return
+        self._problems.warn(
+            place,
+            "every item gets the same prompt. Put the text to grade in it, as in"
+            " {{ answer }}.",
+        )
 
+    def _holds_labels(self, field: str) -> bool:
+        dataset = self._dataset
+        names = " ".join(dataset.layout.with_sources(field))
+        if not _BY_A_PERSON.search(names) and not _AN_ANSWER_KEY.search(names):
+            return False
+        for criterion in dataset.criteria:
+            if _repeats_the_labels(field, criterion, dataset.items):
+                return True
+        return False
 
-def check_answers(
-    judge: ModelJudge,
-    criterion: Criterion,
-    user: str,
-    place: Place,
-    dataset: Dataset,
-    problems: Problems,
-) -> None:
-    """Whatever swaps or edits the answer has to know which field it is."""
-    try:
-        seen = {
-            field_name(name)
-            for text in (judge.prompt, judge.system)
-            for name in template(text or "").variables
-        }
-    except BadTemplate:
-        return
-    for field in criterion.answer_fields if dataset.table else ():
-        if field not in dataset.fields:
-            problems.add(
-                place,
-                f"{user} needs a field called '{field}'. Name its column: columns:"
-                f" {{{field}: COLUMN}}",
-            )
-        elif judge.prompt is not None and field not in seen:
-            problems.add(
-                place,
-                f"{user} needs the prompt of '{judge.name}' to show {{{{ {field} }}}}."
-                " Add it there.",
-            )
+    def check_shows_no_label(
+        self, judge: str, fields: Collection[str], place: Place
+    ) -> None:
+        """A column of labels gives the answer away, even if the spec omits it."""
+        for field in fields:
+            if self._holds_labels(field):
+                written = self._dataset.layout.written.get(field, field)
+                self._problems.add(
+                    place,
+                    f"'{written}' holds people's labels too, and the judge '{judge}'"
+                    " would see it. Keep it out of the prompt, or give the column"
+                    " another name.",
+                )
+
+    def check_shows_the_answers(
+        self, judge: JudgeFacts, criterion: Criterion, *, needed_by: str, place: Place
+    ) -> None:
+        """Whatever swaps or edits the answer has to know which field it is."""
+        if not self._dataset.table:
+            return
+        for field in criterion.answer_fields:
+            if field not in self._dataset.fields:
+                self._problems.add(
+                    place,
+                    f"{needed_by} needs a field called '{field}'. Name its column:"
+                    f" columns: {{{field}: COLUMN}}",
+                )
+            elif field not in judge.shown_fields:
+                self._problems.add(
+                    place,
+                    f"{needed_by} needs the prompt of '{judge.name}' to show"
+                    f" {{{{ {field} }}}}. Add it there.",
+                )

@@ -24,6 +24,15 @@ class Provider(Protocol):
 PROVIDERS: dict[str, Provider] = {"anthropic": anthropic, "openai": openai}
 
 
+def usual_api(model_name: str) -> str | None:
+    """The api that a model is usually asked with, if its name tells."""
+    if model_name.startswith("gpt-"):
+        return "openai"
+    if model_name.startswith("claude-"):
+        return "anthropic"
+    return None
+
+
 def address(model: Model) -> str:
     """Where the spec says that requests go; never an address from the environment."""
     provider = PROVIDERS[model.api]

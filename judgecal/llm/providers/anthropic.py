@@ -1,7 +1,8 @@
 """Anthropic's Messages API."""
 
-from judgecal.core.calls import CUT_OFF, Json, Prompt, Reply, token_count
+from judgecal.core.calls import CUT_OFF, Json, Prompt, Reply
 from judgecal.core.models import Model
+from judgecal.llm.providers.usage import token_count
 
 HOST = "https://api.anthropic.com"
 PATH = "/v1/messages"

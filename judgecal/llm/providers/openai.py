@@ -2,8 +2,9 @@
 
 from urllib.parse import urlsplit
 
-from judgecal.core.calls import CUT_OFF, Json, Prompt, Reply, token_count
+from judgecal.core.calls import CUT_OFF, Json, Prompt, Reply
 from judgecal.core.models import Model
+from judgecal.llm.providers.usage import token_count
 
 HOST = "https://api.openai.com/v1"
 PATH = "/chat/completions"

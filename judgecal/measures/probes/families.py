@@ -1,4 +1,4 @@
-"""Which models are kin, for the self-preference probe."""
+"""Which models are of one family, for the self-preference probe."""
 
 import re
 from functools import lru_cache
@@ -14,10 +14,15 @@ _FAMILIES = {
 
 @lru_cache(maxsize=1024)
 def family(model: str) -> str:
-    """`claude-opus-5-5` and `Sonnet` are one family; an unknown name is known by its first word."""
-    name = model.casefold().rpartition("/")[2].replace("_", " ")
-    known = next(
-        (family for family, pattern in _FAMILIES.items() if re.search(pattern, name)),
-        None,
-    )
-    return known or next(iter(re.findall(r"[^\W\d]+", name)), "")
+    """The family of a model: `claude-opus-5-5` and `Sonnet` are both `claude`.
+
+    An unknown model's family is the first word of its name.
+    """
+    _, _, name = model.casefold().rpartition("/")  # without its publisher
+    name = name.replace("_", " ")
+    for known, pattern in _FAMILIES.items():
+        if re.search(pattern, name):
+            return known
+    if first_word := re.search(r"[^\W\d]+", name):
+        return first_word[0]
+    return ""

@@ -1,222 +1,189 @@
-"""`judgecal improve`: draft on dev, choose on dev, and look at the holdout once."""
+"""The search for a better judge: draft on dev, choose on dev, test on the holdout."""
 
 import dataclasses
 import re
 from collections.abc import Sequence
 from difflib import ndiff
-from itertools import count as numbers
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from judgecal.analysis.calibration import about
-from judgecal.analysis.history import History
 from judgecal.analysis.improvement import DraftScore, Improvement
-from judgecal.analysis.results import Result
-from judgecal.core.calls import Call
-from judgecal.core.errors import Mistake
+from judgecal.core.errors import Mistake, Place
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import Item
-from judgecal.core.judge import ModelJudge
-from judgecal.core.labels import Criterion
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
 from judgecal.core.text import suggest
+from judgecal.judges.model_judge import ModelJudge
 from judgecal.judges.plan import Plan
-from judgecal.llm.caller import Caller
-from judgecal.measures.sample import Sample
+from judgecal.measures.metrics import main_kappa
+from judgecal.measures.sample import Sample, flags
 from judgecal.spec.load import load_spec
-from judgecal.workflows.analyse import analyse
-from judgecal.workflows.improve import drafting
+from judgecal.workflows.analyse import analyse, describe, read_history
 from judgecal.workflows.improve.amend import as_yaml, entry_of
-from judgecal.workflows.job import Job, asking, calls_of, open_calibration
+from judgecal.workflows.improve.drafts import DraftJudge, make_drafts
+from judgecal.workflows.job import Job, asking, calls_of, grade_every_trial
 
 
-class _Candidate(NamedTuple):
-    title: str
-    judge: ModelJudge
-
-
-def _shared(grades: Sequence[Grades]) -> set[Item]:
+def _shared_items(grades: Sequence[Grades]) -> set[Item]:
     """The items that none of these judges is shown as an example."""
-    return set(grades[0].items).intersection(*(found.items for found in grades))
+    return set.intersection(*(set(graded.items) for graded in grades))
 
 
-def _dev_kappas(spec: Spec, grades: Sequence[Grades]) -> list[float | None]:
-    """Abstentions count as wrong here, or the best draft would be one that decides only the easy items."""
-    shared, kappas = _shared(grades), []
-    for found in grades:
-        sample = Sample.of(
-            found.criterion, found.items, found.verdicts[PLAIN], spec.unsure
-        )
-        sample = dataclasses.replace(
-            sample, abstained=np.zeros(len(sample), dtype=bool)
-        )
-        sample = sample.where(
-            np.array([item in shared for item in found.items], dtype=bool)
-        ).once
-        kappas.append(sample.metric(sample.main_kappa, interval=False).value)
-    return kappas
+def _kappa(grades: Grades, among: set[Item]) -> float | None:
+    """A judge's kappa on some of its items.
+
+    Abstentions count as wrong, or the best draft would decide only the easy items.
+    """
+    verdicts = grades.verdicts[PLAIN]
+    sample = Sample.of(grades.criterion, grades.items, verdicts, unsure=False)
+    sample = dataclasses.replace(sample, abstained=np.zeros(len(sample), dtype=bool))
+    sample = sample.where(flags([item in among for item in grades.items])).once
+    return main_kappa(grades.criterion.scale).measure(sample, interval=False).value
 
 
-def _candidates(
-    dev: Spec, judge: ModelJudge, before: Grades, caller: Caller
-) -> list[_Candidate]:
-    criterion = before.criterion
-    rows = [
-        (item, item.human(criterion) or "", v)
-        for item, v in zip(before.items, before.verdicts[PLAIN], strict=True)
-    ]
-    misses = [
-        drafting.Miss(item, human, verdict)
-        for item, human, verdict in rows
-        if verdict.label != human
-    ]
-    if not misses:
-        return []
-    questions = drafting.ask_for_notes(judge, criterion, misses)
-    calls = [
-        Call(question, caller.round_for([question], 1), 1) for question in questions
-    ]
-    caller.fetch(calls)
-    scope = f"For {criterion.name}: " if len(dev.criteria) > 1 else ""
-    notes = dict.fromkeys(
-        "\n".join(
-            f"- {scope}{note}" for note in drafting.read_notes(caller.reply(call))
-        )
-        for call in calls
-    )
-    found = [
-        _Candidate(
-            f"notes {number}", replace(judge, notes=f"{judge.notes}\n{text}".strip())
-        )
-        for number, text in enumerate(filter(None, notes), 1)
-    ]
-    if examples := drafting.choose_examples(
-        misses, [(item, human) for item, human, v in rows if v.label == human]
-    ):
-        shown_to_it = (*judge.examples, *examples)
-        both = [
-            _Candidate(f"{title} and examples", replace(draft, examples=shown_to_it))
-            for title, draft in found[:1]
-        ]
-        found += [_Candidate("examples", replace(judge, examples=shown_to_it)), *both]
-    return [
-        _Candidate(title, replace(draft, name=f"{judge.name} with {title}"))
-        for title, draft in found
-    ]
+def _to_work_on(grades: Sequence[Grades], criterion: str | None) -> Grades:
+    """The grades on the criterion that was named, or else on the weakest."""
+    for graded in grades:
+        if graded.criterion.name == criterion:
+            return graded
+    return min(grades, key=lambda graded: _kappa(graded, set(graded.items)) or 0)
 
 
 def _free_name(spec: Spec, judge: ModelJudge) -> str:
-    stem, taken = (
-        re.sub(r"_\d+$", "", judge.name),
-        {other.name for other in spec.judges},
-    )
-    return next(name for n in numbers(2) if (name := f"{stem}_{n}") not in taken)
+    stem = re.sub(r"_\d+$", "", judge.name)
+    taken = {other.name for other in spec.judges}
+    number = 2
+    while f"{stem}_{number}" in taken:
+        number += 1
+    return f"{stem}_{number}"
 
 
-def _entry(
-    job: Job, old: ModelJudge, new: ModelJudge
-) -> tuple[dict[str, Any], list[str]]:
-    """The new judge as it would stand in the spec, and its lines marked against the old one's."""
-    before = entry_of(job.project.spec, old.name)
-    entry = dict(before)
-    entry |= {"notes": f"{new.notes}\n"} if new.notes != old.notes else {}
-    entry |= (
-        {"examples": [item.id for item in new.examples]}
-        if new.examples != old.examples
-        else {}
-    )
-    diff = ndiff(
-        as_yaml(old.name, before).splitlines(), as_yaml(new.name, entry).splitlines()
-    )
-    return entry, [line for line in diff if not line.startswith("?")]
+def _new_entry(
+    entry: dict[str, Any], *, old: ModelJudge, new: ModelJudge
+) -> dict[str, Any]:
+    """The new judge as it would stand in the spec, given the old one's entry."""
+    entry = dict(entry)
+    if new.instructions.notes != old.instructions.notes:
+        entry["notes"] = f"{new.instructions.notes}\n"
+    if new.instructions.examples != old.instructions.examples:
+        entry["examples"] = [item.id for item in new.instructions.examples]
+    return entry
 
 
-def _improve(
-    job: Job,
-    spec: Spec,
-    judge: ModelJudge,
-    criterion: Criterion | None,
-    caller: Caller,
-    history: History,
-) -> Improvement:
-    dev = replace(
-        spec, items=tuple(item for item in spec.items if not item.holdout), probes={}
-    )
-    # The round is chosen on all items, so that dev is drafted from the replies that a run reports.
-    whole = Plan(spec, [judge])
-    whole.calls(caller, spec.trials)
-    grades = Plan(dev, [judge], rounds=whole.rounds).grade(caller)
-    weakest = min(grades, key=lambda found: _dev_kappas(spec, [found])[0] or 0)
-    before = next((found for found in grades if found.criterion is criterion), weakest)
-    found = Improvement(
-        judge.name,
-        before.criterion.name,
-        "weighted_kappa" if before.criterion.scale.ordered else "kappa",
-    )
-    if not (candidates := _candidates(dev, judge, before, caller)):
-        return found
-    trial = Plan(
-        replace(dev, criteria=(before.criterion,)),
-        [candidate.judge for candidate in candidates],
-    )
-    old, *kappas = _dev_kappas(spec, [before, *(trial_grades := trial.grade(caller))])
-    best = max(
-        range(len(kappas)),
-        key=lambda at: -2.0 if kappas[at] is None else kappas[at] or 0.0,
-    )
-    found.compared_on = len(_shared([before, *trial_grades]))
-    found.drafts = [
-        DraftScore("as it is", old),
-        *(
-            DraftScore(c.title, kappa)
-            for c, kappa in zip(candidates, kappas, strict=True)
-        ),
-    ]
-    if (kappas[best] or 0) <= (old or 0):
-        return found
-    new = replace(candidates[best].judge, name=_free_name(spec, judge))
-    both = Plan(spec, [judge, new], rounds=whole.rounds).grade(caller)
-    results: list[Result] = [
-        calibrated.result for calibrated in analyse(job.project, spec, both, history)
-    ]
-    found.chosen, found.results = candidates[best].title, results
-    found.about = about(spec, before.criterion, history)
-    found.name, (found.entry, found.diff) = new.name, _entry(job, judge, new)
-    return found
+def _diff(before: str, after: str) -> list[str]:
+    lines = ndiff(before.splitlines(), after.splitlines())
+    return [line for line in lines if not line.startswith("?")]  # ndiff's pointers
 
 
-def run(job: Job, criterion: str | None) -> Improvement:
-    spec, file = load_spec(job.project, job.overrides), shown(job.project.spec)
-    judge, by_name = spec.candidate, {known.name: known for known in spec.criteria}
+class _Search:
+    """One attempt to improve one judge."""
+
+    def __init__(self, job: Job, spec: Spec, judge: ModelJudge) -> None:
+        self._project = job.project
+        self._spec = spec
+        self._judge = judge
+        dev_items = tuple(item for item in spec.items if not item.holdout)
+        self._dev = replace(spec, items=dev_items, probes={})
+        self._history = read_history(job.project)
+        self.caller = job.calibration_caller(spec, self._history)
+
+    def _grade(self, plan: Plan) -> list[Grades]:
+        return grade_every_trial(plan, self.caller, self._spec.trials)
+
+    def run(self, criterion: str | None) -> Improvement:
+        judge = self._judge
+        # The round is chosen on all items, so that drafts learn from the replies
+        # that a run reports.
+        whole = Plan(self._spec, [judge])
+        whole.calls(self.caller.replay, self._spec.trials)
+        on_dev = self._grade(Plan(self._dev, [judge], rounds=whole.rounds))
+        before = _to_work_on(on_dev, criterion)
+
+        improvement = Improvement(
+            judge=judge.name,
+            criterion=before.criterion.name,
+            kappa=main_kappa(before.criterion.scale).name,
+        )
+        drafts = make_drafts(judge, before, self.caller)
+        if not drafts:
+            return improvement
+        best = self._compare_on_dev(before, drafts, improvement)
+        if best is None:
+            return improvement
+
+        new = replace(best.judge, name=_free_name(self._spec, judge))
+        both = self._grade(Plan(self._spec, [judge, new], rounds=whole.rounds))
+        calibrated = analyse(self._project, self._spec, both, self._history)
+        improvement.chosen = best.title
+        improvement.results = [entry.result for entry in calibrated]
+        improvement.about = describe(self._spec, before.criterion, self._history)
+        self._add_entry(new, improvement)
+        return improvement
+
+    def _compare_on_dev(
+        self, before: Grades, drafts: Sequence[DraftJudge], improvement: Improvement
+    ) -> DraftJudge | None:
+        """Note each draft's kappa, and return the best if it beats the judge."""
+        dev = replace(self._dev, criteria=(before.criterion,))
+        grades = self._grade(Plan(dev, [draft.judge for draft in drafts]))
+        shared = _shared_items([before, *grades])
+        improvement.compared_on = len(shared)
+        to_beat = _kappa(before, shared)
+        improvement.drafts.append(DraftScore("as it is", to_beat))
+        best = None
+        for draft, graded in zip(drafts, grades, strict=True):
+            kappa = _kappa(graded, shared)
+            improvement.drafts.append(DraftScore(draft.title, kappa))
+            if kappa is not None and kappa > (to_beat or 0):
+                best = draft
+                to_beat = kappa
+        return best
+
+    def _add_entry(self, new: ModelJudge, improvement: Improvement) -> None:
+        old = self._judge
+        old_entry = entry_of(self._project.spec, old.name)
+        improvement.name = new.name
+        improvement.entry = _new_entry(old_entry, old=old, new=new)
+        improvement.diff = _diff(
+            as_yaml(old.name, old_entry), as_yaml(new.name, improvement.entry)
+        )
+
+
+def _judge_to_improve(spec: Spec, file: Place) -> ModelJudge:
     if not spec.has_holdout:
-        raise Mistake(
-            f"{file}: there is no holdout, so a better judge could not be told from one"
-            " that has only learnt these items. Add the line 'holdout: 40%' to the"
-            " spec. It keeps that share of the cases aside as a fair test, and needs"
-            " about 50 labelled items or more."
+        raise Mistake.at(
+            file,
+            "there is no holdout, so a better judge could not be told from one that has"
+            " only learnt these items. Add the line 'holdout: 40%' to the spec. It"
+            " keeps that share of the cases aside as a fair test, and needs about 50"
+            " labelled items or more.",
         )
-    if not isinstance(judge, ModelJudge):
-        raise Mistake(
-            f"{file}: '{judge.name}' has no prompt to improve. Choose a judge that asks"
-            " a model, with --judge NAME."
+    if not isinstance(spec.candidate, ModelJudge):
+        raise Mistake.at(
+            file,
+            f"'{spec.candidate.name}' has no prompt to improve. Choose a judge that"
+            " asks a model, with --judge NAME.",
         )
-    if criterion is not None and criterion not in by_name:
-        raise Mistake(
-            f"--criterion: there is no criterion called '{criterion}'."
-            f" {suggest(criterion, by_name)}"
-        )
+    return spec.candidate
+
+
+def improve(job: Job, criterion: str | None) -> Improvement:
+    """Look for a better version of the candidate, by default where it is weakest."""
+    spec = load_spec(job.project, job.overrides)
+    judge = _judge_to_improve(spec, Place(shown(job.project.spec)))
+    names = [known.name for known in spec.criteria]
+    if criterion is not None and criterion not in names:
+        problem = f"there is no criterion called '{criterion}'."
+        raise Mistake(f"--criterion: {problem} {suggest(criterion, names)}")
     if job.overrides.judge:  # the other judges are not run, but their names are taken
-        spec = replace(
-            spec,
-            judges=load_spec(job.project, job.overrides._replace(judge=None)).judges,
-        )
-    caller, history = open_calibration(job.project, job.options, job.console, spec)
-    with asking(caller):
-        found = _improve(
-            job, spec, judge, by_name.get(criterion or ""), caller, history
-        )
-    found.calls = calls_of(caller)
-    return found
+        whole = load_spec(job.project, job.overrides._replace(judge=None))
+        spec = replace(spec, judges=whole.judges)
+
+    search = _Search(job, spec, judge)
+    with asking(search.caller):
+        improvement = search.run(criterion)
+    improvement.calls = calls_of(search.caller)
+    return improvement

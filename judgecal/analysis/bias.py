@@ -1,0 +1,59 @@
+"""Runs every probe that applies, and decides which biases are detected."""
+
+from collections.abc import Callable, Sequence
+
+from judgecal.core.bars import Bar
+from judgecal.core.grades import Grades
+from judgecal.measures.metrics import UNSTABLE
+from judgecal.measures.probes import PAID_PROBES, PROBES
+from judgecal.measures.probes.definition import Finding
+from judgecal.measures.probes.prober import Prober
+from judgecal.measures.sample import Sample
+from judgecal.stats import significance
+
+_UNSTABLE_TOLERATED = 0.1  # unless the gate says
+
+
+def _unstable_tolerated(bars: Sequence[Bar]) -> float:
+    for bar in bars:
+        if bar.metric == UNSTABLE.name and not bar.only:
+            if bar.threshold and bar.threshold < 1:
+                return bar.threshold
+            break
+    return _UNSTABLE_TOLERATED
+
+
+def _corrected_for_their_number(findings: dict[str, Finding]) -> dict[str, Finding]:
+    """With Holm's correction, so that many probes raise no more false alarms."""
+    p_values = significance.holm([finding.probe.p for finding in findings.values()])
+    at_worst = significance.holm([finding.p_at_worst for finding in findings.values()])
+    corrected = {}
+    for name, p, p_at_worst in zip(findings, p_values, at_worst, strict=True):
+        probe = findings[name].probe
+        probe.p = p
+        probe.detected = p <= 0.05
+        corrected[name] = Finding(probe, p_at_worst)
+    return corrected
+
+
+def run_probes(
+    grades: Grades,
+    sample: Sample,
+    bars: Sequence[Bar],
+    is_ready: Callable[[Sample], bool],
+) -> dict[str, Finding]:
+    """The findings, by probe. `sample` has a row for each of the graded items."""
+    if not len(sample):
+        return {}
+    prober = Prober(
+        grades, sample, is_ready=is_ready, unstable_tolerated=_unstable_tolerated(bars)
+    )
+    setup = sample.setup._replace(probes=grades.verdicts)
+    free = [name for name in PROBES if name not in PAID_PROBES]
+    paid = [name for name in grades.verdicts if name in PAID_PROBES]
+    findings = {}
+    for name in free + paid:
+        probe = PROBES[name]
+        if probe.applies(setup) and (finding := probe.test(prober)):
+            findings[name] = finding
+    return _corrected_for_their_number(findings)

@@ -1,0 +1,61 @@
+"""What an author tells a model judge, and the parts of it that a template can use."""
+
+from msgspec import Struct
+
+from judgecal.core.items import ASKED_FIELDS, Item
+from judgecal.core.labels import Criterion
+
+_ALWAYS_SHOWN = (*ASKED_FIELDS, "expected")
+
+
+class Instructions(Struct, frozen=True, kw_only=True):
+    """Everything in a spec that shapes one judge's prompts."""
+
+    prompt: str | None = None  # None for the built-in prompt
+    system: str | None = None
+    notes: str = ""
+    examples: tuple[Item, ...] = ()
+    named_fields: tuple[str, ...] = ()  # in its own templates, or under `show`
+    one_word: bool = False
+    several_criteria: bool = False
+
+    def shown_fields(self, criterion: Criterion) -> tuple[str, ...]:
+        """The fields that the judge may see, in the order of its prompt."""
+        if self.prompt is not None:
+            return self.named_fields
+        fields = (*_ALWAYS_SHOWN, *self.named_fields, *criterion.answer_fields)
+        return tuple(dict.fromkeys(fields))
+
+
+class Rubric:
+    """`{{ rubric }}` prints all of it, and `{{ rubric.reference }}` one part."""
+
+    def __init__(self, criterion: Criterion, notes: str) -> None:
+        levels = [f"{label}: {text}" for label, text in criterion.levels.items()]
+        self.name = criterion.name
+        self.description = criterion.description
+        self.reference = criterion.reference
+        self.levels = "\n".join(levels)
+        self.labels = criterion.scale.choices
+        self.notes = notes
+
+    def __str__(self) -> str:
+        parts = []
+        if self.description:
+            parts.append(self.description)
+        if self.reference:
+            parts.append(f"Reference facts:\n{self.reference}")
+        if self.levels:
+            parts.append(f"What the labels mean:\n{self.levels}")
+        if self.notes:
+            parts.append(f"Notes:\n{self.notes}")
+        return "\n\n".join(parts)
+
+
+class Examples(list[dict[str, str]]):
+    """`{{ examples }}` prints them all. A loop gives each one's fields and verdict."""
+
+    text = ""
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,124 @@
+"""What the table of metrics says about each one, and the three ways to measure one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from msgspec import Struct
+
+from judgecal.core.numbers import Unit
+from judgecal.measures.requirements import Requirement, Setup, first_unmet
+from judgecal.measures.values import Metric, NotMeasured
+
+if TYPE_CHECKING:  # reading a spec needs the table, but should not wait for numpy
+    from judgecal.measures.sample import Sample
+    from judgecal.stats.distributions import Bools, Ints
+    from judgecal.stats.kappa import Statistic
+
+
+class MetricDefinition(Struct, frozen=True, eq=False, kw_only=True):
+    """One row of the table of metrics."""
+
+    unit: ClassVar[Unit]
+
+    name: str  # in a gate and in the JSON report
+    meaning: str  # in reports
+    title: str = ""  # if the name with spaces for underscores will not do
+    requirements: tuple[Requirement, ...] = ()
+    example_bar: str | None = None  # None if a gate cannot have a bar on it
+    bar_help: str = ""  # for the spec reference, if it should say more than `meaning`
+    higher_is_better: bool = True
+    shows_agreement: bool = True  # a bar on it guards against a judge that is wrong
+    in_segments: bool = False  # it is also given for each segment
+    in_scores: bool = False  # `score` quotes it from the calibration
+
+    @property
+    def depends_on_the_judge(self) -> bool:
+        """Whether one judge of a spec may have this figure while another has not."""
+        return any(requirement.not_measured for requirement in self.requirements)
+
+    def is_reported(self, setup: Setup) -> bool:
+        """Whether reports have a row for it, be it only to say "not measured"."""
+        for requirement in self.requirements:
+            if setup.criterion.scale.kind not in requirement.scales:
+                return False
+            if not requirement.holds(setup) and not requirement.not_measured:
+                return False
+        return True
+
+    def measure(
+        self, sample: Sample, *, interval: bool = True, whole_cases: bool = False
+    ) -> Metric:
+        """Its value on a sample.
+
+        Without `interval`, a slow interval is skipped. With `whole_cases`, the
+        interval counts each case as one item.
+        """
+        unmet = first_unmet(self.requirements, sample.setup)
+        if unmet and unmet.not_measured:
+            return NotMeasured(None, why=unmet.not_measured)
+        return self._measure(sample, interval=interval, whole_cases=whole_cases)
+
+    def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
+        raise NotImplementedError
+
+
+class Tally(NamedTuple):
+    """The items that a rate counts, and which of them are hits."""
+
+    counted: Sample
+    hits: Bools
+
+
+class Rate(MetricDefinition, frozen=True, eq=False, kw_only=True):
+    """The share of some items that are hits."""
+
+    unit = Unit.SHARE
+
+    tally: Callable[[Sample], Tally]
+    noun: str = "item"  # what it counts
+    when_none_counted: str = ""  # if there are items, but none that it counts
+    # How advice words the value: "the judge caught 3 of 5 failing answers", or
+    # "the verdict changed between trials, or was missing, on 3 of 5 items".
+    verb: str = ""
+    change: str = ""
+
+    def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
+        counted, hits = self.tally(sample)
+        if len(counted) or not self.when_none_counted:
+            return counted.rate(hits, whole_cases=whole_cases)
+        if sample.abstained.any():
+            return Metric(None, why="the judge decided no such item")
+        return Metric(None, why=self.when_none_counted)
+
+
+class Coefficient(MetricDefinition, frozen=True, eq=False, kw_only=True):
+    """A statistic of the confusion matrix, from -1 to 1."""
+
+    unit = Unit.COEFFICIENT
+
+    statistic: Statistic
+
+    def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
+        from judgecal.measures.confusion import coefficient
+
+        if sample.has_varied_labels and not sample.decided.has_varied_labels:
+            return Metric(None, why="the judge decided items of one label at most")
+        return coefficient(
+            sample.decided, self.statistic, interval=interval, whole_cases=whole_cases
+        )
+
+
+class Mean(MetricDefinition, frozen=True, eq=False, kw_only=True):
+    """The mean of a number that each item with a verdict has."""
+
+    unit = Unit.DIFFERENCE
+
+    values: Callable[[Sample], Ints]
+
+    def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
+        answered = sample.where(sample.answered)
+        if not len(answered):
+            return Metric(None, why="there are no verdicts")
+        return answered.mean(self.values(answered))

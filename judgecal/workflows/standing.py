@@ -1,0 +1,117 @@
+"""Whether the candidate may be put to work, going by its recorded calibration."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+
+from judgecal.analysis.calibration import Calibrated
+from judgecal.analysis.history import History
+from judgecal.core.errors import Unfinished
+from judgecal.core.grades import Grades
+from judgecal.core.spec import Spec
+from judgecal.core.text import count, listing
+from judgecal.judges.plan import Plan
+from judgecal.llm.changes import why_missing
+from judgecal.report import advice
+from judgecal.store.project import Project
+from judgecal.workflows.analyse import analyse, calibration_replay, read_history
+
+
+class NotCalibrated(Unfinished):
+    """The cassette lacks replies for the judge as the spec now has it."""
+
+
+def _made_at(calibrated: Calibrated, history: History) -> str:
+    """When the oldest verdict of a calibration was given, or else first seen."""
+    first_reply = calibrated.result.usage.first_reply
+    return first_reply or history.first_seen(calibrated.snapshot) or ""
+
+
+class Standing:
+    """The candidate's result on each criterion, replayed without any call."""
+
+    def __init__(self, project: Project, spec: Spec) -> None:
+        self._spec = spec
+        history = read_history(project)
+        with closing(calibration_replay(project, history)) as replay:
+            plan = Plan(spec, [spec.candidate])
+            if missing := replay.missing(plan.calls(replay, spec.trials)):
+                reasons = "\n".join(why_missing(missing, replay.cassette, spec.items))
+                raise NotCalibrated(
+                    f"This judge is not calibrated as it now stands. {reasons}\n"
+                    "Calibrate it first, with the same --judge, --model and --trials:"
+                    f" judgecal run {project.typed}"
+                )
+            grades = plan.grades(replay)
+        self.replay = replay
+        self.rounds = plan.rounds
+        self.calibrated = analyse(project, spec, grades, history)
+        self.at = min(_made_at(entry, history) for entry in self.calibrated)
+        self._answered_by = _models_behind(grades)
+
+    def doubts(self) -> list[str]:
+        """Each reason why the judge should not be relied on."""
+        doubts = self._not_ready()
+        for doubt in (self._mixed_models(), self.expired()):
+            if doubt:
+                doubts.append(doubt)
+        return doubts
+
+    def _not_ready(self) -> list[str]:
+        doubts = []
+        for entry in self.calibrated:
+            result = entry.result
+            if result.ready:
+                continue
+            subject = f"'{result.judge}'"
+            if len(self.calibrated) > 1:
+                subject += f" on {result.criterion}"
+            doubts.append(
+                f"The calibration of {subject} is {advice.headline(result)}."
+                f" {advice.how_sure(result)}"
+            )
+        return doubts
+
+    def _mixed_models(self) -> str | None:
+        asked = {model.name for model in self._spec.models(self._spec.candidate)}
+        if not self._spec.same_model or len(self._answered_by) <= len(asked):
+            return None
+        return (
+            f"The calibration mixes replies by {listing(sorted(self._answered_by))}."
+            " Renew it with 'judgecal run --fresh'."
+        )
+
+    def expired(self) -> str | None:
+        """The doubt about a calibration that is older than the spec allows."""
+        longest = self._spec.max_age_days
+        age = (datetime.now(UTC) - datetime.fromisoformat(self.at)).days
+        if longest is None or age < longest:
+            return None
+        if self._spec.models(self._spec.candidate):
+            renewal = "'judgecal run --fresh'"
+        else:
+            renewal = "new labels or verdicts"
+        days = count(age, "day")
+        return (
+            f"The calibration is {days} old, and expires after {longest}."
+            f" Renew it with {renewal}."
+        )
+
+    def other_model(self, grades: Sequence[Grades]) -> str | None:
+        """The doubt about new grades from a model that was not calibrated."""
+        strangers = _models_behind(grades) - self._answered_by
+        if not strangers or not self._spec.same_model:
+            return None
+        return (
+            f"These answers were graded by {listing(sorted(strangers))}, but the"
+            f" calibration was of {listing(sorted(self._answered_by))}. Add --fresh to"
+            " whichever of 'run' and 'score' has the older replies."
+        )
+
+
+def _models_behind(grades: Sequence[Grades]) -> set[str]:
+    """The models that really answered."""
+    models: set[str] = set()
+    for graded in grades:
+        models.update(graded.usage.models)
+    return models
