@@ -72,7 +72,10 @@ def test_anchors_and_merges_share_settings():
         ("cases:", "  second:\n    <<: *shared\n    effort: low\ncases:"),
     )
     first, second = load().judges
-    assert (second.instructions.prompt, second.model.effort) == (first.prompt, "low")
+    assert (second.instructions.prompt, second.model.effort) == (
+        first.instructions.prompt,
+        "low",
+    )
 
 
 def cases(count):
