@@ -1,6 +1,7 @@
-"""Projects stored by release 0.1.0 open whole. Their labels are invented and their replies scripted.
+"""Projects stored by release 0.1.0 open whole.
 
-`expected.json` is what that release made of them. None of the three sheets has an id column.
+Their labels are invented and their replies scripted. `expected.json` is what that
+release made of them. None of the three sheets has an id column.
 """
 
 import csv

@@ -1,4 +1,7 @@
-"""Seeded properties of `judgecal run`: what adds no evidence makes no verdict better, and moves no item."""
+"""Seeded properties of `judgecal run`.
+
+What adds no evidence makes no verdict better, and moves no item.
+"""
 
 import random
 import shutil
@@ -32,7 +35,7 @@ SPELLINGS = [("yes", "no"), ("0", "1"), ("✓", "✗"), ("nein", "ja"), ("PASS",
 
 
 class Sheet:
-    """A random project whose judge is near the bars, so that a small gain would show."""
+    """A random project whose judge is near the bars, so a small gain would show."""
 
     def __init__(self, rng):
         self.rng = rng

@@ -1,4 +1,7 @@
-"""Labels and verdicts count only for what they were given for, in any order of the review file."""
+"""Labels and verdicts count only for what they were given for.
+
+That holds in any order of the review file.
+"""
 
 import random
 import shutil
@@ -56,7 +59,7 @@ def test_labels_from_review_do_not_count_for_replaced_answers():
 
 @pytest.fixture
 def edited():
-    """Ten of eighty answers were replaced after a run, and their labels left as they were."""
+    """Ten of eighty answers were replaced after a run, but not their labels."""
     write_spec(TRUTH, COLUMN_JUDGE)
     run()
     items = reworded(TRUTH[:10]) + TRUTH[10:]

@@ -1,1 +1,1 @@
-"""Rows in, items out: what each item is, which side it is on, and which of its ratings still count."""
+"""Rows in, items out: what each item is, its side, and which ratings still count."""

@@ -1,4 +1,7 @@
-"""New answers from a file, read as the spec's own items are. Labels in that file are ignored."""
+"""Reads new answers from a file, in the same way as the spec's own items.
+
+Labels in that file are ignored.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,15 +15,17 @@ from judgecal.core.items import Item, Layout
 from judgecal.core.labels import fold
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
-from judgecal.dataset.drafts import make_drafts, make_items
+from judgecal.dataset.drafts import make_drafts
 from judgecal.dataset.identity import Identities, case_of
 from judgecal.dataset.past import Past
-from judgecal.dataset.sources import rename
+from judgecal.dataset.sources import add_new_names
+from judgecal.dataset.texts import Fields
 from judgecal.files.formats import USUAL_COLUMNS, check_has_rows, read_table
+from judgecal.files.rows import Table
 
 
 class Written(NamedTuple):
-    """The file as the user wrote it."""
+    """A file as the user wrote it."""
 
     columns: list[str]
     rows: list[tuple[str, ...]]
@@ -28,79 +33,111 @@ class Written(NamedTuple):
     is_workbook: bool
 
 
+class AnswerFile(NamedTuple):
+    """A file of new answers, and an item for each of its rows."""
+
+    written: Written
+    items: list[Item]
+
+
 def load_answers(
     spec: Spec, path: Path, sheet: str | None, needed: Sequence[str]
-) -> tuple[Written, list[Item]]:
-    """The file, and an item for each of its rows."""
-    return read_answers(spec.layout, path, sheet, needed, spec.segments)
+) -> AnswerFile:
+    """Read answers that are to be graded. The judge must get the `needed` fields."""
+    return read_answers(
+        path, spec.layout, sheet=sheet, needed=needed, segments=spec.segments
+    )
 
 
 def read_answers(
-    layout: Layout,
     path: Path,
+    layout: Layout,
+    *,
     sheet: str | None,
     needed: Sequence[str] = (),
     segments: Sequence[str] = (),
-) -> tuple[Written, list[Item]]:
+) -> AnswerFile:
     problems = Problems()
-    table = read_table(
-        path, problems, {*USUAL_COLUMNS, *needed, *layout.columns.values()}, sheet
-    )
+    wanted = {*USUAL_COLUMNS, *needed, *layout.columns.values()}
+    table = read_table(path, problems, wanted=wanted, sheet=sheet)
     check_has_rows(table, problems)
-    rows = [
-        tuple(cells.get(name, "") for name in table.columns) for _, cells in table.rows
-    ]
-    written = Written(
-        list(table.columns.values()), rows, table.separator, table.sheet is not None
-    )
-    rename(table, layout.columns)
+    written = _as_written(table)
+    add_new_names(table, layout.columns)
     table.columns.pop("split", None)
-    cases: dict[str, Mapping[str, str]] = (
-        dict(layout.cases or {}) if "case" in table.columns else {}
-    )
-    lacking = [name for name in needed if name not in table.columns]
-    if missing := [
-        name for name in lacking if not any(name in fields for fields in cases.values())
-    ]:
-        names = listing(f"'{layout.written.get(name, name)}'" for name in missing)
-        shared = any(
-            name in fields
-            for name in missing
-            for fields in (layout.cases or {}).values()
-        )
-        problems.add(
-            table.place,
-            f"the judge needs {names}, which this file lacks. Its columns are"
-            f" {listing(written.columns)}. "
-            + (
-                "Add a 'case' column that names the spec's cases."
-                if shared
-                else "Add or rename a column."
-            ),
-        )
-    for name in segments:
-        if (
-            len({fold(cells.get(name, "")) for _, cells in table.rows})
-            > limits.SEGMENT_VALUES
-        ):
-            problem = (
-                f"'{name}' has more than the limit of {limits.SEGMENT_VALUES} values"
-                " for a segment."
-            )
-            problems.add(
-                table.place, f"{problem} Group them, or take it out of 'segments'."
-            )
-    if not lacking:  # rows that bring every field themselves may name cases that the spec does not have
-        cases = {fold(cells.get("case", "")): {} for _, cells in table.rows} | cases
-    layout = replace(
-        layout, cases=layout.cases and cases, holdout=None, has_split=False
-    )
-    drafts = make_drafts(table, (), layout, problems)
+
+    without_column = [name for name in needed if name not in table.columns]
+    missing = without_column
+    if "case" in table.columns:
+        missing = [name for name in missing if name not in layout.shared_fields]
+    if missing:
+        problems.add(table.place, _lacks_fields(missing, written, layout))
+    _check_segments(segments, table, problems)
+
+    layout = replace(layout, holdout=None, has_split=False)
+    if layout.cases and not without_column:
+        # Rows that bring every field themselves may name cases that the spec lacks.
+        layout = replace(layout, cases=_with_new_cases(layout.cases, table))
+    drafts = make_drafts(table, criteria=(), layout=layout, problems=problems)
     problems.stop_if_any()
-    items = make_items(drafts, Identities(layout, Past()))
-    return written, [_in_its_own_case(item) if item.copy_of else item for item in items]
+
+    items = []
+    for item in Identities(layout, Past()).make_items(drafts):
+        if item.copy_of:
+            item = _in_its_own_case(item)
+        items.append(item)
+    return AnswerFile(written, items)
 
 
-def _in_its_own_case(item: Item) -> Item:
-    """A stock answer that is given often is no sign that the customers who got it belong together."""
-    return replace(item, case=case_of(fold(item.fields.get("case", "")), item.id))
+def _as_written(table: Table) -> Written:
+    rows = []
+    for row in table.rows:
+        cells = [row.cells.get(name, "") for name in table.columns]
+        rows.append(tuple(cells))
+    return Written(
+        columns=list(table.columns.values()),
+        rows=rows,
+        separator=table.separator,
+        is_workbook=table.sheet is not None,
+    )
+
+
+def _lacks_fields(missing: Sequence[str], written: Written, layout: Layout) -> str:
+    """The problem with a file that lacks fields which the judge needs."""
+    names = listing(f"'{layout.written.get(name, name)}'" for name in missing)
+    if set(missing).isdisjoint(layout.shared_fields):
+        advice = "Add or rename a column."
+    else:
+        advice = "Add a 'case' column that names the spec's cases."
+    return (
+        f"the judge needs {names}, which this file lacks. Its columns are"
+        f" {listing(written.columns)}. {advice}"
+    )
+
+
+def _check_segments(segments: Sequence[str], table: Table, problems: Problems) -> None:
+    for name in segments:
+        cells = {row.cells.get(name, "") for row in table.rows}
+        values = set(map(fold, cells))
+        if len(values) > limits.SEGMENT_VALUES:
+            problems.add(
+                table.place,
+                f"'{name}' has more than the limit of {limits.SEGMENT_VALUES} values"
+                " for a segment. Group them, or take it out of 'segments'.",
+            )
+
+
+def _with_new_cases(cases: Mapping[str, Fields], table: Table) -> dict[str, Fields]:
+    """The spec's cases, and one without fields for each other case in the table."""
+    all_cases = dict(cases)
+    for row in table.rows:
+        all_cases.setdefault(fold(row.cells.get("case", "")), {})
+    return all_cases
+
+
+def _in_its_own_case(copy: Item) -> Item:
+    """Take a copy out of its original's case.
+
+    That many customers got one stock answer is no sign that they belong together.
+    """
+    case_cell = fold(copy.fields.get("case", ""))
+    return replace(copy, case=case_of(case_cell, copy.id))

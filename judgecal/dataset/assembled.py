@@ -8,11 +8,12 @@ from judgecal.core.items import Rows
 from judgecal.core.memory import Memory
 from judgecal.dataset.contents import Dataset
 from judgecal.dataset.past import Past
-from judgecal.dataset.reviews.ledger import Ledger, OwnItems
+from judgecal.dataset.reviews.item_index import OwnItems
+from judgecal.dataset.reviews.ledger import Ledger
 
 
 class Assembled(NamedTuple):
-    """The items, and how they came to be as they are."""
+    """A dataset, with the files, the review and the history that it was made from."""
 
     dataset: Dataset
     rows: Rows
@@ -21,7 +22,6 @@ class Assembled(NamedTuple):
     ledger: Ledger | None  # None without a review file
     past: Past
     memory: Memory
-    stale_labels: Mapping[
-        str, int
-    ]  # by criterion: items whose labels were all given for another text
+    # By criterion, how many items have only labels that were given for another text.
+    stale_labels: Mapping[str, int]
     set_aside: Sequence[str]  # which labels do not count, and why

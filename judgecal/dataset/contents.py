@@ -1,4 +1,4 @@
-"""The items of a spec with their labels, which is what its judges and gate are checked against."""
+"""The items of a spec and their labels: what judges and gates are checked against."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -9,10 +9,10 @@ from judgecal.files.rows import Table
 
 
 class Dataset(NamedTuple):
-    """What judges are checked against. `table` is None when the items could not be read."""
+    """The items, the table that they came from, and the criteria they are graded on."""
 
     criteria: Sequence[Criterion]
-    table: Table | None = None
+    table: Table | None = None  # None when the items could not be read
     layout: Layout = Layout()
     items: Sequence[Item] = ()
-    fields: Collection[str] = ()
+    fields: Collection[str] = ()  # the names of those that a judge may see

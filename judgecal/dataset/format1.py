@@ -1,143 +1,184 @@
-"""Migration from format 1, whose history and review files do not say which columns made a fingerprint.
+"""Reads the history and the review file of a project that was stored in format 1.
 
-They depended on the spec's judges, which may have changed since. So each likely choice is tried against
-the stored fingerprints. The one that fits is written into the next line of the history.
+Those files do not say which columns made a fingerprint. The columns depended on the
+spec's judges, which may have changed since. So each likely choice is tried against the
+stored fingerprints. The one that fits is written into the next line of the history.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from judgecal.core.items import GRADED_FIELDS, Item
 from judgecal.core.labels import ANSWER_FIELDS
-from judgecal.core.memory import Format1Naming
+from judgecal.core.memory import Format1Naming, Verdicts
 from judgecal.core.text import fingerprint
 from judgecal.dataset.texts import Fields, texts_in, tidy
 from judgecal.store.history_log import Line, decoded
 
-_TRIED_ROWS = 500
+_MOST_ROWS_TRIED = 500
+_FEWEST_WORDS_IN_PROSE = 3
+_LABELS_HASH_LENGTH = 6
 
 
-class _Summary(Struct):
+class Format1Item(NamedTuple):
+    """A labelled item, as a line of the history has it."""
+
+    labels_hash: str
+    fingerprint: str  # of the text that the labels were given for
+
+
+class _Format1Summary(Struct):
+    """Whose results a record holds."""
+
     judge: str
     criterion: str
 
 
-class Format1Record(Struct):
+class _Format1Heading(Struct):
+    """A record, less all but its summary."""
+
+    summary: _Format1Summary
+
+
+class _Format1Record(_Format1Heading):
     """As much of a record as says what a judge's verdicts were."""
 
-    summary: _Summary
-    trials: dict[
-        str, tuple[str, str, str]
-    ]  # by id: fingerprint, prompt, places on the scale
+    # By id: the fingerprint, the prompt, and each trial's position on the scale.
+    trials: dict[str, tuple[str, str, str]]
 
 
-def graded_text(fields: Fields, naming: Format1Naming) -> list[str]:
-    """The texts that were hashed. There are none for an item that was known by its id or row."""
+def hashed_texts(fields: Fields, naming: Format1Naming) -> list[str]:
+    """The texts that made a row's fingerprint; none if its id or row number did."""
     usual = texts_in(fields, naming.usual)
-    has_answer = any(name in fields and name in naming.usual for name in ANSWER_FIELDS)
-    if has_answer and any(usual[:2]):
+    question, context, *_ = usual
+    answer_fields = set(ANSWER_FIELDS).intersection(naming.usual)
+    has_answer = not answer_fields.isdisjoint(fields)
+    if has_answer and (question or context):
         return usual
     if naming.shown:
         return usual + [tidy(fields.get(name, "")) for name in naming.shown]
-    if has_answer and len(" ".join(usual).split()) > 2:
+    if has_answer and _was_prose(" ".join(usual)):
         return usual
-    cells = (fields.get(name, "") for name in naming.others)
-    prose = [tidy(cell) for cell in cells if len(cell.split()) > 2]
-    return usual + prose if has_answer or prose or any(usual) else []
+    prose = _prose_in(fields, naming.others)
+    if has_answer or prose or any(usual):
+        return usual + prose
+    return []
+
+
+def _prose_in(fields: Fields, columns: Sequence[str]) -> list[str]:
+    cells = [fields.get(name, "") for name in columns]
+    return [tidy(cell) for cell in cells if _was_prose(cell)]
+
+
+def _was_prose(text: str) -> bool:
+    """Format 1's test for prose, which knew nothing of scripts without spaces."""
+    return len(text.split()) >= _FEWEST_WORDS_IN_PROSE
 
 
 def plain_naming(columns: tuple[str, ...]) -> Format1Naming:
-    """By the question, context and answer alone."""
-    return Format1Naming(columns, (), ())
+    """The naming that goes by the question, context and answer alone."""
+    return Format1Naming(usual=columns, shown=(), others=())
 
 
-def _choices(
-    names: Collection[str], renamed: Collection[str], prompts: Sequence[Collection[str]]
-) -> Iterator[Format1Naming]:
-    """The likeliest first: the spec and its file are as they were."""
-    for present in ({*names}, {*names} - {*renamed}):
+def likely_namings(
+    columns: set[str], *, renamed: Collection[str], prompts: Sequence[Collection[str]]
+) -> list[Format1Naming]:
+    """The namings to try, starting with those for an unchanged spec and file.
+
+    `columns` are those that hold no rating or segment. `renamed` are the names that the
+    spec gives to columns. `prompts` has the unusual fields that each prompt shows.
+    """
+    namings = []
+    for present in (columns, columns.difference(renamed)):
         usual = tuple(name for name in GRADED_FIELDS if name in present)
-        others = tuple(sorted(present - {*GRADED_FIELDS}))
-        for shown in (*prompts, ()):
-            yield Format1Naming(usual, tuple(sorted(shown)), others)
+        others = tuple(sorted(present.difference(GRADED_FIELDS)))
+        for prompt_fields in prompts:
+            in_prompt = tuple(sorted(prompt_fields))
+            namings.append(Format1Naming(usual=usual, shown=in_prompt, others=others))
+        namings.append(Format1Naming(usual=usual, shown=(), others=others))
+        # Any one column may have been added since.
         for added in others:
-            yield Format1Naming(
-                usual, (), tuple(name for name in others if name != added)
-            )
+            older = tuple(name for name in others if name != added)
+            namings.append(Format1Naming(usual=usual, shown=(), others=older))
+    return list(dict.fromkeys(namings))
 
 
-def find_naming(
+def best_naming(
+    namings: Sequence[Format1Naming],
     rows: Sequence[Fields],
-    stored: Collection[str],
     *,
-    names: Collection[str],
-    renamed: Collection[str],
-    prompts: Sequence[Collection[str]],
+    stored: Collection[str],
     is_certain: bool,
 ) -> Format1Naming | None:
-    """`names` are the columns that hold no rating or segment; `prompts`, what each prompt shows besides.
+    """The naming that explains most of the `stored` fingerprints.
 
-    Unless it `is_certain` that format 1 made the stored fingerprints, a choice must explain some of them.
+    Unless it `is_certain` that format 1 made them, it must explain at least one.
     """
-    tried = rows[:: len(rows) // _TRIED_ROWS + 1]
+    step = len(rows) // _MOST_ROWS_TRIED + 1
+    sample = rows[::step]
 
-    def hits(naming: Format1Naming) -> int:
-        return len(
-            {
-                fingerprint(*graded_text(fields, naming)) for fields in tried
-            }.intersection(stored)
-        )
+    def count_explained(naming: Format1Naming) -> int:
+        fingerprints = {fingerprint(*hashed_texts(row, naming)) for row in sample}
+        return len(fingerprints.intersection(stored))
 
-    best = max(dict.fromkeys(_choices(names, renamed, prompts)), key=hits)
-    if not hits(best) and not is_certain:
+    best = max(namings, key=count_explained)
+    if not is_certain and not count_explained(best):
         return None
-    if all(len(graded_text(fields, best)) == len(GRADED_FIELDS) for fields in rows):
+    if all(len(hashed_texts(row, best)) == len(GRADED_FIELDS) for row in rows):
         return plain_naming(best.usual)
     return best
 
 
-def labelled_items(line: Line) -> dict[str, tuple[str, str]]:
-    """By id: a hash of the item's labels, and the fingerprint of the text that they were given for."""
-    return {
-        name: (entry[:6], entry[7:])
-        for name, entry in decoded(line.items, dict[str, str]).items()
-    }
+def labelled_items(line: Line) -> dict[str, Format1Item]:
+    """The items of a line by id. Each is stored as a hash, a separator and another."""
+    items = {}
+    for item_id, entry in decoded(line.items, dict[str, str]).items():
+        items[item_id] = Format1Item(
+            labels_hash=entry[:_LABELS_HASH_LENGTH],
+            fingerprint=entry[_LABELS_HASH_LENGTH + 1 :],
+        )
+    return items
 
 
 def labels_hash(item: Item) -> str:
-    corrections = [
-        review.label for review in (item.reviews or {}).values() if review.label
-    ]
-    return fingerprint(repr((item.labels, corrections)), length=6)
+    """The hash that format 1 would store for an item's labels and corrections."""
+    reviews = item.reviews or {}
+    corrections = [review.label for review in reviews.values() if review.label]
+    return fingerprint(repr((item.labels, corrections)), length=_LABELS_HASH_LENGTH)
 
 
 def criteria_in(lines: Sequence[Line]) -> set[str]:
-    class Summarised(Struct):
-        summary: _Summary
-
-    old = (line for line in lines if line.format == 1)
-    return {
-        record.summary.criterion
-        for line in old
-        for record in decoded(line.records, list[Summarised])
-    }
+    """The names of the criteria that have results in lines of format 1."""
+    names = set()
+    for line in lines:
+        if line.format == 1:
+            for record in decoded(line.records, list[_Format1Heading]):
+                names.add(record.summary.criterion)
+    return names
 
 
 def verdicts_in(
     line: Line,
+    *,
     columns: Mapping[tuple[str, str], Sequence[str]],
     scales: Mapping[str, Sequence[str]],
-) -> dict[str, dict[str, str]]:
-    """By column and fingerprint, the label. `columns` are those of each judge and criterion."""
-    verdicts: dict[str, dict[str, str]] = {}
-    for record in decoded(line.records, list[Format1Record]):
-        names = columns.get((record.summary.judge, record.summary.criterion), ())
-        labels = {
-            str(at): label
-            for at, label in enumerate(scales.get(record.summary.criterion, ()))
-        }
-        for text, _, trials in record.trials.values():
-            for name, place in zip(names, trials.split(","), strict=False):
-                verdicts.setdefault(name, {})[text] = labels.get(place, "")
+) -> Verdicts:
+    """The verdicts that stood in each column when the line was written.
+
+    `columns` has the column of each trial, by judge and criterion. `scales` has the
+    labels of each criterion.
+    """
+    verdicts: Verdicts = {}
+    for record in decoded(line.records, list[_Format1Record]):
+        summary = record.summary
+        trial_columns = columns.get((summary.judge, summary.criterion), ())
+        scale = scales.get(summary.criterion, ())
+        labels = {str(position): label for position, label in enumerate(scale)}
+        for item_fingerprint, _prompt, trials in record.trials.values():
+            positions = trials.split(",")
+            for column, position in zip(trial_columns, positions, strict=False):
+                column_verdicts = verdicts.setdefault(column, {})
+                column_verdicts[item_fingerprint] = labels.get(position, "")
     return verdicts

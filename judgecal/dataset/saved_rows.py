@@ -1,7 +1,7 @@
-"""Rows that `review --from` saved, brought up to date with the files that they came from."""
+"""Updates the rows that `review --from` saved, from the files that they came from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,120 +15,155 @@ from judgecal.core.text import count, listing
 from judgecal.dataset.answers import read_answers
 from judgecal.dataset.assembled import Assembled
 from judgecal.dataset.reviews.ledger import Ledger
-from judgecal.dataset.stale_verdicts import Saved, VerdictColumns
+from judgecal.dataset.stale_verdicts import RowOrigin, VerdictColumns
+from judgecal.dataset.texts import Fields
 from judgecal.store.project import Project
 
-_UNNAMED = "?"  # format 1 did not save which file a row came from
+_UNKNOWN_FILE = "?"  # format 1 did not save which file a row came from
 
 
-class _Reread(NamedTuple):
-    files: list[Path]
-    fields: dict[str, Mapping[str, str]]  # by id
+class _SavedRows(NamedTuple):
+    """The rows from other files, and what those files say of them today."""
 
-
-def _rows_in(path: Path, sheet: str, layout: Layout) -> Sequence[Item]:
-    """None at all if the file is gone or has become something else: the saved rows stand by themselves."""
-    try:
-        return read_answers(layout, path, sheet or None)[1]
-    except (Mistake, OSError):
-        return ()
-
-
-def _reread(ledger: Ledger, folder: Path, layout: Layout) -> _Reread:
-    """Today's verdicts, and any field that the spec has come to use since the row was saved."""
-    wanted = layout.used.intersection(layout.written)
-    by_file = defaultdict(list)
-    for name, outsider in ledger.outsiders.items():
-        item = ledger.items[name]
-        if outsider.details.from_file and (
-            layout.verdicts or not wanted <= item.fields.keys()
-        ):
-            by_file[outsider.details.from_file, outsider.details.from_sheet].append(
-                item
-            )
-    reread = _Reread([], {})
-    for (file, sheet), items in by_file.items():
-        rows = defaultdict(list)
-        for row in _rows_in(folder / file, sheet, layout):
-            for text in {*row.fingerprints}:
-                rows[text].append(row)
-        present = [item for item in items if item.fingerprint in rows]
-        reread.files.extend([folder / file] * bool(present))
-        for item in present:
-            row = max(rows[item.fingerprint], key=lambda row: _cells_alike(row, item))
-            now = {name: text for name, text in row.fields.items() if name in wanted}
-            verdicts = {
-                name: text for name, text in now.items() if name in layout.verdicts
-            }
-            reread.fields[item.id] = {**now, **item.fields, **verdicts}
-    return reread
-
-
-def _cells_alike(row: Item, item: Item) -> tuple[bool, int]:
-    """Tells which of several copies was the one that was saved."""
-    same_id = row.fields.get("id") == item.fields.get("id")
-    return same_id, sum(
-        row.fields.get(name) == text for name, text in item.fields.items()
-    )
-
-
-def _notes(
-    outdated: Mapping[str, set[str]], layout: Layout, project: Project
-) -> Iterator[str]:
-    if not outdated:
-        return
-    columns = listing(
-        f"'{layout.written.get(name, name)}'"
-        for name in sorted(set().union(*outdated.values()))
-    )
-    yield (
-        f"{shown(project.reviews)}: {count(len(outdated), 'label is', 'labels are')}"
-        f" left out. The verdicts under {columns} have been exported anew, and those"
-        " saved with these labels are from before. Export these answers again, then add"
-        f" them to the spec's file or run: judgecal review {project.typed} --from FILE"
-    )
+    items: list[Item]  # as saved, also those whose every action was undone
+    origins: dict[str, RowOrigin]  # by id
+    new_fields: dict[str, Fields]  # by id, for the rows that their files still hold
+    files: list[Path]  # those that still hold a row
 
 
 def with_current_verdicts(
     assembled: Assembled, judges: Sequence[Judge], project: Project, *, watch: bool
 ) -> Assembled:
-    """`watch` remembers today's verdicts even if no row has been saved yet."""
-    ledger, dataset = assembled.ledger, assembled.dataset
-    if not watch and not (ledger and ledger.outsiders):
+    """Give saved rows today's verdicts, and mark those that have an earlier judge's.
+
+    With `watch`, today's verdicts are remembered even if no row has been saved yet.
+    """
+    dataset = assembled.dataset
+    ledger = assembled.ledger
+    if ledger and ledger.outsiders:
+        saved = _read_again(ledger, project.spec.parent, dataset.layout)
+    elif watch:
+        saved = _SavedRows(items=[], origins={}, new_fields={}, files=[])
+    else:
         return assembled
+
+    items = {item.id: item for item in dataset.items}
+    for item_id, fields in saved.new_fields.items():
+        if item_id in items:
+            items[item_id] = replace(items[item_id], fields=fields)
+
+    # A row whose label was undone can still show that the judge has changed.
+    undone = [item for item in saved.items if item.id not in items]
     columns = VerdictColumns(judges, dataset.criteria)
-    reread = (
-        _reread(ledger, project.spec.parent, dataset.layout)
-        if ledger
-        else _Reread([], {})
-    )
-    saved = {
-        name: Saved(
-            outsider.details.from_file or _UNNAMED,
-            outsider.read_at,
-            name in reread.fields,
-        )
-        for name, outsider in (ledger.outsiders.items() if ledger else ())
-    }
-    items = [
-        replace(item, fields=reread.fields[item.id])
-        if item.id in reread.fields
-        else item
-        for item in dataset.items
-    ]
-    labelled = {item.id for item in items}
-    undone = [ledger.items[name] for name in saved.keys() - labelled] if ledger else []
-    outdated = columns.outdated([*items, *undone], saved, assembled.past)
-    outdated = {name: names for name, names in outdated.items() if name in labelled}
-    items = [
-        replace(item, outdated=frozenset(outdated[item.id]))
-        if item.id in outdated
-        else item
-        for item in items
-    ]
+    all_rows = [*items.values(), *undone]
+    outdated = columns.outdated(all_rows, saved.origins, assembled.past)
+    for item in undone:
+        outdated.pop(item.id, None)
+    for item_id, names in outdated.items():
+        items[item_id] = replace(items[item_id], outdated=frozenset(names))
+
+    set_aside = list(assembled.set_aside)
+    if outdated:
+        set_aside.append(_describe_outdated(outdated, dataset.layout, project))
+    updated = list(items.values())
+    verdicts = columns.to_remember(updated, saved.origins)
     return assembled._replace(
-        dataset=dataset._replace(items=items),
-        files=[*assembled.files, *reread.files],
-        memory=replace(assembled.memory, verdicts=columns.table(items, saved)),
-        set_aside=[*assembled.set_aside, *_notes(outdated, dataset.layout, project)],
+        dataset=dataset._replace(items=updated),
+        files=[*assembled.files, *saved.files],
+        memory=replace(assembled.memory, verdicts=verdicts),
+        set_aside=set_aside,
+    )
+
+
+def _read_again(ledger: Ledger, folder: Path, layout: Layout) -> _SavedRows:
+    """Look for each saved row in the file that it came from."""
+    new_fields = {}
+    files = []
+    for (file, sheet), items in _worth_reading_again(ledger, layout).items():
+        path = folder / file
+        if fields := _fields_today(items, path=path, sheet=sheet, layout=layout):
+            new_fields.update(fields)
+            files.append(path)
+
+    origins = {}
+    for item_id, outsider in ledger.outsiders.items():
+        origins[item_id] = RowOrigin(
+            file=outsider.details.from_file or _UNKNOWN_FILE,
+            read_at=outsider.read_at,
+            still_there=item_id in new_fields,
+        )
+    items = [ledger.items[item_id] for item_id in origins]
+    return _SavedRows(items=items, origins=origins, new_fields=new_fields, files=files)
+
+
+def _used_columns(layout: Layout) -> frozenset[str]:
+    """The columns of the spec's own files that it has a use for."""
+    return layout.used.intersection(layout.written)
+
+
+def _worth_reading_again(
+    ledger: Ledger, layout: Layout
+) -> Mapping[tuple[str, str], Sequence[Item]]:
+    """By file and sheet, the saved rows that may have new verdicts or lack a field."""
+    used = _used_columns(layout)
+    items_by_sheet = defaultdict(list)
+    for item_id, outsider in ledger.outsiders.items():
+        item = ledger.items[item_id]
+        details = outsider.details
+        lacks_a_field = not used.issubset(item.fields)
+        if details.from_file and (layout.verdicts or lacks_a_field):
+            items_by_sheet[details.from_file, details.from_sheet].append(item)
+    return items_by_sheet
+
+
+def _fields_today(
+    items: Sequence[Item], *, path: Path, sheet: str, layout: Layout
+) -> dict[str, Fields]:
+    """By id, the updated fields of those saved items that the file still holds."""
+    try:
+        rows = read_answers(path, layout, sheet=sheet or None).items
+    except (Mistake, OSError):
+        # The file is gone or has become something else. The saved rows stand alone.
+        return {}
+    rows_by_fingerprint = defaultdict(list)
+    for row in rows:
+        for fingerprint in row.fingerprints:
+            rows_by_fingerprint[fingerprint].append(row)
+
+    used = _used_columns(layout)
+    fields_by_id: dict[str, Fields] = {}
+    for item in items:
+        if item.fingerprint not in rows_by_fingerprint:
+            continue
+        row = _most_like(item, rows_by_fingerprint[item.fingerprint])
+        # Take today's verdicts, and any field that the spec has come to use since.
+        today = {name: text for name, text in row.fields.items() if name in used}
+        verdicts = {name: today[name] for name in today if name in layout.verdicts}
+        fields_by_id[item.id] = {**today, **item.fields, **verdicts}
+    return fields_by_id
+
+
+def _most_like(item: Item, copies: Sequence[Item]) -> Item:
+    """Of several rows with a saved item's text, the one that was saved."""
+
+    def likeness(row: Item) -> tuple[bool, int]:
+        has_same_id = row.fields.get("id") == item.fields.get("id")
+        same_cells = row.fields.items() & item.fields.items()
+        return has_same_id, len(same_cells)
+
+    return max(copies, key=likeness)
+
+
+def _describe_outdated(
+    outdated: Mapping[str, set[str]], layout: Layout, project: Project
+) -> str:
+    """A note on the labels that are left out. `outdated` has their columns, by id."""
+    columns = sorted(set().union(*outdated.values()))
+    headers = listing(f"'{layout.written.get(name, name)}'" for name in columns)
+    labels_are = count(len(outdated), "label is", "labels are")
+    return (
+        f"{shown(project.reviews)}: {labels_are} left out. The verdicts under {headers}"
+        " have been exported anew, and those saved with these labels are from before."
+        " Export these answers again, then add them to the spec's file or run: judgecal"
+        f" review {project.typed} --from FILE"
     )

@@ -1,244 +1,262 @@
-"""Labels in the user's own file that were given for a text which has since been replaced.
+"""Finds labels in the user's own file that were given for a text since replaced.
 
-Such a label does not count until its cell changes, it is given again in `review`, or the user vouches for it.
+Such a label does not count until its cell changes, it is given again in `review`, or
+the user vouches for it.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from judgecal.core.items import Item, Layout
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import Criterion, Scale
 from judgecal.core.memory import Seen
 from judgecal.dataset import format1
+from judgecal.dataset.fingerprints import all_checksums_differ
 from judgecal.dataset.past import Past
+from judgecal.dataset.reused_ids import LabelsUnderId, were_labelled_afresh
 
-Stale = dict[
-    str, dict[str, str]
-]  # by id, then by column: the fingerprint that the label was given for
-
-_CHECKSUM = 4  # characters
-_FEWEST_CHANGED = 5  # labels, below which chance cannot be told from a few corrections
-_AS_BY_CHANCE = 0.75  # of the changes that unrelated labels would show
+# By id, then by column: the fingerprint of the text that the label was given for.
+StaleLabels = dict[str, dict[str, str]]
 
 
 class _Replaced(NamedTuple):
+    """An item with a new text, and what the history has under its id."""
+
     item: Item
-    before: Seen
+    seen: Seen
 
 
-def _cells(item: Item, layout: Layout) -> dict[str, str]:
-    """The item's labels, by column."""
-    return {
-        layout.people[criterion][person]: label
-        for criterion, given in item.labels.items()
-        for person, label in given.items()
-    }
+class StaleLabelFinder:
+    """Compares today's labels and texts with those that the history remembers."""
 
-
-def _shares_no_text(replaced: _Replaced) -> bool:
-    """An item with only one text has no checksums."""
-    then = replaced.before.checksums
-    now = replaced.item.checksums
-    if len(then) != len(now):
-        return False
-    return all(
-        then[at : at + _CHECKSUM] != now[at : at + _CHECKSUM]
-        for at in range(0, len(now), _CHECKSUM)
-    )
-
-
-def _were_labelled_afresh(labels: Sequence[tuple[str, str]]) -> bool:
-    """Whether the old and the new label under each id differ about as often as unrelated ones would.
-
-    Then the rows only reuse old ids, as an export does that is numbered from 1 each time. Otherwise the
-    texts were pasted over and the labels left.
-    """
-    changed = sum(old != new for old, new in labels)
-    if changed < _FEWEST_CHANGED:
-        return False
-    olds = Counter(old for old, _ in labels)
-    alike_by_chance = sum(olds[new] for _, new in labels) / len(labels)
-    return changed >= _AS_BY_CHANCE * (len(labels) - alike_by_chance)
-
-
-class _Cells:
-    """Compares today's labels with remembered ones. Renaming a column or the labels gives none again."""
-
-    def __init__(self, criteria: Sequence[Criterion], layout: Layout) -> None:
+    def __init__(
+        self, criteria: Sequence[Criterion], layout: Layout, past: Past
+    ) -> None:
         self._layout = layout
-        self._scales = {
-            column: criterion.scale
-            for criterion in criteria
-            for column in layout.people[criterion.name].values()
-        }
+        self._past = past
+        self._scales: dict[str, Scale] = {}  # by column
+        for criterion in criteria:
+            for column in layout.people[criterion.name].values():
+                self._scales[column] = criterion.scale
 
-    def _earlier(self, item: Item, before: Seen) -> Iterator[tuple[str, str]]:
-        """For each label that is as it was, its column today and its column then."""
-        renamed = [column for column in before.labels if column not in self._scales]
-        for column, label in _cells(item, self._layout).items():
-            for then in [column] if column in before.labels else renamed:
-                if self._scales[column].read(before.labels[then]) in (label, None):
-                    yield column, then
+    def find(self, items: Sequence[Item], *, reviewed: Sequence[Item]) -> StaleLabels:
+        """The stale labels of `items`, which have the labels of the user's file alone.
 
-    def given_for(self, item: Item, before: Seen) -> dict[str, str]:
-        """For each label that is as it was but whose text is not, the text that it was given for."""
-        texts = {
-            now: before.given_for.get(then, before.text)
-            for now, then in self._earlier(item, before)
-        }
-        return {column: text for column, text in texts.items() if not item.had(text)}
+        `reviewed` are the items with the labels from `review` as well.
+        """
+        if not self._past.lines:
+            return {}
+        if self._past.is_format1:
+            stale = self._since_format1(items, reviewed=reviewed)
+        else:
+            stale = self._since_last_line(items)
+        stale = {item_id: columns for item_id, columns in stale.items() if columns}
+        if not stale:
+            return {}
+        return self._in_new_copies(items, stale) | stale
 
-    def other_items(self, replaced: Sequence[_Replaced]) -> set[Item]:
-        """New rows that only reuse old ids."""
-        wholly = [entry for entry in replaced if _shares_no_text(entry)]
-        labels = [
-            (before.labels[column], label)
-            for item, before in wholly
-            for column, label in _cells(item, self._layout).items()
-            if column in before.labels
-            and self._scales[column].read(before.labels[column])
-        ]
-        return {item for item, _ in wholly} if _were_labelled_afresh(labels) else set()
+    def _since_last_line(self, items: Sequence[Item]) -> StaleLabels:
+        remembered = self._past.memory.items
+        labelled = [item for item in items if any(item.labels.values())]
+        absent_ids = [item.id for item in labelled if item.id not in remembered]
+        remembered_earlier = self._past.last_seen(absent_ids)
 
+        stale = {}
+        replaced = []
+        for item in labelled:
+            seen = remembered.get(item.id) or remembered_earlier.get(item.id)
+            if seen and item.had(seen.text):
+                if seen.given_for:  # some labels were stale already
+                    stale[item.id] = self._stale_columns(item, seen)
+            elif seen_elsewhere := self._seen_under_another_id(item):
+                stale[item.id] = self._stale_after_move(
+                    item, under_id=seen, under_text=seen_elsewhere
+                )
+            elif seen:
+                replaced.append(_Replaced(item, seen))
+        return stale | self._stale_after_replacement(replaced, labelled)
 
-def _stale_since_format1(
-    items: Sequence[Item], reviewed: Mapping[str, Item], past: Past
-) -> dict[Item, str]:
-    labelled = format1.labelled_items(past.lines[-1])
-    known = set(labelled.values())
-    stale = {}
-    compared = []
-    for item in items:
-        if item.id not in labelled or item.had(labelled[item.id][1]):
-            continue
-        labels, text = labelled[item.id]
-        hashes = {
-            format1.labels_hash(item),
-            format1.labels_hash(reviewed.get(item.id, item)),
-        }
-        was_renumbered = any(
-            (labels, own) in known for labels in hashes for own in item.fingerprints
-        )
-        if labels in hashes and not was_renumbered:
-            stale[item] = text
-        if any(item.labels.values()) and not was_renumbered:
-            compared.append(
-                (labels, labels if labels in hashes else format1.labels_hash(item))
+    def _seen_under_another_id(self, item: Item) -> Seen | None:
+        ids: list[str] = []
+        for fingerprint in item.fingerprints:
+            ids += self._past.ids_by_fingerprint.get(fingerprint, ())
+        if not ids:
+            return None
+        return self._past.memory.items[min(ids)]
+
+    def _stale_after_move(
+        self, item: Item, *, under_id: Seen | None, under_text: Seen
+    ) -> dict[str, str]:
+        """The stale columns of an item whose text used to have another id."""
+        labels = _labels_by_column(item, self._layout)
+        if under_id and labels == under_id.labels and labels != under_text.labels:
+            # The text moved to another row, and the labels stayed behind.
+            return self._stale_columns(item, under_id)
+        return self._stale_columns(item, under_text)
+
+    def _stale_after_replacement(
+        self, replaced: Sequence[_Replaced], labelled: Sequence[Item]
+    ) -> StaleLabels:
+        """The stale labels of items whose texts are not in the history's last line."""
+        if not replaced:
+            return {}
+        new_rows = self._rows_that_reuse_ids(replaced)
+        present: set[str] = set()
+        for item in labelled:
+            present.update(item.fingerprints)
+        stale = {}
+        for item, seen in replaced:
+            # If the old text is in another row now, the rows were only renumbered.
+            if item not in new_rows and seen.text not in present:
+                stale[item.id] = self._stale_columns(item, seen)
+        return stale
+
+    def _rows_that_reuse_ids(self, replaced: Sequence[_Replaced]) -> set[Item]:
+        """The items whose texts are all new, if their labels seem to be new too."""
+        wholly_new = set()
+        labels = []
+        for item, seen in replaced:
+            if not all_checksums_differ(seen.checksums, item.checksums):
+                continue
+            wholly_new.add(item)
+            for column, label in _labels_by_column(item, self._layout).items():
+                old_label = seen.labels.get(column)
+                if old_label is not None and self._scales[column].read(old_label):
+                    labels.append(LabelsUnderId(old=old_label, new=label))
+        if were_labelled_afresh(labels):
+            return wholly_new
+        return set()
+
+    def _stale_columns(self, item: Item, seen: Seen) -> dict[str, str]:
+        """By column, the other text that each unchanged label was given for."""
+        stale = {}
+        for column, label in _labels_by_column(item, self._layout).items():
+            old_column = self._column_that_held(label, column=column, seen=seen)
+            if old_column is None:
+                continue
+            given_for = seen.given_for.get(old_column, seen.text)
+            if not item.had(given_for):
+                stale[column] = given_for
+        return stale
+
+    def _column_that_held(self, label: str, *, column: str, seen: Seen) -> str | None:
+        """The column that held a label before, or None if the label has changed.
+
+        Renaming a column, or the labels of a scale, does not give a label again.
+        """
+        if column in seen.labels:
+            old_columns = [column]
+        else:
+            old_columns = [name for name in seen.labels if name not in self._scales]
+        for old_column in reversed(old_columns):
+            old_label = self._scales[column].read(seen.labels[old_column])
+            if old_label is None or old_label == label:
+                return old_column
+        return None
+
+    def _since_format1(
+        self, items: Sequence[Item], *, reviewed: Sequence[Item]
+    ) -> StaleLabels:
+        """The stale labels by a line of format 1.
+
+        It has one hash of all an item's labels, with or without those from `review`.
+        """
+        stored_items = format1.labelled_items(self._past.lines[-1])
+        all_stored = set(stored_items.values())
+        reviewed_by_id = {item.id: item for item in reviewed}
+        stale = {}
+        hashes_under_ids = []
+        for item in items:
+            stored = stored_items.get(item.id)
+            if stored is None or item.had(stored.fingerprint):
+                continue
+            new_hash = format1.labels_hash(item)
+            hashes = {new_hash, format1.labels_hash(reviewed_by_id.get(item.id, item))}
+            was_renumbered = not all_stored.isdisjoint(
+                product(hashes, item.fingerprints)
             )
-    return {} if _were_labelled_afresh(compared) else stale
+            if was_renumbered:
+                continue
+            if stored.labels_hash in hashes:
+                new_hash = stored.labels_hash
+                columns = _labels_by_column(item, self._layout)
+                stale[item.id] = dict.fromkeys(columns, stored.fingerprint)
+            if any(item.labels.values()):
+                hashes_under_ids.append(
+                    LabelsUnderId(old=stored.labels_hash, new=new_hash)
+                )
+        if were_labelled_afresh(hashes_under_ids):
+            return {}
+        return stale
+
+    def _in_new_copies(self, items: Sequence[Item], stale: StaleLabels) -> StaleLabels:
+        """The stale labels in rows that were copied to a new id with their labels."""
+        given_for = {}
+        for item in items:
+            if item.id in stale:
+                labels = _labels_by_column(item, self._layout)
+                for column, old_text in stale[item.id].items():
+                    given_for[item.fingerprint, column, labels[column]] = old_text
+
+        in_copies: StaleLabels = {}
+        for item in items:
+            if item.id in self._past.memory.items:
+                continue
+            for column, label in _labels_by_column(item, self._layout).items():
+                if copied_from := given_for.get((item.fingerprint, column, label)):
+                    in_copies.setdefault(item.id, {})[column] = copied_from
+        return in_copies
 
 
-def _stale_since(
-    items: Sequence[Item], cells: _Cells, layout: Layout, past: Past
-) -> Stale:
-    remembered = past.memory.items
-    labelled = [item for item in items if any(item.labels.values())]
-    away = past.last_seen([item.id for item in labelled if item.id not in remembered])
-    stale: Stale = {}
-    replaced = []
-    for item in labelled:
-        before = remembered.get(item.id) or away.get(item.id)
-        if before and item.had(before.text):
-            stale[item.id] = cells.given_for(item, before) if before.given_for else {}
-        elif moved := _under_another_id(item, past):
-            labels_stayed_behind = (
-                before and before.labels == _cells(item, layout) != moved.labels
-            )
-            stale[item.id] = cells.given_for(
-                item, before if before and labels_stayed_behind else moved
-            )
-        elif before:
-            replaced.append(_Replaced(item, before))
-    others = cells.other_items(replaced)
-    present = (
-        {text for item in labelled for text in item.fingerprints} if replaced else set()
-    )
-    for item, before in replaced:
-        if item not in others and before.text not in present:
-            stale[item.id] = cells.given_for(item, before)
-    return stale
-
-
-def _with_their_copies(
-    stale: Stale, items: Sequence[Item], layout: Layout, past: Past
-) -> Stale:
-    """Copying a row under a new id does not give its label again."""
-    given_for = {
-        (item.fingerprint, column, _cells(item, layout)[column]): text
-        for item in items
-        for column, text in stale.get(item.id, {}).items()
-    }
-    copies: Stale = {}
-    for item in items:
-        for column, label in (
-            _cells(item, layout).items() if item.id not in past.memory.items else ()
-        ):
-            if text := given_for.get((item.fingerprint, column, label)):
-                copies.setdefault(item.id, {})[column] = text
-    return copies | stale
-
-
-def find_stale(
-    items: Sequence[Item],
-    reviewed: Sequence[Item],
-    criteria: Sequence[Criterion],
-    layout: Layout,
-    past: Past,
-) -> Stale:
-    """`items` have the labels of the user's file alone, and `reviewed` those from `review` as well."""
-    if not past.lines:
-        return {}
-    if past.is_format1:
-        texts = _stale_since_format1(items, {item.id: item for item in reviewed}, past)
-        stale = {
-            item.id: dict.fromkeys(_cells(item, layout), text)
-            for item, text in texts.items()
-        }
-    else:
-        stale = _stale_since(items, _Cells(criteria, layout), layout, past)
-    stale = {name: columns for name, columns in stale.items() if columns}
-    return _with_their_copies(stale, items, layout, past) if stale else {}
-
-
-def _under_another_id(item: Item, past: Past) -> Seen | None:
-    ids = (
-        name for text in item.fingerprints for name in past.ids_by_text.get(text, ())
-    )
-    return past.memory.items.get(min(ids, default=""))
-
-
-def without_stale(item: Item, stale: Stale, layout: Layout) -> Item:
-    if not (columns := stale.get(item.id)):
-        return item
+def _labels_by_column(item: Item, layout: Layout) -> dict[str, str]:
     labels = {}
-    for criterion, given in item.labels.items():
-        people = layout.people[criterion]
-        labels[criterion] = {
-            person: label
-            for person, label in given.items()
-            if people[person] not in columns
-        }
+    for criterion, labels_by_person in item.labels.items():
+        for person, label in labels_by_person.items():
+            column = layout.people[criterion][person]
+            labels[column] = label
+    return labels
+
+
+def without_stale(item: Item, stale: StaleLabels, layout: Layout) -> Item:
+    """The item with only the labels that count."""
+    if item.id not in stale:
+        return item
+    labels: dict[str, dict[str, str]] = {}
+    for criterion, labels_by_person in item.labels.items():
+        labels[criterion] = {}
+        for person, label in labels_by_person.items():
+            column = layout.people[criterion][person]
+            if column not in stale[item.id]:
+                labels[criterion][person] = label
     return replace(item, labels=labels)
 
 
-def remember(
-    own: Sequence[Item], reviewed: Sequence[Item], stale: Stale, layout: Layout
+def items_to_remember(
+    in_file: Sequence[Item],
+    *,
+    reviewed: Sequence[Item],
+    stale: StaleLabels,
+    layout: Layout,
 ) -> dict[str, Seen]:
-    """Every item that has a label. `own` have the labels of the user's file, stale ones included."""
-    in_file = {item.id: _cells(item, layout) for item in own}
-    seen = {}
+    """What the history keeps of every item that has a label, by id.
+
+    `in_file` have the labels of the user's file, stale ones included.
+    """
+    file_labels = {item.id: _labels_by_column(item, layout) for item in in_file}
+    remembered = {}
     for item in reviewed:
-        cells = in_file.get(item.id, {})
-        if cells or any(item.labels.values()):
-            seen[item.id] = Seen(
-                text=item.fingerprint,
-                checksums=item.checksums,
-                holdout=item.holdout,
-                labels=cells,
-                key="" if item.side_key == item.id else item.side_key,
-                given_for=stale.get(item.id, {}),
-            )
-    return seen
+        labels = file_labels.get(item.id, {})
+        if not labels and not any(item.labels.values()):
+            continue
+        remembered[item.id] = Seen(
+            text=item.fingerprint,
+            checksums=item.checksums,
+            holdout=item.holdout,
+            labels=labels,
+            key="" if item.side_key == item.id else item.side_key,
+            given_for=stale.get(item.id, {}),
+        )
+    return remembered

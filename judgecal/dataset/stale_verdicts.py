@@ -1,12 +1,12 @@
-"""Verdicts that `review --from` saved beside its labels, once the judge has graded again.
+"""Finds verdicts that `review --from` saved before the judge graded again.
 
-A judge whose verdicts come from a column is known only by those verdicts. When any file shows other
-verdicts for the same answers, or the spec's own file is replaced by a new export, the saved ones are an
-earlier judge's.
+A judge whose verdicts come from a column is known only by those verdicts. When any file
+shows other verdicts for the same answers, or the spec's own file is replaced by a new
+export, the saved ones are an earlier judge's.
 """
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,126 +20,159 @@ from judgecal.dataset import format1
 from judgecal.dataset.past import Past
 from judgecal.store.history_log import decoded
 
-OWN = ""  # the spec's own files, as a source of verdicts
+_SPEC_FILES = ""  # in place of a file's name, the spec's own files
+_WATCHED_ROWS = 1000  # of the spec's own files; enough to notice a new export
+_HASH_PREFIX = "#"  # starts the hash of a cell that holds more than a label
+_HASH_LENGTH = 6
 
-_WATCHED = 1000  # rows of the spec's own files that are enough to notice a new export
-_WORDY = "#"  # starts the hash of a cell that holds more than a label
 
-
-class Saved(NamedTuple):
-    """Where and when a row's verdicts were read."""
+class RowOrigin(NamedTuple):
+    """Where and when a saved row's verdicts were read."""
 
     file: str
-    at: datetime
-    still_there: bool = (
-        False  # the file holds the row now, so its verdicts were read again
-    )
+    read_at: datetime
+    still_there: bool  # the file holds the row now, so its verdicts were read again
 
 
-def _mark(cell: str, scale: Scale) -> str:
-    if not cell.strip():
-        return ""
-    return scale.read(cell) or _WORDY + fingerprint(fold(cell), length=6)
+class _DatedVerdicts(NamedTuple):
+    """The verdicts of all columns at one time."""
 
-
-def _differ(old: str, new: str) -> bool:
-    """Filling a gap is no change. Nor can a whole reply be compared with a label."""
-    return (
-        bool(old and new)
-        and old != new
-        and old.startswith(_WORDY) == new.startswith(_WORDY)
-    )
+    time: datetime
+    verdicts: Verdicts
 
 
 class VerdictColumns:
+    """The columns that judges take their verdicts from."""
+
     def __init__(self, judges: Sequence[Judge], criteria: Sequence[Criterion]) -> None:
-        self._labels = {
-            criterion.name: criterion.scale.labels for criterion in criteria
-        }
-        self._by_judge: dict[tuple[str, str], tuple[str, ...]] = {}
-        self.scales: dict[str, Scale] = {}  # by column
+        self._criteria = criteria
+        self._scales: dict[str, Scale] = {}  # by column
+        # By the names of a judge and a criterion.
+        self._columns: dict[tuple[str, str], Sequence[str]] = {}
         for judge in judges:
-            if judge.members:
+            if judge.members:  # a jury's members are among the judges themselves
                 continue
             for criterion in criteria:
-                names = judge.facts(criterion).verdict_columns
-                self._by_judge[judge.name, criterion.name] = names
-                self.scales.update(dict.fromkeys(names, criterion.scale))
+                columns = judge.facts(criterion).verdict_columns
+                self._columns[judge.name, criterion.name] = columns
+                self._scales.update(dict.fromkeys(columns, criterion.scale))
 
-    def table(self, items: Sequence[Item], saved: Mapping[str, Saved]) -> Verdicts:
-        """Today's verdicts, for the history. Copies that were judged differently say nothing."""
-        own = (item.fingerprint for item in items if item.id not in saved)
-        watched = set(heapq.nsmallest(_WATCHED, own))
-        rows = [
-            item for item in items if item.id in saved or item.fingerprint in watched
-        ]
-        table: Verdicts = {}
-        for column, scale in self.scales.items():
-            marks = table[column] = {}
-            for item in rows:
-                mark = _mark(item.fields.get(column, ""), scale)
-                if marks.setdefault(item.fingerprint, mark) != mark:
-                    marks[item.fingerprint] = ""
-        return table
+    def to_remember(
+        self, items: Sequence[Item], origins: Mapping[str, RowOrigin]
+    ) -> Verdicts:
+        """Today's verdicts on the saved rows and on a sample of the spec's own.
 
-    def _earlier_tables(
-        self, past: Past, items: Sequence[Item]
-    ) -> Iterator[tuple[datetime, Verdicts]]:
-        today = {text: item.fingerprint for item in items for text in item.earlier}
-        for line in past.lines:
-            if line.format == 1:
-                table = format1.verdicts_in(line, self._by_judge, self._labels)
-            else:
-                table = decoded(line.verdicts, Verdicts)
-            renamed = {
-                column: {today.get(text, text): mark for text, mark in marks.items()}
-                for column, marks in table.items()
-            }
-            yield line.at, renamed
+        `origins` has each saved row by id.
+        """
+        in_spec_files = (item.fingerprint for item in items if item.id not in origins)
+        watched = set(heapq.nsmallest(_WATCHED_ROWS, in_spec_files))
+        rows = [row for row in items if row.id in origins or row.fingerprint in watched]
+        verdicts: Verdicts = {}
+        for column, scale in self._scales.items():
+            by_fingerprint = verdicts[column] = {}
+            for row in rows:
+                verdict = _short_verdict(row.fields.get(column, ""), scale)
+                if by_fingerprint.setdefault(row.fingerprint, verdict) != verdict:
+                    # Copies that were judged differently say nothing.
+                    by_fingerprint[row.fingerprint] = ""
+        return verdicts
 
     def outdated(
-        self, items: Sequence[Item], saved: Mapping[str, Saved], past: Past
+        self, items: Sequence[Item], origins: Mapping[str, RowOrigin], past: Past
     ) -> dict[str, set[str]]:
         """By id, the columns whose saved verdicts are older than the judge's latest."""
-        tables = [
-            *self._earlier_tables(past, items),
-            (datetime.now(UTC), self.table(items, saved)),
-        ]
-        sources = {
-            item.fingerprint: saved[item.id] for item in items if item.id in saved
+        history = self._in_history(items, past)
+        today = self.to_remember(items, origins)
+        history.append(_DatedVerdicts(datetime.now(UTC), today))
+        origins_by_fingerprint = {
+            item.fingerprint: origins[item.id] for item in items if item.id in origins
         }
+
         outdated: dict[str, set[str]] = {}
-        for column in self.scales:
-            exports = _exports(
-                [(at, table[column]) for at, table in tables if table.get(column)],
-                sources,
-            )
-            for name, source in saved.items() if exports else ():
-                read_at = (
-                    max(source.at, exports.get(source.file, source.at))
-                    if source.still_there
-                    else source.at
-                )
-                if read_at < max(exports.values()):
-                    outdated.setdefault(name, set()).add(column)
+        for column in self._scales:
+            export_times = _export_times(column, history, origins_by_fingerprint)
+            if not export_times:
+                continue
+            latest_export = max(export_times.values())
+            for item_id, origin in origins.items():
+                read_at = origin.read_at
+                if origin.still_there and origin.file in export_times:
+                    read_at = max(read_at, export_times[origin.file])
+                if read_at < latest_export:
+                    outdated.setdefault(item_id, set()).add(column)
         return outdated
 
+    def _in_history(self, items: Sequence[Item], past: Past) -> list[_DatedVerdicts]:
+        """The verdicts in each line of the history, under today's fingerprints."""
+        todays_fingerprints = {}
+        for item in items:
+            for earlier in item.earlier:
+                todays_fingerprints[earlier] = item.fingerprint
+        scales = {
+            criterion.name: criterion.scale.labels for criterion in self._criteria
+        }
 
-def _exports(
-    tables: Sequence[tuple[datetime, Mapping[str, str]]], sources: Mapping[str, Saved]
+        history = []
+        for line in past.lines:
+            if line.format == 1:
+                stored = format1.verdicts_in(line, columns=self._columns, scales=scales)
+            else:
+                stored = decoded(line.verdicts, Verdicts)
+            verdicts = {}
+            for column, by_fingerprint in stored.items():
+                verdicts[column] = _with_new_keys(by_fingerprint, todays_fingerprints)
+            history.append(_DatedVerdicts(line.at, verdicts))
+        return history
+
+
+def _with_new_keys(
+    values: Mapping[str, str], new_keys: Mapping[str, str]
+) -> dict[str, str]:
+    return {new_keys.get(key, key): value for key, value in values.items()}
+
+
+def _short_verdict(cell: str, scale: Scale) -> str:
+    """The label in a cell, or the cell's hash if it holds more than a label."""
+    if not cell.strip():
+        return ""
+    if label := scale.read(cell):
+        return label
+    return _HASH_PREFIX + fingerprint(fold(cell), length=_HASH_LENGTH)
+
+
+def _has_changed(old: str, new: str) -> bool:
+    if not old or not new:
+        return False  # filling a gap is no change
+    if old.startswith(_HASH_PREFIX) != new.startswith(_HASH_PREFIX):
+        return False  # a whole reply cannot be compared with a label
+    return old != new
+
+
+def _export_times(
+    column: str, history: Sequence[_DatedVerdicts], origins: Mapping[str, RowOrigin]
 ) -> dict[str, datetime]:
-    """By file, when its verdicts were last seen to be new."""
-    exports: dict[str, datetime] = {}
-    for (then, old), (at, new) in pairwise(tables):
-        own = old.keys() - sources.keys()
-        if own and own.isdisjoint(new) and new.keys() - sources.keys():
-            exports[OWN] = at
-        for text in old.keys() & new.keys():
-            if not _differ(old[text], new[text]):
+    """By file, when its verdicts in a column were last seen to be new.
+
+    `origins` has each saved row by fingerprint.
+    """
+    with_column = [entry for entry in history if entry.verdicts.get(column)]
+    export_times = {}
+    for before, after in pairwise(with_column):
+        old = before.verdicts[column]
+        new = after.verdicts[column]
+        old_spec_rows = old.keys() - origins.keys()
+        new_spec_rows = new.keys() - origins.keys()
+        if old_spec_rows and new_spec_rows and old_spec_rows.isdisjoint(new_spec_rows):
+            export_times[_SPEC_FILES] = after.time
+
+        for row in old.keys() & new.keys():
+            if not _has_changed(old[row], new[row]):
                 continue
-            if text not in sources:
-                exports[OWN] = at
-                continue
-            source = sources[text]
-            exports[source.file] = source.at if then <= source.at <= at else at
-    return exports
+            origin = origins.get(row)
+            if origin is None:
+                export_times[_SPEC_FILES] = after.time
+            elif before.time <= origin.read_at <= after.time:
+                export_times[origin.file] = origin.read_at
+            else:
+                export_times[origin.file] = after.time
+    return export_times

@@ -1,120 +1,64 @@
-"""From the spec's files, its review file and its history to the items, with the labels that count."""
+"""Puts a spec's items together from its files, its review file and its history."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from judgecal.core.errors import Problems
 from judgecal.core.items import BY_ROW, Item, Layout
 from judgecal.core.labels import Criterion
-from judgecal.core.memory import Memory
-from judgecal.core.text import count, listing
+from judgecal.core.memory import Format1Naming, Memory
 from judgecal.dataset import format1
 from judgecal.dataset.assembled import Assembled
 from judgecal.dataset.contents import Dataset
-from judgecal.dataset.drafts import (
-    check_cells,
-    check_label_keys,
-    make_drafts,
-    make_items,
-)
+from judgecal.dataset.drafts import check_cells, check_label_keys, make_drafts
 from judgecal.dataset.identity import Identities
-from judgecal.dataset.past import Past
-from judgecal.dataset.reviews.ledger import Ledger, OwnItems
-from judgecal.dataset.reviews.unusable import check_ledger, set_aside_in
-from judgecal.dataset.sources import read_items
-from judgecal.dataset.stale_labels import Stale, find_stale, remember, without_stale
-from judgecal.files.located import Map
-from judgecal.spec.layout import (
-    format1_naming,
-    parse_layout,
-    wanted_columns,
-    with_texts,
+from judgecal.dataset.lost_labels import (
+    count_unlabelled,
+    describe_lost_labels,
+    find_lost_labels,
 )
+from judgecal.dataset.past import Past
+from judgecal.dataset.reviews.item_index import OwnItems
+from judgecal.dataset.reviews.ledger import Ledger
+from judgecal.dataset.reviews.unusable import check_ledger, describe_unusable
+from judgecal.dataset.sources import Source, read_items
+from judgecal.dataset.stale_labels import (
+    StaleLabelFinder,
+    StaleLabels,
+    items_to_remember,
+    without_stale,
+)
+from judgecal.files.located import Map
+from judgecal.spec.layout import parse_layout, wanted_columns
+from judgecal.spec.rating_columns import RatingColumns
+from judgecal.spec.text_choice import find_format1_naming, with_text_columns
 from judgecal.store.history_log import read_lines
 from judgecal.store.project import Project
-from judgecal.store.review_log import Logged, read_actions
-
-_MOST_NAMED = 8
-
-
-def _stored_names(document: Map, actions: Sequence[Logged]) -> Iterator[str]:
-    yield from (action.mark for _, action in actions)
-    for entry in document.get("judges", {}).values():
-        yield from (
-            name.strip().partition("-")[0] for name in entry.get("examples", ())
-        )
+from judgecal.store.review_actions import Logged
+from judgecal.store.review_log import read_actions
 
 
-def _reviewed(
-    own: OwnItems,
-    actions: Sequence[Logged],
-    criteria: Sequence[Criterion],
-    layout: Layout,
-    problems: Problems,
-) -> tuple[Ledger | None, Sequence[Item]]:
-    if not actions:
-        return None, own.items
-    ledger = Ledger(own, criteria, layout)
-    ledger.enter(actions, problems)
-    return ledger, ledger.reviewed()
+class _ProjectContents(NamedTuple):
+    """What a project's files hold, before the review and the history are applied."""
+
+    criteria: Sequence[Criterion]
+    source: Source
+    layout: Layout
+    items: Sequence[Item]  # with every label in the user's files, stale or not
+    identities: Identities
+    naming: Format1Naming | None
+    actions: Sequence[Logged]
+    past: Past
 
 
-def _edited(items: Sequence[Item], layout: Layout) -> str:
-    """Names the items whose labels in the user's own file were given for another text."""
-    named = [item.id for item in items if not item.holdout]
-    held = len(items) - len(named)
-    if len(named) > _MOST_NAMED:
-        named[_MOST_NAMED:] = [f"{len(named) - _MOST_NAMED:,} more"]
-    if held:
-        named.append(f"{held:,} in the holdout")
-    which = listing(named)
-    columns = (
-        listing((f"'{layout.written.get(name, name)}'" for name in layout.texts), "or")
-        or "the text"
-    )
-    return (
-        f"{count(len(items), 'item was', 'items were')} edited after being labelled"
-        f" ({which}): {columns} changed and the label did not, so the label does not"
-        " count. Label again, in the file or with 'judgecal review'. If you have"
-        " checked that the labels hold for the new text, run once with --keep-labels."
-    )
+class _AfterReview(NamedTuple):
+    """The items once the review file's actions are applied."""
 
-
-def _without_a_label(
-    own: Sequence[Item],
-    reviewed: Sequence[Item],
-    stale: Stale,
-    criteria: Sequence[Criterion],
-) -> dict[str, list[Item]]:
-    """By criterion, the items that lost a label in the user's file and have got no other in its place."""
-    before = {item.id: item for item in own if item.id in stale}
-    edited = [item for item in reviewed if item.id in before]
-    return {
-        criterion.name: [
-            item
-            for item in edited
-            if len(item.labels.get(criterion.name, ()))
-            < len(before[item.id].labels[criterion.name])
-        ]
-        for criterion in criteria
-    }
-
-
-def _check_rows_can_be_told_apart(
-    document: Map, items: Sequence[Item], problems: Problems
-) -> None:
-    if any(
-        item.side_key == item.fingerprint and item.fingerprint.startswith(BY_ROW)
-        for item in items
-    ):
-        problems.add(
-            document.at("holdout"),
-            "the rows have no id and no text, so sorting them would move them in and"
-            " out of the holdout. Add a column 'id' that numbers them, or name the one"
-            " that does, as in: columns: {id: Ticket}",
-        )
+    items: Sequence[Item]
+    own_items: OwnItems  # those that the actions were applied to
+    ledger: Ledger | None  # None if there are no actions
 
 
 def assemble(
@@ -125,71 +69,149 @@ def assemble(
     *,
     keep_labels: bool,
 ) -> Assembled:
-    source = read_items(
-        document, project.spec.parent, wanted_columns(document, criteria), problems
-    )
-    layout = parse_layout(document, criteria, source, problems)
-    check_label_keys(source.table, layout, problems)
-    drafts = make_drafts(source.table, criteria, layout, problems)
+    """The spec's items, with the labels that count.
 
-    actions = read_actions(project.reviews, problems)[0]
-    past = Past(read_lines(project), _stored_names(document, actions))
-    naming = format1_naming(document, criteria, source, layout, drafts, past)
-    layout = with_texts(layout, source, drafts, past, naming)
-    if (
-        naming
-        and naming == format1.plain_naming(layout.texts)
-        and all(draft.id for draft in drafts)
-    ):
-        naming = None  # it made the same fingerprints as today
-    identities = Identities(layout, past, naming)
-    in_file = make_items(drafts, identities)
-    del drafts
-    check_cells(in_file, ("id", "case", *layout.texts), layout, problems)
-    if layout.holdout and not naming:
-        _check_rows_can_be_told_apart(document, in_file, problems)
+    With `keep_labels`, the user vouches for labels whose texts have been edited.
+    """
+    contents = _read_project(document, project, criteria=criteria, problems=problems)
+    layout = contents.layout
+    source = contents.source
 
-    own = OwnItems(in_file, identities)
-    ledger, items = _reviewed(own, actions, criteria, layout, problems)
-    stale = {} if keep_labels else find_stale(in_file, items, criteria, layout, past)
+    review = _apply_review(contents, stale={}, problems=problems)
+    stale: StaleLabels = {}
+    if not keep_labels:
+        finder = StaleLabelFinder(criteria, layout, contents.past)
+        stale = finder.find(contents.items, reviewed=review.items)
     if stale:
-        own = OwnItems(
-            [without_stale(item, stale, layout) for item in in_file], identities
-        )
-        ledger, items = _reviewed(own, actions, criteria, layout, problems)
+        # What an action does depends on the labels that it meets, so start again.
+        review = _apply_review(contents, stale=stale, problems=problems)
 
-    bare = _without_a_label(in_file, items, stale, criteria)
-    edited = list(dict.fromkeys(item for part in bare.values() for item in part))
-    set_aside = [_edited(edited, layout)] if edited else []
-    lacking = {
-        (name, item.id)
-        for name, part in bare.items()
-        for item in part
-        if not item.labels[name]
-    }
-    if ledger:
-        check_ledger(ledger, problems, settled=format1.criteria_in(past.lines))
-        set_aside += set_aside_in(ledger)
-        lacking |= {
-            (e.criterion.name, e.item.id)
-            for e in ledger.stale()
-            if e.criterion and e.item
-        }
+    set_aside = []
+    lost = find_lost_labels(
+        contents.items, reviewed=review.items, stale=stale, criteria=criteria
+    )
+    if lost:
+        set_aside.append(describe_lost_labels(lost, layout))
+    if review.ledger:
+        settled = format1.criteria_in(contents.past.lines)
+        check_ledger(review.ledger, problems, settled=settled)
+        set_aside += describe_unusable(review.ledger)
 
-    names = dict.fromkeys([*source.table.columns, *layout.shared_fields])
-    fields = [name for name in names if name not in layout.hidden]
+    remembered = items_to_remember(
+        contents.items, reviewed=review.items, stale=stale, layout=layout
+    )
+    brought_in = len(review.items) - len(contents.items)
     return Assembled(
-        dataset=Dataset(criteria, source.table, layout, items, fields),
-        rows=replace(source.rows, read=source.rows.read + len(items) - len(in_file)),
+        dataset=_dataset(contents, review.items),
+        rows=replace(source.rows, read=source.rows.read + brought_in),
         files=source.files,
-        own=own,
-        ledger=ledger,
-        past=past,
-        memory=Memory(
-            columns=layout.texts,
-            items=remember(in_file, items, stale, layout),
-            format1=naming,
-        ),
-        stale_labels=Counter(name for name, _ in lacking),
+        own=review.own_items,
+        ledger=review.ledger,
+        past=contents.past,
+        memory=Memory(columns=layout.texts, items=remembered, format1=contents.naming),
+        stale_labels=count_unlabelled(lost, review.ledger),
         set_aside=set_aside,
+    )
+
+
+def _read_project(
+    document: Map,
+    project: Project,
+    *,
+    criteria: Sequence[Criterion],
+    problems: Problems,
+) -> _ProjectContents:
+    ratings = RatingColumns(document, criteria)
+    wanted = wanted_columns(document, ratings)
+    folder = project.spec.parent
+    source = read_items(document, folder=folder, wanted=wanted, problems=problems)
+    table = source.table
+    layout = parse_layout(document, source, ratings=ratings, problems=problems)
+    check_label_keys(table, layout, problems)
+    drafts = make_drafts(table, criteria=criteria, layout=layout, problems=problems)
+
+    actions = read_actions(project.reviews, problems).actions
+    past = Past(read_lines(project), _cited_fingerprints(document, actions))
+    naming = find_format1_naming(
+        document,
+        table=table,
+        layout=layout,
+        label_fields=ratings.all_labels(source),
+        drafts=drafts,
+        past=past,
+    )
+    layout = with_text_columns(
+        layout, table=table, drafts=drafts, past=past, naming=naming
+    )
+    same_fingerprints = naming == format1.plain_naming(layout.texts)
+    if same_fingerprints and all(draft.id for draft in drafts):
+        naming = None  # format 1 knew every item just as it is known today
+
+    identities = Identities(layout, past, naming)
+    items = identities.make_items(drafts)
+    check_cells(items, ("id", "case", *layout.texts), layout=layout, problems=problems)
+    if layout.holdout and not naming:
+        _check_sides_survive_sorting(document, items, problems)
+    return _ProjectContents(
+        criteria=criteria,
+        source=source,
+        layout=layout,
+        items=items,
+        identities=identities,
+        naming=naming,
+        actions=actions,
+        past=past,
+    )
+
+
+def _cited_fingerprints(document: Map, actions: Sequence[Logged]) -> Iterator[str]:
+    """The fingerprints by which the review file and judges' examples refer to items."""
+    for _, action in actions:
+        yield action.bare_fingerprint
+    for judge in document.get("judges", {}).values():
+        for item_id in judge.get("examples", ()):
+            # An item without an id is named after its fingerprint, perhaps numbered.
+            fingerprint, _dash, _number = item_id.strip().partition("-")
+            yield fingerprint
+
+
+def _check_sides_survive_sorting(
+    document: Map, items: Sequence[Item], problems: Problems
+) -> None:
+    for item in items:
+        if item.side_key == item.fingerprint and item.fingerprint.startswith(BY_ROW):
+            problems.add(
+                document.at("holdout"),
+                "the rows have no id and no text, so sorting them would move them in"
+                " and out of the holdout. Add a column 'id' that numbers them, or name"
+                " the one that does, as in: columns: {id: Ticket}",
+            )
+            return
+
+
+def _apply_review(
+    contents: _ProjectContents, *, stale: StaleLabels, problems: Problems
+) -> _AfterReview:
+    """Take the stale labels off the items, and apply the review file's actions."""
+    items = contents.items
+    if stale:
+        items = [without_stale(item, stale, contents.layout) for item in items]
+    own_items = OwnItems(items, contents.identities)
+    if not contents.actions:
+        return _AfterReview(items, own_items, ledger=None)
+    ledger = Ledger(own_items, contents.criteria, contents.layout)
+    ledger.enter(contents.actions, problems)
+    return _AfterReview(ledger.reviewed(), own_items, ledger)
+
+
+def _dataset(contents: _ProjectContents, items: Sequence[Item]) -> Dataset:
+    layout = contents.layout
+    table = contents.source.table
+    all_fields = dict.fromkeys([*table.columns, *layout.shared_fields])
+    return Dataset(
+        criteria=contents.criteria,
+        table=table,
+        layout=layout,
+        items=items,
+        fields=[name for name in all_fields if name not in layout.hidden],
     )

@@ -1,14 +1,12 @@
-"""NAME.review.csv: what people did in `judgecal review`, one action a row, only ever added to.
+"""Reads and writes NAME.review.csv, which holds what people did in `judgecal review`.
 
-Spreadsheets sort and save this file, and git merges it, so nothing depends on where a row stands.
+Each row is one action, and rows are only ever added. Spreadsheets sort and save this
+file, and git merges it, so nothing depends on where a row stands.
 """
 
 import csv
 import io
-import json
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,89 +18,45 @@ from judgecal.core.paths import shown
 from judgecal.core.text import (
     as_cell,
     count,
-    encodable,
     field_name,
     from_cell,
     is_merge_mark,
     listing,
     suggest,
 )
+from judgecal.files.csv_limit import long_cells
 from judgecal.files.opening import check_file, read_text
 from judgecal.files.outputs import append_line
+from judgecal.store.review_actions import (
+    Action,
+    ActionKind,
+    Details,
+    Logged,
+    QueueName,
+    time_text,
+)
 
-RANDOM = "random"
-SECOND_OPINION = "second opinion"
-SPLIT_VOTES = "split votes"
-DISAGREEMENTS = "disagreements"
-READ_AGAIN = "read again"  # a row from another file was saved anew
-ACTIONS = ("label", "undo label", "sort", "undo sort", READ_AGAIN)
+__all__ = [
+    "Action",
+    "Details",
+    "Logged",
+    "Shape",
+    "append_action",
+    "read_actions",
+    "time_text",
+]
 
+RANDOM: str = QueueName.RANDOM
+SECOND_OPINION: str = QueueName.SECOND_OPINION
+SPLIT_VOTES: str = QueueName.SPLIT_VOTES
+DISAGREEMENTS: str = QueueName.DISAGREEMENTS
+READ_AGAIN: str = ActionKind.READ_AGAIN
+
+_ACTION_KINDS = tuple(ActionKind)
 _SEPARATORS = ",;\t|"
-# A spreadsheet that expects the other separator would start a cell here, and run it.
-_BEFORE_FORMULA = re.compile(r"[,;](?= *[=+\-@])")
-
-
-class Details(NamedTuple):
-    """The `fields` cell, as JSON. No field's name has a space, so the keys that have one are judgecal's."""
-
-    fields: Mapping[str, str]  # of an item that is not in the spec's own files
-    from_file: str = ""  # starting from the spec's folder
-    from_sheet: str = ""
-    read_at: str = ""
-    label_was: str = ""  # what a correction corrected
-
-    @classmethod
-    def parse(cls, cell: str) -> "Details":
-        fields = {
-            name: encodable(str(text))
-            for name, text in json.loads(cell or "{}").items()
-        }
-        return cls(
-            fields,
-            *(fields.pop(name.replace("_", " "), "") for name in cls._fields[1:]),
-        )
-
-    def as_cell(self) -> str:
-        own = {
-            name.replace("_", " "): text
-            for name in self._fields[1:]
-            if (text := getattr(self, name))
-        }
-        if not self.fields and not own:
-            return ""
-        text = json.dumps({**self.fields, **own}, ensure_ascii=False)
-        return _BEFORE_FORMULA.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-class Action(NamedTuple):
-    """One row. It replaces any earlier action of its kind by the same person on the same item."""
-
-    when: str
-    who: str
-    action: str
-    item: str
-    criterion: str
-    queue: str
-    label: str = ""
-    bucket: str = ""
-    note: str = ""
-    case: str = ""
-    fields: str = ""
-    # Of the text the person saw; it also finds the item if a spreadsheet alters its id.
-    # It stands last because it is never empty, and a spreadsheet may drop empty cells at a row's end.
-    fingerprint: str = ""
-
-    @property
-    def mark(self) -> str:
-        return self.fingerprint.lstrip("#")
-
-    @property
-    def kind(self) -> str:
-        return self.action.removeprefix("undo ")
-
-    @property
-    def undoes(self) -> bool:
-        return self.kind != self.action
+_TELLTALE_COLUMNS = {"who", "action", "item"}
+_BYTE_ORDER_MARK = "\ufeff".encode()  # tells a spreadsheet that the file is UTF-8
+_BLANK_LINE = "\n"
 
 
 class Shape(NamedTuple):
@@ -111,144 +65,169 @@ class Shape(NamedTuple):
     columns: tuple[str, ...] = Action._fields
     separator: str = ","
 
-
-Logged = tuple[Place, Action]
-
-_NEW = Shape()
-
-
-def as_time(text: str) -> datetime | None:
-    try:
-        time = datetime.fromisoformat(text.strip())
-    except ValueError:
-        return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    @property
+    def width(self) -> int:
+        """The number of columns, without any unnamed ones at the end."""
+        width = len(self.columns)
+        while not self.columns[width - 1]:
+            width -= 1
+        return width
 
 
-def time_text(time: datetime) -> str:
-    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+class ReviewFile(NamedTuple):
+    """What was read from a review file."""
+
+    actions: list[Logged]
+    shape: Shape  # in which to add more rows
 
 
-def append_action(path: Path, action: Action, shape: Shape = _NEW) -> None:
-    def line(cells: Iterable[str]) -> bytes:
-        text = io.StringIO()
-        csv.writer(text, delimiter=shape.separator).writerow(map(as_cell, cells))
-        return text.getvalue().encode()
+class _HeaderBlock(NamedTuple):
+    """The lines that one header applies to."""
 
-    cells = action._asdict()
-    if gone := [
-        f"'{name}'"
-        for name, text in cells.items()
-        if text and name not in shape.columns
-    ]:
-        raise Mistake(
-            f"{shown(path)}: the first row no longer names {listing(gone)}. Add that"
-            " column again."
-        )
-    row = line(cells.get(name, "") for name in shape.columns)
-    append_line(path, row.removesuffix(b"\n"), "\ufeff".encode() + line(shape.columns))
-
-
-def _as_header(line: str) -> Shape | None:
-    if "action" not in line.casefold():
-        return None
-    for separator in _SEPARATORS:
-        names = tuple(
-            field_name(cell.strip('\ufeff" ')) for cell in line.split(separator)
-        )
-        if {"who", "action", "item"} <= set(names):
-            return Shape(names, separator)
-    return None
-
-
-class _Part(NamedTuple):
     shape: Shape
     lines: list[str]
 
 
-def _parts(text: str, file: str) -> list[_Part]:
-    """A merge can leave several headers, each with its own layout. Its marks become empty lines."""
-    parts: list[_Part] = []
-    above: list[str] = []  # a title, or rows that were sorted together with the header
+def append_action(path: Path, action: Action, shape: Shape) -> None:
+    """Add a row, after a header if the file is new."""
+    cells = action._asdict()
+    lost_columns = []
+    for name, text in cells.items():
+        if text and name not in shape.columns:
+            lost_columns.append(f"'{name}'")
+    if lost_columns:
+        raise Mistake.at(
+            Place(shown(path)),
+            f"the first row no longer names {listing(lost_columns)}. Add that column"
+            " again.",
+        )
+    header = _BYTE_ORDER_MARK + _csv_line(shape.columns, shape.separator)
+    row = _csv_line([cells.get(name, "") for name in shape.columns], shape.separator)
+    append_line(path, row.removesuffix(b"\n"), header)
+
+
+def _csv_line(cells: Iterable[str], separator: str) -> bytes:
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow(map(as_cell, cells))
+    return line.getvalue().encode()
+
+
+def read_actions(path: Path, problems: Problems) -> ReviewFile:
+    """Read every row. A file that is missing or empty has none."""
+    if not path.is_file() or not path.stat().st_size:
+        return ReviewFile(actions=[], shape=Shape())
+    check_file(path, limits.TABLE_BYTES)
+    file = shown(path)
+    blocks = _split_at_headers(read_text(path, table=True))
+    if not blocks:
+        header = ",".join(Action._fields)
+        problem = f"the row of column names is gone. Put it back: {header}"
+        raise Mistake.at(Place(file), problem)
+
+    actions = []
+    with long_cells():
+        for place, shape, cells in _rows(blocks, file):
+            if not _fits_header(cells, shape=shape, place=place, problems=problems):
+                continue
+            action = _as_action(cells, shape)
+            if _is_understood(action, place, problems):
+                actions.append((place, action))
+    return ReviewFile(actions, shape=blocks[-1].shape)
+
+
+def _split_at_headers(text: str) -> list[_HeaderBlock]:
+    """Group the lines by header. A merge can leave several, each with its own shape.
+
+    Headers, titles and git's merge marks become blank, so that rows keep their numbers.
+    """
+    blocks: list[_HeaderBlock] = []
+    lines: list[str] = []
     for line in text.split("\n"):
         if shape := _as_header(line):
-            parts.append(_Part(shape, [] if parts else above))
-        lines = parts[-1].lines if parts else above
-        if (
-            shape
-            or is_merge_mark(line)
-            or not (parts or "label" in line or "sort" in line)
-        ):
-            line = ""
-        lines.append(f"{line}\n")
-    if not parts:
-        raise Mistake(
-            f"{file}: the row of column names is gone. Put it back:"
-            f" {','.join(Action._fields)}"
-        )
-    return parts
+            # The first header also applies above itself, where sorting may put rows.
+            if blocks:
+                lines = []
+            blocks.append(_HeaderBlock(shape, lines))
+            lines.append(_BLANK_LINE)
+        elif is_merge_mark(line):
+            lines.append(_BLANK_LINE)
+        elif blocks or ActionKind.LABEL in line or ActionKind.SORT in line:
+            lines.append(f"{line}\n")
+        else:  # a title
+            lines.append(_BLANK_LINE)
+    return blocks
+
+
+def _as_header(line: str) -> Shape | None:
+    if "action" not in line.casefold():  # spares most rows the full test
+        return None
+    for separator in _SEPARATORS:
+        cells = line.split(separator)
+        columns = tuple(field_name(cell.strip('\ufeff" ')) for cell in cells)
+        if _TELLTALE_COLUMNS.issubset(columns):
+            return Shape(columns, separator)
+    return None
 
 
 def _rows(
-    parts: Sequence[_Part], file: str
+    blocks: Sequence[_HeaderBlock], file: str
 ) -> Iterator[tuple[Place, Shape, list[str]]]:
-    csv.field_size_limit(limits.TABLE_BYTES)
-    number = 0
-    for shape, lines in parts:
+    """Each row that has more than one cell filled in, with its place and shape."""
+    row_number = 0
+    for shape, lines in blocks:
+        reader = csv.reader(
+            lines, delimiter=shape.separator, skipinitialspace=True, strict=True
+        )
         try:
-            for cells in csv.reader(
-                lines, delimiter=shape.separator, skipinitialspace=True, strict=True
-            ):
-                number += 1
-                if sum(bool(cell.strip()) for cell in cells) > 1:
-                    yield Place(file, number, is_row=True), shape, cells
+            for cells in reader:
+                row_number += 1
+                filled = [cell for cell in cells if cell.strip()]
+                if len(filled) > 1:
+                    yield Place(file, row_number, is_row=True), shape, cells
         except csv.Error:
-            raise Mistake(
-                f"{Place(file, number + 1, is_row=True)}: a cell starts with a quote"
-                " that does not close. Restore the row from git, or delete it."
+            raise Mistake.at(
+                Place(file, row_number + 1, is_row=True),
+                "a cell starts with a quote that does not close. Restore the row from"
+                " git, or delete it.",
             ) from None
 
 
-def _as_action(
-    place: Place, shape: Shape, cells: Sequence[str], problems: Problems
-) -> Action | None:
-    named = len(shape.columns) - next(
-        at for at, name in enumerate(reversed(shape.columns)) if name
+def _fits_header(
+    cells: Sequence[str], *, shape: Shape, place: Place, problems: Problems
+) -> bool:
+    """Whether a row has the right number of cells. If not, that is reported."""
+    surplus = cells[len(shape.columns) :]
+    if len(cells) >= shape.width and not any(cell.strip() for cell in surplus):
+        return True
+    how_many = count(len(cells), "cell")
+    problems.add(
+        place,
+        f"this row has {how_many}, but the header has {shape.width}. Restore the row"
+        " from git, or delete it.",
+        kind="the wrong number of cells",
     )
-    if len(cells) < named or any(cell.strip() for cell in cells[len(shape.columns) :]):
-        problem = (
-            f"this row has {count(len(cells), 'cell')}, but the header has {named}."
-        )
-        problems.add(
-            place,
-            f"{problem} Restore the row from git, or delete it.",
-            "the wrong number of cells",
-        )
-        return None
-    by_name = dict(zip(shape.columns, map(from_cell, cells), strict=False))
-    action = Action(*(by_name.get(name, "").strip() for name in Action._fields))
-    action = action._replace(
+    return False
+
+
+def _as_action(cells: Sequence[str], shape: Shape) -> Action:
+    by_column = dict(zip(shape.columns, map(from_cell, cells), strict=False))
+    values = [by_column.get(name, "").strip() for name in Action._fields]
+    action = Action(*values)
+    return action._replace(
         action=fold(action.action), bucket=fold(action.bucket), queue=fold(action.queue)
     )
-    if action.action not in ACTIONS:
-        hint = suggest(action.action, ACTIONS)
-        problems.add(place, f"'{action.action}' is not an action. {hint}", "no action")
-        return None
-    if action.action == "sort" and action.bucket not in REVIEW_BUCKETS:
+
+
+def _is_understood(action: Action, place: Place, problems: Problems) -> bool:
+    """Whether the action and its bucket are known ones. If not, that is reported."""
+    if action.action not in _ACTION_KINDS:
+        hint = suggest(action.action, _ACTION_KINDS)
+        problem = f"'{action.action}' is not an action. {hint}"
+        problems.add(place, problem, kind="no action")
+        return False
+    if action.action == ActionKind.SORT and action.bucket not in REVIEW_BUCKETS:
         hint = suggest(action.bucket, REVIEW_BUCKETS)
-        problems.add(place, f"'{action.bucket}' is not a bucket. {hint}", "no bucket")
-        return None
-    return action
-
-
-def read_actions(path: Path, problems: Problems) -> tuple[list[Logged], Shape]:
-    """Every row, and the layout in which to add more."""
-    if not path.is_file() or not path.stat().st_size:
-        return [], _NEW
-    check_file(path, limits.TABLE_BYTES)
-    parts = _parts(read_text(path, table=True), shown(path))
-    actions = []
-    for place, shape, cells in _rows(parts, shown(path)):
-        if action := _as_action(place, shape, cells, problems):
-            actions.append((place, action))
-    return actions, parts[-1].shape
+        problem = f"'{action.bucket}' is not a bucket. {hint}"
+        problems.add(place, problem, kind="no bucket")
+        return False
+    return True

@@ -1,8 +1,7 @@
-"""The review file's actions, matched to their items. `review` and `run` both go by this."""
+"""Matches the review file's actions to their items, for both `review` and `run`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,29 +10,24 @@ from judgecal.core.buckets import Bucket
 from judgecal.core.errors import Place, Problems
 from judgecal.core.items import Item, Layout, Review
 from judgecal.core.labels import Criterion, fold
-from judgecal.dataset.drafts import SIDES, has_ids
-from judgecal.dataset.identity import Draft, Identities
+from judgecal.dataset.reviews.item_index import ItemIndex, Outsider, OwnItems
 from judgecal.dataset.reviews.timeline import (
     UNKNOWN_TIME,
-    Timed,
+    ActionKey,
+    TimedRow,
     Timeline,
     in_time_order,
 )
-from judgecal.store.review_log import (
-    READ_AGAIN,
-    SPLIT_VOTES,
+from judgecal.store.review_actions import (
     Action,
+    ActionKind,
     Details,
     Logged,
-    as_time,
+    QueueName,
+    parse_time,
 )
 
-
-class OwnItems(NamedTuple):
-    """The items of the spec's own files, before anything from `review`."""
-
-    items: Sequence[Item]
-    identities: Identities
+__all__ = ["Ledger", "Outsider", "OwnItems", "StandingAction"]
 
 
 class StandingAction(NamedTuple):
@@ -46,254 +40,170 @@ class StandingAction(NamedTuple):
 
     @property
     def stale(self) -> bool:
-        """It was about a text that has been replaced."""
-        return bool(
-            self.item and self.action.mark and not self.item.had(self.action.mark)
+        """Whether it was about a text that has since been replaced."""
+        if self.item is None or not self.action.bare_fingerprint:
+            return False
+        return not self.item.had(self.action.bare_fingerprint)
+
+    @property
+    def key(self) -> ActionKey:
+        action = self.action
+        return ActionKey(
+            kind=action.kind,
+            who=fold(action.who),
+            item=self.item.id if self.item else action.item,
+            criterion=self.criterion.name if self.criterion else action.criterion,
+            replaced_text=action.bare_fingerprint if self.stale else "",
         )
 
 
-class Outsider(NamedTuple):
-    """An item that is not in the spec's own files, as it was last saved."""
+class Ledger(ItemIndex):
+    """The items of a review, and the actions that stand on each."""
 
-    details: Details
-    read_at: datetime
-
-
-class _Key(NamedTuple):
-    kind: str
-    who: str
-    item: str
-    criterion: str
-    replaced_text: str
-
-
-def _same_number(one: str, other: str) -> bool:
-    try:
-        return float(one) == float(other)
-    except ValueError:
-        return False
-
-
-class Ledger:
     def __init__(
-        self, own: OwnItems, criteria: Sequence[Criterion], layout: Layout
+        self, own_items: OwnItems, criteria: Sequence[Criterion], layout: Layout
     ) -> None:
-        self.items = {item.id: item for item in own.items}  # without the actions
-        self.outsiders: dict[str, Outsider] = {}  # by id
-        self.standing: dict[_Key, StandingAction] = {}  # oldest first
-        self.latest = UNKNOWN_TIME
-        self._identities = own.identities.fork()
-        self.timeline = Timeline[_Key]()
-        self._by_item: defaultdict[str, dict[_Key, StandingAction]] = defaultdict(dict)
-        self._by_text: defaultdict[str, list[str]] = defaultdict(list)
-        for item in own.items:
-            self._index(item)
+        super().__init__(own_items, layout)
         self.criteria = criteria
-        self._by_name = {
-            fold(name): criterion for criterion in criteria for name in criterion.names
-        }
-        self._by_name |= {criterion.name: criterion for criterion in criteria}
-        self._layout = layout
-
-    def _index(self, item: Item) -> None:
-        for text in item.fingerprints:
-            self._by_text[text].append(item.id)
-
-    def find(self, name: str, mark: str) -> Item | None:
-        """The text counts for more than the id, which may have been altered or given to another row."""
-        named = self.items.get(name)
-        if named and named.had(mark):
-            return named
-        twins = self._by_text.get(mark)
-        if not twins:
-            return named or self.items.get(mark)
-        return self.items[
-            min(twins, key=lambda twin: (not _same_number(twin, name), len(twin), twin))
-        ]
-
-    def _draft(self, saved: Mapping[str, str], place: Place, mark: str) -> Draft:
-        layout = self._layout
-        fields = {
-            name: text for name, text in saved.items() if name not in layout.hidden
-        }
-        for name, source in layout.columns.items():
-            if source in fields:
-                fields.setdefault(name, fields[source])
-        draft = Draft(
-            place=place,
-            cells=saved,
-            fields=fields,
-            labels={},
-            case=fold(fields.get("case", "")),
-        )
-        draft.id = fields.get("id", "").strip() if has_ids(layout) else ""
-        draft.side = (
-            SIDES.get(fold(fields.get("split", ""))) if layout.has_split else None
-        )
-        self._identities.recognise(draft, stored_as=mark)
-        return draft
-
-    def _known(self, draft: Draft, mark: str) -> Item | None:
-        names = self._by_text.get(draft.fingerprint) or self._by_text.get(mark, [])
-        twins = (
-            self.items[name]
-            for name in sorted(names, key=lambda name: (name != draft.id, name))
-        )
-        return next((twin for twin in twins if draft.is_same_as(twin)), None)
-
-    def adopt(self, outsider: Outsider, place: Place, mark: str = "") -> Item:
-        """Take in a row from another file, unless its text is here already."""
-        draft = self._draft(outsider.details.fields, place, mark)
-        item = self._known(draft, mark)
-        if item is None:
-            item = self._identities.items([draft])[0]
-            self._index(item)
-        elif (
-            item.id not in self.outsiders
-            or self.outsiders[item.id].read_at >= outsider.read_at
-        ):
-            return item
-        item = self.items[item.id] = replace(item, fields=draft.fields)
-        self.outsiders[item.id] = outsider
-        return item
-
-    def naming(self, item: Item, *, label_was: str = "") -> dict[str, str]:
-        """The cells by which an action finds this item again."""
-        cells = {
-            "item": item.id,
-            "fingerprint": f"#{item.fingerprint}",
-        }  # so no spreadsheet reads a number
-        details = Details({})
-        if outsider := self.outsiders.get(item.id):
-            used = self._layout.used
-            fields = {
-                name: text
-                for name, text in self.items[item.id].fields.items()
-                if name in used
-            }
-            if self._layout.has_split:
-                fields["split"] = "holdout" if item.holdout else "dev"
-            details = outsider.details._replace(fields=fields)
-            cells["case"] = item.case
-        return cells | {"fields": details._replace(label_was=label_was).as_cell()}
-
-    def _item_of(self, row: Timed, problems: Problems) -> Item | None:
-        action = row.action
-        try:
-            details = Details.parse(action.fields)
-        except (ValueError, AttributeError, RecursionError):
-            problem = (
-                "the 'fields' cell was changed and cannot be read. Restore it, or"
-                " delete the row."
-            )
-            problems.add(row.place, problem, "damaged fields")
-            return None
-        if not details.fields:
-            return self.find(action.item, action.mark)
-        read_at = as_time(details.read_at) or row.time
-        item = self.adopt(
-            Outsider(details._replace(label_was=""), read_at), row.place, action.mark
-        )
-        if not item.had(
-            action.mark
-        ):  # the saved text is this item's, whichever columns made the fingerprint
-            item = self.items[item.id] = replace(
-                item, earlier=(action.mark, *item.earlier)
-            )
-        return item
+        self.timeline = Timeline()
+        self.latest = UNKNOWN_TIME  # the time of the last action
+        self.standing: dict[ActionKey, StandingAction] = {}  # oldest first
+        self._standing_by_item: dict[str, dict[ActionKey, StandingAction]]
+        self._standing_by_item = defaultdict(dict)
+        self._criteria_by_name = _criteria_by_name(criteria)
 
     def enter(self, actions: Iterable[Logged], problems: Problems) -> None:
         """Take in actions that are all later than those entered before."""
         for row in in_time_order(actions):
             self.latest = max(self.latest, row.time)
-            action = row.action
-            item = self._item_of(row, problems)
-            if action.action == READ_AGAIN:
-                continue
-            criterion = self._by_name.get(action.criterion) or self._by_name.get(
-                fold(action.criterion)
-            )
-            entry = StandingAction(row.place, action, item, criterion)
-            key = _Key(
-                kind=action.kind,
-                who=fold(action.who),
-                item=item.id if item else action.item,
-                criterion=criterion.name if criterion else action.criterion,
-                replaced_text=action.mark if entry.stale else "",
-            )
-            last = self.timeline.add(key, row)
-            for entries in (self.standing, self._by_item[key.item]):
-                entries.pop(key, None)
-                if last:
-                    entries[key] = entry._replace(place=last.place, action=last.action)
+            item = self._find_or_adopt(row, problems)
+            if row.action.kind is not ActionKind.READ_AGAIN:
+                self._update_standing(row, item)
 
-    def entries(self, item: Item) -> list[StandingAction]:
-        """Those that count, oldest first."""
-        entries = self._by_item.get(item.id, {}).values()
-        return [entry for entry in entries if entry.criterion and not entry.stale]
+    def _find_or_adopt(self, row: TimedRow, problems: Problems) -> Item | None:
+        """The row's item. If it is from another file, the row holds its fields."""
+        action = row.action
+        try:
+            details = Details.parse(action.fields)
+        except (ValueError, AttributeError, RecursionError):
+            problems.add(
+                row.place,
+                "the 'fields' cell was changed and cannot be read. Restore it, or"
+                " delete the row.",
+                kind="damaged fields",
+            )
+            return None
+        if not details.fields:
+            return self.find(action.item, action.bare_fingerprint)
+
+        read_at = parse_time(details.read_at) or row.time
+        outsider = Outsider(details._replace(label_was=""), read_at)
+        item = self.adopt(outsider, row.place, stored_as=action.bare_fingerprint)
+        if not item.had(action.bare_fingerprint):
+            # The saved text is this item's, whichever columns made the fingerprint.
+            item = replace(item, earlier=(action.bare_fingerprint, *item.earlier))
+            self.items[item.id] = item
+        return item
+
+    def _update_standing(self, row: TimedRow, item: Item | None) -> None:
+        criterion = self._criteria_by_name.get(row.action.criterion)
+        if criterion is None:
+            criterion = self._criteria_by_name.get(fold(row.action.criterion))
+        key = StandingAction(row.place, row.action, item, criterion).key
+        on_item = self._standing_by_item[key.item]
+        # Removing the key first puts a replaced action last, with the newest.
+        self.standing.pop(key, None)
+        on_item.pop(key, None)
+        if last := self.timeline.add(key, row):
+            entry = StandingAction(last.place, last.action, item, criterion)
+            self.standing[key] = entry
+            on_item[key] = entry
+
+    def reviewed(self) -> list[Item]:
+        """Every item, with all that people did to it.
+
+        A row from another file is left out once every action on it is undone.
+        """
+        items = []
+        for item in self.items.values():
+            if self._standing_by_item.get(item.id):
+                items.append(self.applied(item))
+            elif item.id not in self.outsiders:
+                items.append(item)
+        return items
 
     def applied(self, item: Item) -> Item:
         """The item with its labels, corrections and notes from review."""
-        entries = self.entries(item)
-        for entry in entries:
-            if entry.action.kind == "label":
-                item = self._labelled(item, entry)
-        for entry in entries:
-            if entry.action.kind == "sort":
-                item = _sorted(item, entry)
+        entries = self._standing_by_item.get(item.id, {}).values()
+        current = [entry for entry in entries if not entry.stale]
+        # Labels go first, since a correction depends on the label that it corrects.
+        for entry in current:
+            if entry.criterion and entry.action.kind is ActionKind.LABEL:
+                item = self._with_label(item, entry.action, entry.criterion)
+        for entry in current:
+            if entry.criterion and entry.action.kind is ActionKind.SORT:
+                item = _with_review(item, entry.action, entry.criterion)
         return item
 
-    def _labelled(self, item: Item, entry: StandingAction) -> Item:
-        action, criterion = entry.action, entry.criterion
-        if criterion is None or (label := criterion.scale.read(action.label)) is None:
+    def _with_label(self, item: Item, action: Action, criterion: Criterion) -> Item:
+        label = criterion.scale.read(action.label)
+        if label is None:
             return item
-        given = item.labels.get(criterion.name, {})
-        people = [*given, *self._layout.people.get(criterion.name, {})]
-        person = next(
-            (person for person in people if fold(person) == fold(action.who)),
-            action.who,
-        )
-        picked = item.picked or (action.queue == SPLIT_VOTES and not given)
+        labels = dict(item.labels.get(criterion.name, {}))
+        # The item has a label only because the judge wavered on it.
+        is_picked = action.queue == QueueName.SPLIT_VOTES and not labels
+        people = [*labels, *self._layout.people.get(criterion.name, {})]
+        labels[_known_spelling(action.who, people)] = label
         return replace(
             item,
-            labels={**item.labels, criterion.name: {**given, person: label}},
-            picked=picked,
+            labels={**item.labels, criterion.name: labels},
+            picked=item.picked or is_picked,
         )
 
-    def reviewed(self) -> list[Item]:
-        """The spec's own items, and those that review brought in, with everything that people did."""
-        return [
-            self.applied(item) if item.id in self._by_item else item
-            for item in self.items.values()
-            if item.id not in self.outsiders or self._by_item.get(item.id)
-        ]
-
     def stale(self) -> list[StandingAction]:
-        """Labels for a replaced text, on items that have not been labelled since."""
-        return [
-            entry
-            for entry in self.standing.values()
-            if entry.stale and entry.item and entry.criterion
-            if not self.applied(entry.item).human(entry.criterion)
-        ]
+        """The actions about a replaced text, on items that have no label since."""
+        stale = []
+        for entry in self.standing.values():
+            if entry.stale and entry.item and entry.criterion:
+                label = self.applied(entry.item).human(entry.criterion)
+                if not label:
+                    stale.append(entry)
+        return stale
 
 
-def _sorted(item: Item, entry: StandingAction) -> Item:
-    """A correction lapses once the label that it corrected has itself been changed."""
-    action, criterion = entry.action, entry.criterion
-    assert criterion
-    label = (
-        criterion.scale.read(action.label)
-        if action.bucket == Bucket.LABEL_WAS_WRONG
-        else None
-    )
+def _criteria_by_name(criteria: Sequence[Criterion]) -> dict[str, Criterion]:
+    """Each criterion under its name, and under its present and former names folded."""
+    by_name = {}
+    for criterion in criteria:
+        for name in criterion.names:
+            by_name[fold(name)] = criterion
+    # A present name wins over another criterion's former one.
+    for criterion in criteria:
+        by_name[criterion.name] = criterion
+    return by_name
+
+
+def _known_spelling(name: str, people: Iterable[str]) -> str:
+    """A person's name as `people` spell it, if they include that person."""
+    for person in people:
+        if fold(person) == fold(name):
+            return person
+    return name
+
+
+def _with_review(item: Item, action: Action, criterion: Criterion) -> Item:
+    """The item with the bucket, note and correction that a person gave it.
+
+    A correction lapses once the label that it corrected has itself been changed.
+    """
+    correction = None
+    if action.bucket == Bucket.LABEL_WAS_WRONG:
+        correction = criterion.scale.read(action.label)
     corrected = criterion.scale.read(Details.parse(action.fields).label_was)
-    if label and corrected and item.blind(criterion) != corrected:
+    if correction and corrected and item.blind(criterion) != corrected:
         return item
-    return replace(
-        item,
-        reviews={
-            **(item.reviews or {}),
-            criterion.name: Review(action.bucket, action.note, label),
-        },
+    reviews = dict(item.reviews or {})
+    reviews[criterion.name] = Review(
+        bucket=action.bucket, note=action.note, label=correction
     )
+    return replace(item, reviews=reviews)
