@@ -122,8 +122,8 @@ class _RowDrafter:
                 problem = off_scale(text, criterion.name, criterion.scale)
                 self._problems.add(
                     row.at(column),
-                    f"under '{header}', {problem} Leave it blank if nobody has"
-                    " decided.",
+                    f"under '{header}', {problem}"
+                    " Leave it blank if nobody has decided.",
                     kind="an unknown label",
                 )
         return labels
@@ -136,9 +136,9 @@ class _RowDrafter:
             if text.strip() or any(draft.labels.values()):
                 self._problems.add(
                     row.at("split"),
-                    f"'split' must be dev or holdout, not '{excerpt(text)}'. If it"
-                    " means something else, give it another name: columns: {part:"
-                    " split}",
+                    f"'split' must be dev or holdout, not '{excerpt(text)}'."
+                    " If it means something else, give it another name:"
+                    " columns: {part: split}",
                     kind="an unknown split",
                 )
             return None

@@ -175,12 +175,10 @@ class StaleLabelFinder:
                 continue
             new_hash = format1.labels_hash(item)
             hashes = {new_hash, format1.labels_hash(reviewed_by_id.get(item.id, item))}
-            was_renumbered = not all_stored.isdisjoint(
-                product(hashes, item.fingerprints)
-            )
-            if was_renumbered:
-                continue
-            if stored.labels_hash in hashes:
+            ways_to_store_it = product(hashes, item.fingerprints)
+            if all_stored.intersection(ways_to_store_it):
+                continue  # it was only renumbered
+            if stored.labels_hash in hashes:  # the text changed and the labels did not
                 new_hash = stored.labels_hash
                 columns = _labels_by_column(item, self._layout)
                 stale[item.id] = dict.fromkeys(columns, stored.fingerprint)
