@@ -1,4 +1,7 @@
-"""The reader may find no verdict, but must never find a wrong one. Replies written here are scripted."""
+"""The reader may find no verdict, but must never find a wrong one.
+
+Replies written here are scripted.
+"""
 
 import json
 import re

@@ -1,202 +1,141 @@
 """Reads the verdict in a reply or a cell: the one label that it states, or none.
 
-A wrong verdict is far worse than none, so any sign of a second label means that there is no verdict.
+A wrong verdict is far worse than none, so any sign of a second label means that there
+is no verdict.
 """
 
-import json
 import re
-import unicodedata
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
 
-from judgecal.core.labels import UNSURE, Criterion, ScaleKind, fold
+from judgecal.core.labels import Criterion, Scale, fold
 from judgecal.core.ratings import Rating
 from judgecal.core.text import encodable, excerpt
-from judgecal.judges.replies.prose import NOUNS, WORDY, Claims, Prose
+from judgecal.judges.replies.cleaning import normalise, without_quotations
+from judgecal.judges.replies.parts import JsonField, ReplyParts, split_reply
+from judgecal.judges.replies.prose import Claims, read_prose
+from judgecal.judges.replies.signs import SEVERAL_WORDS
+from judgecal.judges.replies.vocabulary import Vocabulary
 
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
-_LONGEST_LABEL = 200
+_FEWEST_WORDS_IN_A_REASON = 3
 
-_NOISE = re.compile(
-    r"[\u200b-\u200f\u2060\ufeff\u00ad\ufe0f*]|^#+|```\w*|\b_+|(?<!_)_+\b", re.MULTILINE
-)
-_QUOTATION = re.compile(
-    r"""["“][^"“”\n]{0,300}["”]|(?<!\w)['`][^'`\n]{0,300}['`](?!\w)|^>.*""",
-    re.MULTILINE,
-)
-_THINKING_STARTS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
-_THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_OBJECT_STARTS = re.compile(
-    r"(?:^|:|```(?:json)?)[ \t]{0,40}(?=\{)", re.MULTILINE | re.IGNORECASE
-)
-# An object is decoded as a tuple of pairs, which keeps repeated keys.
-_JSON = json.JSONDecoder(
-    strict=False, parse_float=str, parse_int=str, object_pairs_hook=tuple
-)
-
-
-def after_thinking(text: str) -> str | None:
-    """The reply proper, from a model that thinks aloud first; None if it never stopped.
-
-    Some servers leave out the opening tag. A closing tag that is only being quoted ends nothing.
-    """
-    opened, end = _THINKING_STARTS.match(text), _THINKING_ENDS.search(text)
-    if not end:
-        return None if opened else text
-    before = text[: end.start()].rstrip()
-    quoted = not opened and (before.endswith((":", "`", "'")) or before.count('"') % 2)
-    return text if quoted else text[end.end() :].strip()
-
-
-def _plain(text: str) -> str:
-    """Lower case and of usual width, without emphasis or blank lines."""
-    if text.isspace():
-        return ""
-    # In pieces, because normalising takes quadratic time on a long run of accents.
-    pieces = [
-        unicodedata.normalize("NFKC", text[at : at + 500])
-        for at in range(0, len(text), 500)
-    ]
-    text = "".join(pieces).casefold().replace("’", "'").replace("−", "-")
-    lines = [" ".join(line.split()) for line in _NOISE.sub("", text).splitlines()]
-    return "\n".join(filter(None, lines))
-
-
-def _unquoted(quote: re.Match[str]) -> str:
-    """A quotation could hold the graded text's own verdict."""
-    return '"..."' if ":" in quote[0] or quote[0].count(" ") > 1 else quote[0]
-
-
-@lru_cache
-def _in_words(key: str) -> str:
-    """`is_correct` and `isCorrect` are both "is correct"."""
-    return re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", key).casefold()
-
-
-def _fields(value: object) -> Iterator[tuple[str, str]]:
-    """Every value at any depth, named by the keys that lead to it."""
-    pending = [("", value)]
-    while pending:
-        name, value = pending.pop()
-        if isinstance(value, tuple):
-            pending += [
-                (f"{name[:80]}: {key}".removeprefix(": "), inner)
-                for key, inner in reversed(value)
-            ]
-        elif isinstance(value, list):
-            pending += [(name[:80], inner) for inner in reversed(value)]
-        else:
-            yield _in_words(name), str(value)
-
-
-def _split(text: str) -> tuple[str, list[tuple[str, str]]]:
-    """The prose, and the fields of the first JSON object, if it stands by itself."""
-    if start := _OBJECT_STARTS.search(text):
-        with suppress(ValueError, RecursionError):
-            value, end = _JSON.raw_decode(text, start.end())
-            if not start.end() or not text[end:].partition("\n")[0].strip(" \t\r`."):
-                return _plain(f"{text[: start.start()]}\n{text[end:]}"), list(
-                    _fields(value)
-                )
-    return _plain(text), []
+_THINKING_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
+_THINKING_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
 
 class Reader:
+    """Turns a judge's replies about one criterion into ratings."""
+
     def __init__(self, criterion: Criterion, unsure: bool = False) -> None:
-        self._scale = criterion.scale
-        self._spellings = dict(self._scale.spellings)
-        if unsure:
-            self._spellings[UNSURE] = UNSURE
-        sides = {}
-        passing = (
-            {"pass"} if self._scale.kind is ScaleKind.PASS_FAIL else criterion.passing
-        )
-        if (
-            len(self._scale.labels) == 2 and passing
-        ):  # people's Good and Bad, a judge's Pass and Fail
-            sides = {label in passing: label for label in self._scale.labels}
-            self._spellings = {
-                "pass": sides[True],
-                "fail": sides[False],
-            } | self._spellings
-        for spelling, label in list(self._spellings.items()):
-            self._spellings.setdefault(_plain(spelling) or spelling, label)
-        self._prose = Prose(criterion, self._label, sides)
-
-    def _label(self, text: str) -> str | None:
-        """The label that all of `text` spells."""
-        if len(text) > _LONGEST_LABEL:
-            return None
-        if label := self._spellings.get(text) or self._spellings.get(fold(text)):
-            return label
-        text = _plain(text)
-        if self._scale.ordered:
-            text = re.sub(rf" ?\(?(?:/|out of) ?{self._scale.labels[-1]}$", "", text)
-        elif self._scale.pairwise:
-            text = re.sub(
-                rf"^(?:{NOUNS})[ _]?\(?(\w)\)?$|^(a)>>?b$|^(b)>>?a$", r"\1\2\3", text
-            )
-            text = text.replace("a=b", "tie")
-        return self._spellings.get(fold(text))
-
-    def _as_line(self, name: str, value: str) -> str:
-        """A field as "name: value". Other text is cut to a word, so that nothing in it passes for a field."""
-        name = _plain(name.rpartition(": ")[2])
-        if name.rpartition(" ")[2] in _REASON_KEYS:
-            return "a reason"
-        value = _plain(fold(value))
-        if not self._label(value):
-            value = WORDY if " " in value or ":" in value else value or "none"
-        return f"{name}: {value}"
+        self._vocabulary = Vocabulary(criterion, allow_unsure=unsure)
+        self._spellings = self._vocabulary.spellings
 
     def read(self, text: str) -> Rating:
-        if label := self._spellings.get(text):
+        """The label and the judge's reason, or else no label and the cause."""
+        # Most cells are a bare label, and a table can have a million of them.
+        label = self._spellings.get(text)
+        if not label and not text.startswith("{"):
+            label = self._vocabulary.label(text)
+        if label:
             return Rating(label)
-        if not text.startswith("{") and (label := self._label(text)):
-            return Rating(label)
-        text = text.strip().lstrip("\ufeff")
-        prose, fields = _split(text)
-        if prose:
-            if (said := after_thinking(text)) is None:
-                return Rating(None, "it never got past its thinking")
-            text = said
-            prose, fields = _split(text)
-        reasons = [value for name, value in fields if name in _REASON_KEYS]
-        if not fields and len(text.split()) > 2:
-            reasons = [text]
-        others = [(name, value) for name, value in fields if name not in _REASON_KEYS]
-        if not prose and [name for name, _ in others] == [
-            "verdict"
-        ]:  # the reply that judgecal asks for
-            return self._decide(Claims([others[0][1]], []), text, reasons)
-        if prose.startswith(
-            "{"
-        ):  # in broken JSON there is no telling an explanation from a verdict
-            return self._decide(Claims([], []), text, reasons)
-        lines = [self._as_line(name, value) for name, value in fields]
-        claims = self._prose.claims(
-            "\n".join([*lines, _QUOTATION.sub(_unquoted, prose)]).strip()
-        )
-        return self._decide(claims, text, reasons)
 
-    def _decide(self, claims: Claims, text: str, reasons: list[str]) -> Rating:
-        stated, signs = claims
-        if not text:
+        reply = split_reply(text.strip().lstrip("\ufeff"))
+        if reply.prose:
+            conclusion = after_thinking(reply.text)
+            if conclusion is None:
+                return Rating(None, "it never got past its thinking")
+            if conclusion != reply.text:
+                reply = split_reply(conclusion)
+        if not reply.text:
             return Rating(None, "the reply is empty")
-        if not stated:
-            return Rating(
-                None, f'no verdict could be read in "{excerpt(encodable(text))}"'
-            )
-        labels = {self._label(claim) for claim in set(stated)}
+        return self._decide(self._claims(reply), reply)
+
+    def _claims(self, reply: ReplyParts) -> Claims:
+        if not reply.prose:
+            others = [field for field in reply.fields if field.path not in _REASON_KEYS]
+            if len(others) == 1 and others[0].path == "verdict":
+                # This is the reply that judgecal asks for.
+                return Claims(stated=[others[0].value], signs=[])
+        elif reply.prose.startswith("{"):
+            # In broken JSON there is no telling an explanation from a verdict.
+            return Claims(stated=[], signs=[])
+
+        lines = [self._as_prose(field) for field in reply.fields]
+        lines.append(without_quotations(reply.prose))
+        return read_prose("\n".join(lines).strip(), self._vocabulary)
+
+    def _as_prose(self, field: JsonField) -> str:
+        """Write a JSON field as the line "name: value".
+
+        A value that is no label is cut to one word, so that nothing in it can pass for
+        a field.
+        """
+        _, _, key = field.path.rpartition(": ")
+        name = normalise(key)
+        _, _, last_word = name.rpartition(" ")
+        if last_word in _REASON_KEYS:
+            return "a reason"
+
+        value = normalise(fold(field.value))
+        if not value:
+            value = "none"
+        elif (" " in value or ":" in value) and not self._vocabulary.label(value):
+            value = SEVERAL_WORDS
+        return f"{name}: {value}"
+
+    def _decide(self, claims: Claims, reply: ReplyParts) -> Rating:
+        """Give the stated label, if it is on the scale and every claim agrees."""
+        if not claims.stated:
+            return Rating(None, f"no verdict could be read in {_quote(reply.text)}")
+
+        labels = set(map(self._vocabulary.label, set(claims.stated)))
         if labels == {None}:
-            ends = f"{self._scale.labels[0]} to {self._scale.labels[-1]}"
-            scale = ends if self._scale.ordered else self._scale.choices
-            return Rating(
-                None, f'"{excerpt(encodable(stated[0]))}" is not on the scale ({scale})'
-            )
-        if len(labels.union(map(self._label, set(signs)))) > 1:
-            return Rating(
-                None, f'"{excerpt(encodable(text))}" could mean more than one label'
-            )
-        return Rating(labels.pop(), encodable("".join(reasons[:1])).strip())
+            stated = _quote(claims.stated[0])
+            scale = _describe(self._vocabulary.scale)
+            return Rating(None, f"{stated} is not on the scale ({scale})")
+
+        labels.update(map(self._vocabulary.label, set(claims.signs)))
+        if len(labels) > 1:
+            return Rating(None, f"{_quote(reply.text)} could mean more than one label")
+        return Rating(labels.pop(), encodable(_reason(reply)).strip())
+
+
+def after_thinking(text: str) -> str | None:
+    """The reply proper, from a model that thinks aloud first. None if it never stopped.
+
+    Some servers leave out the opening tag, so a closing tag alone ends the thinking
+    too, unless it is only being quoted.
+    """
+    opening_tag = _THINKING_START.match(text)
+    closing_tag = _THINKING_END.search(text)
+    if not closing_tag:
+        return None if opening_tag else text
+
+    before = text[: closing_tag.start()]
+    if not opening_tag and _ends_within_a_quotation(before):
+        return text
+    return text[closing_tag.end() :].strip()
+
+
+def _ends_within_a_quotation(text: str) -> bool:
+    has_open_quote = text.count('"') % 2 == 1
+    return has_open_quote or text.rstrip().endswith((":", "`", "'"))
+
+
+def _reason(reply: ReplyParts) -> str:
+    """The judge's reason: the field for it, or all of a reply that has no JSON."""
+    for field in reply.fields:
+        if field.path in _REASON_KEYS:
+            return field.value
+    if not reply.fields and len(reply.text.split()) >= _FEWEST_WORDS_IN_A_REASON:
+        return reply.text
+    return ""
+
+
+def _quote(text: str) -> str:
+    return f'"{excerpt(encodable(text))}"'
+
+
+def _describe(scale: Scale) -> str:
+    if scale.ordered:
+        return f"{scale.labels[0]} to {scale.labels[-1]}"
+    return scale.choices
