@@ -1,41 +1,40 @@
-"""One budget for all the work of filling in a template.
+"""Counts the work of filling in a template, and stops it at a limit.
 
-Work is counted in steps and not timed, so a template passes or fails on every computer alike. An operation
-pays for the size of what it reads before it runs, and for the size of what it makes afterwards.
+Work is counted in steps and not timed, so a template passes or fails on every computer
+alike. An operation pays for the size of what it reads before it runs, and for the size
+of what it makes afterwards.
 """
 
-from collections.abc import Callable, ItemsView, Iterable, Iterator
+from collections.abc import Callable, ItemsView
 from typing import Any
 
-from jinja2 import Undefined, nodes, pass_context
+from jinja2 import Undefined, pass_context
 from jinja2.runtime import Context
-from jinja2.visitor import NodeTransformer
 
 from judgecal.core import limits
+from judgecal.core.limits import CHARACTERS_PER_STEP
 
-BUDGET = (
-    "the budget"  # its key among a template's variables, which no template can spell
-)
-_PER_STEP = limits.CHARACTERS_PER_STEP
-_CALL_STEPS = 3
-_SHORT = (
-    _CALL_STEPS * _PER_STEP
-)  # one pass over a text this short is paid for with the loop that holds it
-_ONE_PASS = {"capitalize", "lower", "trim", "upper"}
-_CALLS = (nodes.Call, nodes.Filter, nodes.For, nodes.Getattr, nodes.Getitem, nodes.Test)
-_TESTS_OF_TYPE = {
-    "defined",
-    "undefined",
-    "none",
-    "string",
-    "number",
-    "mapping",
-    "sequence",
-    "iterable",
-}
+# The meter's key among a template's variables. No template can spell it.
+METER_KEY = "the meter"
+
+CALL_STEPS = 3
+# One pass over a text shorter than this is paid for with the loop that holds it.
+SHORT_TEXT = CALL_STEPS * CHARACTERS_PER_STEP
+
+_BITS_PER_WORD = 64
+_STEPS_PER_ENTRY = 2  # of a list or mapping, for each level of nesting
+_TITLE_STEPS_PER_CHARACTER = 2
+_SORT_STEPS_PER_ENTRY = 4
+_SORT_STEPS_PER_ATTRIBUTE_CHARACTER = 2
+_JSON_SETUP_STEPS = 20
+_JSON_PASSES = 3
+
+_ONE_PASS_FILTERS = {"capitalize", "lower", "trim", "upper"}
 
 
 class BadTemplate(Exception):
+    """A template cannot be read or filled in. `line` counts from its own start."""
+
     def __init__(self, problem: str, line: int = 1) -> None:
         super().__init__(problem)
         self.line = line
@@ -46,6 +45,7 @@ class PastLimit(BadTemplate):
 
 
 def check_length(characters: int) -> None:
+    """Refuse to make a text that is longer than a prompt may be."""
     if characters > limits.PROMPT_CHARACTERS:
         raise PastLimit(
             f"the prompt grows past the limit of {limits.PROMPT_CHARACTERS:,}"
@@ -58,7 +58,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.steps = 0
-        self.turns = 0
+        self.loop_turns = 0
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -69,27 +69,28 @@ class Meter:
             )
 
     def read(self, value: Any, depth: int = 1) -> None:
-        """Pay for all that a value holds. It pays as it goes, since a list can hold another many times."""
+        """Pay for reading all that a value holds.
+
+        It pays as it goes, since a list can hold another one very many times.
+        """
         if isinstance(value, str):
-            self.spend(len(value) // _PER_STEP)
+            self.spend(len(value) // CHARACTERS_PER_STEP)
         elif isinstance(value, int):
-            self.spend(
-                (value.bit_length() // 64) ** 2
-            )  # as dividing or printing a long number does
+            # Dividing or printing a long number takes quadratic time.
+            words = value.bit_length() // _BITS_PER_WORD
+            self.spend(words**2)
         elif isinstance(value, range):
-            self.spend(
-                len(value)
-                * (1 + max(value.start.bit_length(), value.stop.bit_length()) // 64)
-                ** 2
-            )
+            bits = max(value.start.bit_length(), value.stop.bit_length())
+            words = 1 + bits // _BITS_PER_WORD
+            self.spend(len(value) * words**2)
         elif isinstance(value, dict):
             self.read(value.items(), depth)
         elif isinstance(value, list | tuple | ItemsView):
-            self.spend(_CALL_STEPS + 2 * depth * len(value))
+            self.spend(CALL_STEPS + _STEPS_PER_ENTRY * depth * len(value))
             for entry in value:
                 self.read(entry, depth + 1)
         elif not isinstance(value, Undefined):
-            self.spend(_CALL_STEPS + len(str(value)) // _PER_STEP)
+            self.spend(CALL_STEPS + len(str(value)) // CHARACTERS_PER_STEP)
 
     def run(
         self,
@@ -99,187 +100,86 @@ class Meter:
         *args: Any,
         **options: Any,
     ) -> Any:
-        """Call a filter or a method of `subject`."""
-        before = self.steps
+        """Call a filter or a method on `subject`, and pay for it."""
+        steps_before = self.steps
         self.read(subject)
-        size = self.steps - before + 1
+        size = self.steps - steps_before + 1  # of the subject, in steps
+
         arguments = (*args, *options.values())
         for argument in arguments:
             self.read(argument)
         if name in _EXTRA_STEPS:
             self.spend(_EXTRA_STEPS[name](subject, size, arguments))
+
         result = function(subject, *args, **options)
         if isinstance(result, str):
-            self.spend(_CALL_STEPS + len(result) // _PER_STEP)
+            self.spend(CALL_STEPS + len(result) // CHARACTERS_PER_STEP)
         elif isinstance(result, list):
-            self.spend(_CALL_STEPS + len(result))
+            self.spend(CALL_STEPS + len(result))
         return result
 
 
-def _each_character(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
-    return len(subject) if isinstance(subject, str) else size
+def _steps_to_iterate(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
+    """The cost of taking the entries one by one. A text's are its characters."""
+    if isinstance(subject, str):
+        return len(subject)
+    return size
 
 
-def _each_word(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
-    return 2 * len(str(subject))
+def _steps_to_title(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
+    return _TITLE_STEPS_PER_CHARACTER * len(str(subject))
 
 
-def _sorting(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
-    """Each entry is looked up by each attribute that the arguments name."""
-    attributes = sum(
-        len(argument) for argument in arguments if isinstance(argument, str)
-    )
-    return _each_character(subject, size, arguments) * (4 + 2 * attributes)
+def _steps_to_sort(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
+    """The cost of looking up each entry by each attribute that the arguments name."""
+    steps_per_entry = _SORT_STEPS_PER_ENTRY
+    for argument in arguments:
+        if isinstance(argument, str):
+            steps_per_entry += _SORT_STEPS_PER_ATTRIBUTE_CHARACTER * len(argument)
+    return _steps_to_iterate(subject, size, arguments) * steps_per_entry
 
 
-def _stripping(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
-    """Each character is sought among those to strip."""
+def _steps_to_strip(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
+    """The cost of seeking each character among those to strip."""
     if not arguments:
         return 0
-    return size * (len(str(arguments[0])) // _PER_STEP)
+    to_strip = str(arguments[0])
+    return size * (len(to_strip) // CHARACTERS_PER_STEP)
 
 
-def _indenting(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
+def _steps_to_write_json(subject: Any, size: int, arguments: tuple[Any, ...]) -> int:
+    """The cost of `tojson`. An indent that would make too long a text is refused."""
     for indent in arguments:
         width = indent if isinstance(indent, int) else len(str(indent))
         check_length(size * width)
-    return 20 + 3 * size
+    return _JSON_SETUP_STEPS + _JSON_PASSES * size
 
 
-# The operations that do more than pass once over what they read.
+# The filters and methods that do more than pass once over what they read.
 _EXTRA_STEPS = {
-    "join": _each_character,
-    "list": _each_character,
-    "sort": _sorting,
-    "strip": _stripping,
-    "title": _each_word,
-    "tojson": _indenting,
-    "trim": _stripping,
+    "join": _steps_to_iterate,
+    "list": _steps_to_iterate,
+    "sort": _steps_to_sort,
+    "strip": _steps_to_strip,
+    "title": _steps_to_title,
+    "tojson": _steps_to_write_json,
+    "trim": _steps_to_strip,
 }
 
 
 def paid(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    """A filter that pays. As it takes the context, Jinja cannot run it for free while compiling."""
-    is_one_pass = name in _ONE_PASS
+    """Wrap a filter so that it pays for its work.
+
+    The wrapper takes the context, so Jinja cannot run it for free while compiling.
+    """
+    is_one_pass = name in _ONE_PASS_FILTERS
 
     @pass_context
     def paying(context: Context, subject: Any, /, *args: Any, **options: Any) -> Any:
-        if (
-            is_one_pass
-            and type(subject) is str
-            and len(subject) < _SHORT
-            and not args
-            and not options
-        ):
+        is_simple = is_one_pass and not args and not options
+        if is_simple and type(subject) is str and len(subject) < SHORT_TEXT:
             return function(subject)
-        return context.parent[BUDGET].run(name, function, subject, *args, **options)
+        meter = context.parent[METER_KEY]
+        return meter.run(name, function, subject, *args, **options)
 
     return paying
-
-
-@pass_context
-def _read(context: Context, value: Any) -> Any:
-    if type(value) is not str or len(value) >= _SHORT:
-        context.parent[BUDGET].read(value)
-    return value
-
-
-@pass_context
-def _made(context: Context, value: Any) -> Any:
-    if isinstance(value, str):
-        check_length(len(value))
-    context.parent[BUDGET].read(value)
-    return value
-
-
-@pass_context
-def _turns(context: Context, values: Iterable[Any], steps: int) -> Iterator[Any]:
-    budget = context.parent[BUDGET]
-    for value in values:
-        budget.turns += 1
-        if budget.turns > limits.TEMPLATE_LOOPS:
-            raise PastLimit(
-                f"the prompt loops more than the limit of {limits.TEMPLATE_LOOPS:,}"
-                " times. Loop less"
-            )
-        budget.spend(steps)
-        yield value
-
-
-METERS = {"_read": _read, "_made": _made, "_turns": _turns}
-
-
-def _through(meter: str, node: nodes.Node, *arguments: nodes.Expr) -> nodes.Filter:
-    return nodes.Filter(
-        node, meter, list(arguments), [], None, None, lineno=node.lineno
-    )
-
-
-def _is_constant(node: nodes.Node) -> bool:
-    """A constant, or a list of them, is paid for with the loop that holds it."""
-    if isinstance(node, nodes.List | nodes.Tuple):
-        return all(isinstance(entry, nodes.Const) for entry in node.items)
-    return isinstance(node, nodes.Const)
-
-
-def _reading(node: nodes.Expr) -> nodes.Expr:
-    return node if _is_constant(node) else _through("_read", node)
-
-
-def _steps_in(tree: nodes.Node) -> int:
-    """The cost of passing once over a part of a template, apart from the size of the data."""
-    budget = Meter()
-    for node in tree.find_all(nodes.Node):
-        budget.spend(_CALL_STEPS if isinstance(node, _CALLS) else 1)
-        if isinstance(node, nodes.Const):
-            budget.read(node.value)
-    return budget.steps
-
-
-class Metering(NodeTransformer):
-    """Makes a template pay for the operations that Jinja compiles to plain Python."""
-
-    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
-        super().generic_visit(node)
-        if isinstance(node, nodes.For):
-            node.iter = _through("_turns", node.iter, nodes.Const(_steps_in(node)))
-        elif isinstance(node, nodes.Operand) or (
-            isinstance(node, nodes.Compare) and not _is_quick(node)
-        ):
-            node.expr = _reading(node.expr)
-        elif isinstance(node, nodes.Test) and node.name not in _TESTS_OF_TYPE:
-            node.node = _through("_read", node.node)
-            for keyword in node.kwargs:
-                keyword.value = _reading(keyword.value)
-            node.dyn_args = node.dyn_args and _reading(node.dyn_args)
-            node.dyn_kwargs = node.dyn_kwargs and _reading(node.dyn_kwargs)
-            node.args = [_reading(argument) for argument in node.args]
-        elif isinstance(node, nodes.Neg | nodes.Pos):
-            node.node = _reading(node.node)
-        elif isinstance(node, nodes.Add | nodes.Sub | nodes.Div | nodes.FloorDiv):
-            node.left = _reading(node.left)
-            node.right = _reading(node.right)
-            return _through("_made", node)
-        elif isinstance(node, nodes.Concat):
-            node.nodes = [_reading(part) for part in node.nodes]
-            return _through("_made", node)
-        elif isinstance(node, nodes.Getitem):
-            if isinstance(node.arg, nodes.Slice):
-                return _through("_read", node)
-            node.arg = _reading(node.arg)
-        elif isinstance(node, nodes.List | nodes.Tuple | nodes.Dict) and not _is_target(
-            node
-        ):
-            return _reading(node)
-        return node
-
-
-def _is_quick(comparison: nodes.Compare) -> bool:
-    """Comparing with a constant reads no more than the constant."""
-    first = comparison.ops[0]
-    return isinstance(first.expr, nodes.Const) and first.op not in ("in", "notin")
-
-
-def _is_target(node: nodes.Node) -> bool:
-    """Such as the names in `for key, value in ...`."""
-    return isinstance(node, nodes.Tuple) and node.ctx != "load"
