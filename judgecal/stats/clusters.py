@@ -1,60 +1,76 @@
-"""Tests for items that come in cases. Where each case is one item, they are the plain tests."""
+"""Adapts the tests to items that come in cases. See "Cases" in docs/methods.md.
+
+Where each case is one item, the tests are left as they are.
+"""
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from judgecal.stats.distributions import Bools, Floats, Ints, t_975
-from judgecal.stats.significance import strata_of
+from judgecal.stats.distributions import Bools, Floats, Ints
+from judgecal.stats.rates import EFFECT_DECIMALS, few_cases_factor
+from judgecal.stats.significance import Stratum, StratumCounts, strata_of
 
-Strata = list[tuple[int, int, int, int]]
+_NO_VARIANCE = 1e-12  # anything less is rounding error
 
 
 def are_grouped(cases: Ints) -> bool:
-    return bool(len(cases)) and int(np.bincount(cases).max()) > 1
+    """Whether some case has more than one item."""
+    if len(cases) == 0:
+        return False
+    return int(np.bincount(cases).max()) > 1
 
 
 def net_by_case(moves: Ints, cases: Ints) -> list[int]:
     """Each case's moves up less its moves down, where they do not cancel."""
-    return [int(net) for net in np.bincount(cases, moves).tolist() if net]
-
-
-def _within_labels(values: Floats | Bools, labels: Ints) -> Floats:
-    means = np.bincount(labels, values) / np.maximum(1, np.bincount(labels))
-    centred: Floats = values - means[labels]
-    return centred
+    nets = np.bincount(cases, weights=moves).tolist()
+    return [int(net) for net in nets if net]
 
 
 def contrast_effect(
     values: Floats | Bools, group: Bools, labels: Ints, cases: Ints
 ) -> float:
-    """The design effect for comparing `values` inside and outside `group`, within each label.
+    """The design effect for comparing `values` inside and outside `group`, by label.
 
-    It is the variance of the comparison when its terms are summed case by case, over its variance item by
-    item (Rao and Scott, 1981). A group that cuts across the cases therefore loses nothing.
+    It is the variance of the comparison when its terms are summed case by case, over
+    its variance item by item (Rao and Scott, 1981). A group that cuts across the cases
+    therefore loses nothing.
     """
     if not are_grouped(cases):
         return 1.0
-    terms = _within_labels(values, labels) * _within_labels(group, labels)
+    terms = _centred_by_label(values, labels) * _centred_by_label(group, labels)
     by_item = float((terms**2).sum())
-    if by_item < 1e-12:
+    if by_item < _NO_VARIANCE:
         return 1.0
-    by_case = float((np.bincount(cases, terms) ** 2).sum())
-    groups = int(np.count_nonzero(np.bincount(cases)))
-    few_cases = t_975(max(1, groups - 1)) / t_975(len(cases) - 1)
-    return round(max(1.0, by_case / by_item) * few_cases**2, 8)
+    by_case = float((np.bincount(cases, weights=terms) ** 2).sum())
+
+    case_count = int(np.count_nonzero(np.bincount(cases)))
+    effect = max(1.0, by_case / by_item) * few_cases_factor(case_count, len(cases))
+    return round(effect, EFFECT_DECIMALS)
 
 
-def shrunk(strata: Strata, effect: float) -> Strata:
-    """Counts (x1, n1, x2, n2), as many as independent items would give."""
-    if effect == 1:
-        return strata
-    return [
-        (round(x1 / effect), round(n1 / effect), round(x2 / effect), round(n2 / effect))
-        for x1, n1, x2, n2 in strata
-    ]
+def _centred_by_label(values: Floats | Bools, labels: Ints) -> Floats:
+    """Each value less the mean of the values with its label."""
+    sums = np.bincount(labels, weights=values)
+    sizes = np.maximum(1, np.bincount(labels))
+    means = sums / sizes
+    centred: Floats = values - means[labels]
+    return centred
 
 
-def strata_by_case(hits: Bools, group: Bools, labels: Ints, cases: Ints) -> Strata:
-    """`hits` inside and outside `group` for each label, shrunk to what their cases are worth."""
-    return shrunk(
-        strata_of(hits, group, labels), contrast_effect(hits, group, labels, cases)
-    )
+def shrunk(strata: Iterable[StratumCounts], effect: float) -> list[Stratum]:
+    """Divide the counts by a design effect, to what independent items would give."""
+    shrunk_strata = []
+    for stratum in strata:
+        counts = [round(count / effect) for count in stratum]
+        shrunk_strata.append(Stratum(*counts))
+    return shrunk_strata
+
+
+def strata_by_case(
+    hits: Bools, group: Bools, labels: Ints, cases: Ints
+) -> list[Stratum]:
+    """Count `hits` as `strata_of` does, shrunk to what their cases are worth."""
+    strata = strata_of(hits, group=group, labels=labels)
+    effect = contrast_effect(hits, group=group, labels=labels, cases=cases)
+    return shrunk(strata, effect)

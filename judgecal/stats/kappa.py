@@ -1,15 +1,23 @@
-"""Agreement between two raters, from a table with a row for each of the first rater's labels."""
+"""Agreement between two raters: Cohen's kappa, its weighted form and Spearman's rho.
+
+A table of counts has a row for each of the first rater's labels, and a column for each
+of the second's. Where an array holds many tables, its last axis runs over them.
+"""
 
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from judgecal.stats.dirichlet import HashableTable, posterior_tables
 from judgecal.stats.distributions import (
     DRAWS,
+    LOWER_QUANTILE,
+    UPPER_QUANTILE,
     Floats,
     Interval,
     Ints,
+    central_interval,
     percentile,
     random_stream,
     stretch,
@@ -18,131 +26,123 @@ from judgecal.stats.rates import design_effect
 
 Statistic = Literal["kappa", "weighted_kappa", "spearman"]
 
+_RHO_DECIMALS = 12  # the rest is rounding error
+_NO_VARIANCE = 1e-20
+
+# For the interval of a change in kappa.
+_CHANGE_PRIOR_WEIGHT = 2
+_MOST_CHANGE_CELLS_DRAWN = 100_000
+_FEWEST_CHANGE_DRAWS = 2000
+
+
+class TotalPenalty(NamedTuple):
+    """Two raters' mean penalty, times n squared so that it is a whole number."""
+
+    observed: int
+    expected: int  # by chance
+
 
 def table(first: Ints, second: Ints, k: int) -> Ints:
+    """Count the items with each pair of labels."""
     return np.bincount(first * k + second, minlength=k * k).reshape(k, k)
 
 
 def penalties(k: int, statistic: Statistic) -> Ints:
-    """What each disagreement costs: 1, or the squared distance."""
+    """What each disagreement costs: 1 for plain kappa, or else the squared distance."""
+    if statistic == "kappa":
+        return 1 - np.eye(k, dtype=np.int64)
     distance = np.subtract.outer(np.arange(k), np.arange(k))
-    return (distance != 0).astype(np.int64) if statistic == "kappa" else distance**2
+    return distance**2
 
 
-def disagreement(counts: Ints, costs: Ints) -> tuple[int, int]:
-    """As observed and as expected by chance, both times n squared."""
-    expected = counts.sum(1) @ costs @ counts.sum(0)
-    return int(counts.sum()) * int((counts * costs).sum()), int(expected)
-
-
-def _kappas(rows: Floats, columns: Floats, cost: Floats, costs: Ints) -> Floats:
-    """From the margins and total penalty of many tables; the last axis runs over the tables."""
-    expected = np.einsum(
-        "id,id->d", rows, np.einsum("ij,jd->id", costs.astype(float), columns)
-    )
-    with np.errstate(divide="ignore", invalid="ignore"):
-        kappas: Floats = 1 - rows.sum(0) * cost / expected
-    return kappas
-
-
-def _on_tables(tables: Floats, statistic: Statistic) -> Floats:
-    """The statistic for each table along the last axis; NaN where it is undefined."""
-    rows, columns = tables.sum(1), tables.sum(0)
-    if statistic != "spearman":
-        costs = penalties(len(tables), statistic)
-        return _kappas(
-            rows, columns, np.einsum("ij,ijd->d", costs.astype(float), tables), costs
-        )
-    x, y = (
-        np.cumsum(side, 0) - (side + side.sum(0)) / 2 for side in (rows, columns)
-    )  # centred mid-ranks
-    spread = np.sqrt(
-        np.einsum("id,id,id->d", rows, x, x) * np.einsum("jd,jd,jd->d", columns, y, y)
-    )
-    rhos: Floats = np.einsum("ijd,id,jd->d", tables, x, y) / np.where(
-        spread > 0, spread, np.nan
-    )
-    return rhos
+def disagreement(counts: Ints, costs: Ints) -> TotalPenalty:
+    """The disagreement in a table, as observed and as expected by chance."""
+    n = int(counts.sum())
+    observed = n * int((counts * costs).sum())
+    expected = int(counts.sum(axis=1) @ costs @ counts.sum(axis=0))
+    return TotalPenalty(observed=observed, expected=expected)
 
 
 def value(counts: Ints, statistic: Statistic = "kappa") -> float | None:
-    """Cohen's kappa, its quadratic form or Spearman's rho; None where undefined.
+    """The statistic for one table, or None where it is undefined.
 
-    Kappa is one division of whole numbers, so 4/5 compares equal to a threshold of 0.80.
+    Cohen's kappa is 1 less the observed disagreement over the expected. It is found by
+    one division of whole numbers, so that 4/5 compares equal to a threshold of 0.80.
     """
     if not counts.any():
         return None
+
     if statistic == "spearman":
-        rho = float(_on_tables(counts[..., None].astype(float), statistic)[0])
-        return None if np.isnan(rho) else round(rho, 12)
+        [rho] = _rhos(counts[..., np.newaxis].astype(float))
+        if np.isnan(rho):
+            return None
+        return round(float(rho), _RHO_DECIMALS)
+
     observed, expected = disagreement(counts, penalties(len(counts), statistic))
-    return (expected - observed) / expected if expected else None
+    if not expected:
+        return None
+    return (expected - observed) / expected
 
 
-def _draws(k: int) -> int:
-    """Very long scales get fewer, to bound time and memory."""
-    return min(DRAWS, max(500, 1_000_000 // k**2))
+def _kappas(costs: Ints, *, rows: Floats, columns: Floats, penalty: Floats) -> Floats:
+    """Kappa for many tables, from their totals. NaN where it is undefined."""
+    cost_by_row = np.einsum("ij,jd->id", costs.astype(float), columns)
+    expected = np.einsum("id,id->d", rows, cost_by_row)
+    observed = rows.sum(axis=0) * penalty
+    with np.errstate(divide="ignore", invalid="ignore"):
+        kappas: Floats = 1 - observed / expected
+    return kappas
 
 
-@lru_cache(maxsize=2)
-def _priors(k: int) -> tuple[Floats, Floats]:
-    """For the lower and the upper end: 1 spread along the diagonal, and 1 or a half spread off it."""
-    weights = np.where(np.eye(k), 1 / k, 0.5 / (k * (k - 1)))
-    upper = random_stream().standard_gamma(weights[..., None], (k, k, _draws(k)))
-    return upper + np.roll(upper, 1, axis=2) * (1 - np.eye(k))[..., None], upper
+def _rhos(tables: Floats) -> Floats:
+    """Spearman's rho, the correlation of ranks, for many tables. NaN if undefined."""
+    rows = tables.sum(axis=1)
+    columns = tables.sum(axis=0)
+    row_ranks = _centred_mid_ranks(rows)
+    column_ranks = _centred_mid_ranks(columns)
+
+    covariance = np.einsum("ijd,id,jd->d", tables, row_ranks, column_ranks)
+    row_variance = np.einsum("id,id,id->d", rows, row_ranks, row_ranks)
+    column_variance = np.einsum("jd,jd,jd->d", columns, column_ranks, column_ranks)
+    spread = np.sqrt(row_variance * column_variance)
+    rhos: Floats = covariance / np.where(spread > 0, spread, np.nan)
+    return rhos
 
 
-@lru_cache(maxsize=32)
-def _row(number: int, counts: tuple[float, ...]) -> Floats:
-    draws, stream = (
-        np.zeros((len(counts), _draws(len(counts)))),
-        random_stream(number + 1),
-    )
-    for column in np.flatnonzero(counts):
-        draws[column] = stream.standard_gamma(counts[column], draws.shape[1])
-    return draws
-
-
-@lru_cache(maxsize=256)
-def _bound(
-    rows: tuple[tuple[float, ...], ...], statistic: Statistic, upper: bool
-) -> float:
-    # A Dirichlet draw is a table of gamma draws, and gammas add. So the prior and each row are drawn
-    # apart, and tables that share them share the work.
-    tables = _priors(len(rows))[upper].copy()
-    for number, counts in enumerate(rows):
-        tables[number] += _row(number, counts)
-    return percentile(
-        np.nan_to_num(_on_tables(tables, statistic)), 0.975 if upper else 0.025
-    )
-
-
-def bound(counts: Floats, statistic: Statistic, *, upper: bool) -> float:
-    """One end of the 95% interval, from a Dirichlet posterior with its own prior for each end."""
-    return _bound(tuple(map(tuple, counts.tolist())), statistic, upper)
+def _centred_mid_ranks(totals: Floats) -> Floats:
+    """The rank that the items with each label share, less the mean rank."""
+    ranks: Floats = np.cumsum(totals, axis=0) - (totals + totals.sum(axis=0)) / 2
+    return ranks
 
 
 def interval(counts: Floats, statistic: Statistic, estimate: float) -> Interval:
-    return stretch(
-        (bound(counts, statistic, upper=False), bound(counts, statistic, upper=True)),
-        estimate,
-    )
+    """The 95% interval around `estimate`, which is the statistic's `value`."""
+    low = bound(counts, statistic, upper=False)
+    high = bound(counts, statistic, upper=True)
+    return stretch((low, high), estimate)
 
 
-def _jackknife_variance(
-    first: Ints, second: Ints, groups: Ints, costs: Ints, repeats: Ints
-) -> float:
-    """The variance of kappa when each group is left out. Each entry stands for `repeats` such groups."""
-    g, k = int(groups.max()) + 1, len(costs)
-    rows, columns = (
-        np.bincount(groups * k + side, minlength=g * k).reshape(g, k)
-        for side in (first, second)
-    )
-    cost = np.bincount(groups, costs[first, second])
-    rest = [(repeats @ part - part).T.astype(float) for part in (rows, columns, cost)]
-    kappas = _kappas(rest[0], rest[1], rest[2], costs)
-    deviations = kappas - np.average(kappas, weights=repeats)
-    return float((1 - 1 / repeats.sum()) * (repeats @ deviations**2))
+def bound(counts: Floats, statistic: Statistic, *, upper: bool) -> float:
+    """One end of the 95% interval: a percentile of a Dirichlet posterior."""
+    rows = tuple(map(tuple, counts.tolist()))
+    return _cached_bound(rows, statistic, upper=upper)
+
+
+@lru_cache(maxsize=256)
+def _cached_bound(rows: HashableTable, statistic: Statistic, *, upper: bool) -> float:
+    tables = posterior_tables(rows, upper=upper)
+    if statistic == "spearman":
+        draws = _rhos(tables)
+    else:
+        costs = penalties(len(tables), statistic)
+        draws = _kappas(
+            costs,
+            rows=tables.sum(axis=1),
+            columns=tables.sum(axis=0),
+            penalty=np.einsum("ij,ijd->d", costs.astype(float), tables),
+        )
+    quantile = UPPER_QUANTILE if upper else LOWER_QUANTILE
+    return percentile(np.nan_to_num(draws), quantile)
 
 
 def case_effect(
@@ -153,52 +153,114 @@ def case_effect(
     statistic: Statistic,
     copies: float = 1.0,
 ) -> float:
-    """The design effect for kappa: how much less the items say because they come in cases."""
+    """The design effect for kappa, from its jackknife variance by case and by item."""
     _, groups, sizes = np.unique(cases, return_inverse=True, return_counts=True)
     if len(sizes) in (1, len(cases)):
-        return design_effect(sizes, 1.0, copies)
-    costs, counts = penalties(k, statistic), table(first, second, k)
-    by_case = _jackknife_variance(first, second, groups, costs, np.ones_like(sizes))
-    rows, columns = np.nonzero(counts)
-    by_item = _jackknife_variance(
-        rows, columns, np.arange(len(rows)), costs, counts[rows, columns]
+        return design_effect(sizes, variance_ratio=1.0, copies=copies)
+
+    costs = penalties(k, statistic)
+    by_case = _jackknife_variance(
+        first, second, costs=costs, groups=groups, repeats=np.ones_like(sizes)
     )
-    return design_effect(sizes, by_case / by_item if by_item > 1e-20 else 1.0, copies)
+
+    # Leaving out any item of a cell gives the same kappa, so each cell is done once.
+    counts = table(first, second, k)
+    rows, columns = np.nonzero(counts)
+    cells = np.arange(len(rows))
+    by_item = _jackknife_variance(
+        rows, columns, costs=costs, groups=cells, repeats=counts[rows, columns]
+    )
+
+    variance_ratio = 1.0
+    if by_item > _NO_VARIANCE:
+        variance_ratio = by_case / by_item
+    return design_effect(sizes, variance_ratio, copies=copies)
+
+
+def _jackknife_variance(
+    first: Ints, second: Ints, *, costs: Ints, groups: Ints, repeats: Ints
+) -> float:
+    """The variance of kappa, from leaving out each group of items in turn.
+
+    `groups` has each item's group, and `repeats` how many like it each stands for.
+    """
+    k = len(costs)
+    group_count = len(repeats)
+
+    def label_counts(labels: Ints) -> Ints:
+        counts = np.bincount(groups * k + labels, minlength=group_count * k)
+        return counts.reshape(group_count, k)
+
+    def without_each_group(by_group: Ints) -> Floats:
+        total = repeats @ by_group
+        return (total - by_group).T.astype(float)
+
+    penalty_by_group = np.bincount(groups, weights=costs[first, second])
+    kappas = _kappas(
+        costs,
+        rows=without_each_group(label_counts(first)),
+        columns=without_each_group(label_counts(second)),
+        penalty=without_each_group(penalty_by_group),
+    )
+    deviations = kappas - np.average(kappas, weights=repeats)
+    return float((1 - 1 / repeats.sum()) * (repeats @ deviations**2))
 
 
 def change_interval(
     first: Ints, old: Ints, new: Ints, k: int, statistic: Statistic, effect: float = 1.0
 ) -> Interval:
-    """For kappa(first, new) - kappa(first, old) on the same items: a Dirichlet over the joint cells.
+    """The interval for kappa(first, new) less kappa(first, old), on the same items.
 
-    The prior puts a total of 2 on the cells where old and new are each right or one label off, which is
-    a quarter in each of the eight cells when there are two labels. Counts are divided by the design `effect`.
+    It comes from a Dirichlet posterior over the joint table of all three raters, with
+    counts divided by the design `effect`.
     """
-    near = [(h, h + 1 if h < k - 1 else h - 1) for h in range(k)]
-    prior = np.array(
-        [(h * k + a) * k + b for h, j in near for a in (h, j) for b in (h, j)]
-    )
-    cells, where = np.unique(
-        np.concatenate([prior, (first * k + old) * k + new]), return_inverse=True
-    )
-    weights = np.concatenate(
-        [np.full(len(prior), 2 / len(prior)), np.full(len(first), 1 / effect)]
-    )
-    stream, costs = random_stream(), penalties(k, statistic)
-    draws = max(2000, min(DRAWS, 100_000 // len(cells)))
-    rows, columns, cost = (
-        np.zeros((k, draws)),
-        np.zeros((2, k, draws)),
-        np.zeros((2, draws)),
-    )
-    for cell, weight in zip(
-        cells.tolist(), np.bincount(where, weights).tolist(), strict=True
-    ):
-        row, share = cell // k**2, stream.standard_gamma(weight, draws)
-        rows[row] += share
-        for side, column in enumerate((cell // k % k, cell % k)):
-            columns[side, column] += share
-            cost[side] += costs[row, column] * share
-    before, after = (_kappas(rows, columns[side], cost[side], costs) for side in (0, 1))
-    change = np.nan_to_num(after - before)
-    return percentile(change, 0.025), percentile(change, 0.975)
+    weights = _joint_posterior(first, old, new, k=k, effect=effect)
+    affordable = _MOST_CHANGE_CELLS_DRAWN // len(weights)
+    draw_count = max(_FEWEST_CHANGE_DRAWS, min(DRAWS, affordable))
+
+    costs = penalties(k, statistic)
+    rows = np.zeros((k, draw_count))
+    old_columns = np.zeros((k, draw_count))
+    new_columns = np.zeros((k, draw_count))
+    old_penalty = np.zeros(draw_count)
+    new_penalty = np.zeros(draw_count)
+    stream = random_stream()
+    for cell, weight in weights.items():
+        row, columns = divmod(cell, k**2)
+        old_column, new_column = divmod(columns, k)
+        draws = stream.standard_gamma(weight, draw_count)
+        rows[row] += draws
+        old_columns[old_column] += draws
+        new_columns[new_column] += draws
+        old_penalty += costs[row, old_column] * draws
+        new_penalty += costs[row, new_column] * draws
+
+    before = _kappas(costs, rows=rows, columns=old_columns, penalty=old_penalty)
+    after = _kappas(costs, rows=rows, columns=new_columns, penalty=new_penalty)
+    return central_interval(np.nan_to_num(after - before))
+
+
+def _joint_posterior(
+    first: Ints, old: Ints, new: Ints, *, k: int, effect: float
+) -> dict[int, float]:
+    """The weight of each cell in use. A cell's number is its three labels in base k.
+
+    The prior lies on the cells where old and new are each right or one label off. With
+    two labels, that is a quarter in each of the eight cells.
+    """
+    prior_cells = []
+    for label in range(k):
+        neighbour = label + 1 if label < k - 1 else label - 1
+        for old_label in (label, neighbour):
+            for new_label in (label, neighbour):
+                prior_cells.append((label * k + old_label) * k + new_label)
+    prior_weights = np.full(len(prior_cells), _CHANGE_PRIOR_WEIGHT / len(prior_cells))
+
+    item_cells = (first * k + old) * k + new
+    item_weights = np.full(len(item_cells), 1 / effect)
+
+    all_cells = np.concatenate([prior_cells, item_cells])
+    all_weights = np.concatenate([prior_weights, item_weights])
+    cells, positions = np.unique(all_cells, return_inverse=True)
+    weights = np.bincount(positions, weights=all_weights)
+    return dict(zip(cells.tolist(), weights.tolist(), strict=True))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,27 +19,101 @@ from judgecal.stats.distributions import (
 
 HOPELESS = 300  # more labels than this is no advice; the judge has to improve
 
+# A design effect is rounded, since its last digits depend on the order of the items.
+EFFECT_DECIMALS = 8
+
 
 def wilson(hits: float, n: float) -> Interval:
-    """Wilson's score interval."""
-    centre, spread = (
-        hits + Z**2 / 2,
-        Z * math.sqrt(max(0.0, hits * (n - hits) / n) + Z**2 / 4),
-    )
-    ends = (
-        max(0.0, (centre - spread) / (n + Z**2)),
-        min(1.0, (centre + spread) / (n + Z**2)),
-    )
-    return stretch(ends, hits / n)
+    """Wilson's score interval for the share `hits / n`."""
+    variance = max(0.0, hits * (n - hits) / n)
+    centre = hits + Z**2 / 2
+    margin = Z * math.sqrt(variance + Z**2 / 4)
+    low = max(0.0, (centre - margin) / (n + Z**2))
+    high = min(1.0, (centre + margin) / (n + Z**2))
+    return stretch((low, high), hits / n)
 
 
 def above(hits: float, n: float, bar: float) -> float:
-    """A p-value that is below 0.05 exactly when Wilson's whole interval lies above `bar`."""
-    return min(1.0, 2 * normal_tail((hits - n * bar) / math.sqrt(n * bar * (1 - bar))))
+    """The p-value of the score test that the share `hits / n` is above `bar`.
+
+    It is doubled, so that it is below 0.05 exactly when Wilson's whole interval lies
+    above the bar.
+    """
+    standard_error = math.sqrt(n * bar * (1 - bar))
+    z_score = (hits - n * bar) / standard_error
+    return min(1.0, 2 * normal_tail(z_score))
 
 
-def _largest_effect(sizes: Ints) -> float:
-    return float((sizes**2).sum() / sizes.sum())
+def rate_interval(hits: Bools, effect: float) -> Interval:
+    """Wilson's interval for the share of hits, with counts divided by `effect`."""
+    hit_count = int(hits.sum())
+    interval = wilson(hit_count / effect, len(hits) / effect)
+    return stretch(interval, hit_count / len(hits))
+
+
+def mean_interval(values: Floats, cases: Ints, copies: float = 1.0) -> Interval:
+    """Student's t interval for the mean of differences in whole points."""
+    n = len(values)
+    mean = float(values.mean())
+    squares = float(((values - mean) ** 2).sum())
+    # The 1 is half an item each at -1 and +1, which keeps a width when all are alike.
+    variance = (squares + 1) / n
+    effect = mean_design_effect(values, cases, copies)
+    margin = t_975(max(1, n - 1)) * math.sqrt(variance * effect / n)
+    return mean - margin, mean + margin
+
+
+def difference_interval(up: float, down: float, n: float) -> Interval:
+    """The interval for `(up - down) / n` on paired items (Agresti and Min, 2005).
+
+    It adds half an item to each of the four cells of the paired table.
+    """
+    net = up - down
+    adjusted_n = n + 2
+    margin = Z * math.sqrt(up + down + 1 - net**2 / adjusted_n)
+    low = max(-1.0, (net - margin) / adjusted_n)
+    high = min(1.0, (net + margin) / adjusted_n)
+    return stretch((low, high), net / n)
+
+
+def design_effect(sizes: Ints, variance_ratio: float, copies: float = 1.0) -> float:
+    """The design effect of cases of these sizes. See "Cases" in docs/methods.md.
+
+    `variance_ratio` is a statistic's variance between cases over that between items.
+    `copies` is the number of rows for each different answer. The effect is at least
+    that, since the rows never say more than those answers.
+    """
+    n = int(sizes.sum())
+    largest = max(copies, _largest_effect(sizes))
+    if len(sizes) in (1, n):
+        return largest
+
+    if not math.isfinite(variance_ratio):
+        variance_ratio = 1.0
+    effect = max(copies, variance_ratio) * few_cases_factor(len(sizes), n)
+    return min(largest, round(effect, EFFECT_DECIMALS))
+
+
+def few_cases_factor(case_count: int, n: int) -> float:
+    """How much a design effect grows because its variance rests on few cases."""
+    return (t_975(max(1, case_count - 1)) / t_975(n - 1)) ** 2
+
+
+def mean_design_effect(
+    values: Floats | Bools | Ints, cases: Ints, copies: float = 1.0
+) -> float:
+    """The design effect for the mean of `values`, or for a share if they are bools."""
+    sizes = np.bincount(cases)
+    sizes = sizes[sizes > 0]
+    case_count = len(sizes)
+
+    deviations = values - values.mean()
+    by_case = float((np.bincount(cases, weights=deviations) ** 2).sum())
+    by_item = float((deviations**2).sum())
+    variance_ratio = 1.0
+    if by_item and case_count > 1:
+        variance_ratio = case_count / (case_count - 1) * by_case / by_item
+    return design_effect(sizes, variance_ratio, copies=copies)
 
 
 def whole_case_effect(cases: Ints) -> float:
@@ -46,76 +121,44 @@ def whole_case_effect(cases: Ints) -> float:
     return _largest_effect(np.bincount(cases))
 
 
-def design_effect(sizes: Ints, variance_ratio: float, copies: float = 1.0) -> float:
-    """What to divide counts by when the items come in cases of these sizes.
-
-    `copies` is the number of rows for each different answer. They never say more than those answers.
-    """
-    n, cap = int(sizes.sum()), max(copies, _largest_effect(sizes))
-    if len(sizes) in (1, n):
-        return cap
-    ratio = variance_ratio if math.isfinite(variance_ratio) else 1.0
-    # Rounded, because the last digits of the ratio depend on the order of the items.
-    return min(
-        cap, round(max(copies, ratio) * (t_975(len(sizes) - 1) / t_975(n - 1)) ** 2, 8)
-    )
+def _largest_effect(sizes: Ints) -> float:
+    return float((sizes**2).sum() / sizes.sum())
 
 
-def mean_design_effect(
-    values: Floats | Bools | Ints, cases: Ints, copies: float = 1.0
-) -> float:
-    sizes = np.bincount(cases)
-    sizes, deviations = sizes[sizes > 0], values - values.mean()
-    between, within = (
-        float((np.bincount(cases, deviations) ** 2).sum()),
-        float((deviations**2).sum()),
-    )
-    groups = len(sizes)
-    ratio = groups / (groups - 1) * between / within if within and groups > 1 else 1.0
-    return design_effect(sizes, ratio, copies)
+class FurtherItems(NamedTuple):
+    """How many more items would confirm a bar. None means more than `HOPELESS`."""
+
+    if_all_are_hits: int | None
+    at_present_rate: int | None
 
 
-def rate_interval(hits: Bools, effect: float) -> Interval:
-    return stretch(
-        wilson(int(hits.sum()) / effect, len(hits) / effect),
-        int(hits.sum()) / len(hits),
-    )
+def more_needed(hits: float, n: float, bar: float) -> FurtherItems:
+    """How many more items it takes for Wilson's whole interval to reach `bar`."""
 
+    def enough_if_all_are_hits(more: int) -> bool:
+        low, _ = wilson(hits + more, n + more)
+        return low >= bar
 
-def mean_interval(values: Floats, cases: Ints, copies: float = 1.0) -> Interval:
-    """For differences in whole points. Half an item each at -1 and +1 keeps it from having no width."""
-    n, mean = len(values), float(values.mean())
-    variance = (float(((values - mean) ** 2).sum()) + 1) / n
-    spread = t_975(max(1, n - 1)) * math.sqrt(
-        variance * mean_design_effect(values, cases, copies) / n
-    )
-    return mean - spread, mean + spread
+    def enough_at_present_rate(more: int) -> bool:
+        low, _ = wilson(hits / n * (n + more), n + more)
+        return low >= bar
 
-
-def difference_interval(up: float, down: float, n: float) -> Interval:
-    """For (up - down) / n on paired items (Agresti and Min, 2005)."""
-    net = up - down
-    spread = Z * math.sqrt(up + down + 1 - net**2 / (n + 2))
-    return stretch(
-        (max(-1.0, (net - spread) / (n + 2)), min(1.0, (net + spread) / (n + 2))),
-        net / n,
+    return FurtherItems(
+        if_all_are_hits=fewest(enough_if_all_are_hits),
+        at_present_rate=fewest(enough_at_present_rate),
     )
 
 
 def fewest(enough: Callable[[int], bool]) -> int | None:
-    """The smallest number of further items that is enough, if it is within reach."""
+    """The smallest number of further items that is enough, up to `HOPELESS`."""
     if not enough(HOPELESS):
         return None
-    low, high = -1, HOPELESS
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if enough(middle) else (middle, high)
-    return high
-
-
-def more_needed(hits: float, n: float, bar: float) -> tuple[int | None, int | None]:
-    """Items until the whole interval reaches `bar`: if all are hits, and at the present rate."""
-    return (
-        fewest(lambda more: wilson(hits + more, n + more)[0] >= bar),
-        fewest(lambda more: wilson(hits / n * (n + more), n + more)[0] >= bar),
-    )
+    too_few = -1
+    sufficient = HOPELESS
+    while sufficient - too_few > 1:
+        middle = (too_few + sufficient) // 2
+        if enough(middle):
+            sufficient = middle
+        else:
+            too_few = middle
+    return sufficient

@@ -1,13 +1,17 @@
-"""Is it more than luck? Exact tests with mid-p, which return 1 when there is nothing to compare."""
+"""Tests of whether a difference is more than luck.
+
+The exact tests use mid-p, which counts the observed outcome half. They return 1 when
+there is nothing to compare. docs/methods.md says where each test is used.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from judgecal.stats.discrete import ALWAYS_ZERO, Distribution, coin, hypergeometric
 from judgecal.stats.distributions import (
     Bools,
     Floats,
@@ -21,198 +25,235 @@ from judgecal.stats.distributions import (
 from judgecal.stats.rates import mean_design_effect, wilson
 
 
-class _Distribution(NamedTuple):
-    """Chances of the whole numbers from `start` up."""
+class Stratum(NamedTuple):
+    """Among items with one label: the hits and the items, inside a group and out."""
 
-    start: int
-    chances: Floats
-
-    def trimmed(self) -> "_Distribution":
-        """Without the vanishing tails, so that sums over very many items stay quick."""
-        kept = np.flatnonzero(self.chances > 1e-30)
-        return _Distribution(
-            self.start + int(kept[0]), self.chances[kept[0] : kept[-1] + 1]
-        )
-
-    def plus(self, other: "_Distribution") -> "_Distribution":
-        chances = np.convolve(self.chances, other.chances).astype(float)
-        return _Distribution(self.start + other.start, chances).trimmed()
-
-    def times(self, n: int) -> "_Distribution":
-        """The sum of `n` independent copies."""
-        if n < 2:
-            return self if n else _ZERO
-        half = self.times(n // 2)
-        return half.plus(half).plus(self.times(n % 2))
-
-    def upper_tail(self, observed: int) -> float:
-        at = observed - self.start
-        if len(self.chances) == 1 or at < 0:
-            return 1.0
-        return min(
-            1.0,
-            float(self.chances[at + 1 :].sum() + self.chances[at : at + 1].sum() / 2),
-        )
+    hits_inside: int
+    n_inside: int
+    hits_outside: int
+    n_outside: int
 
 
-_ZERO = _Distribution(0, np.ones(1))
-_COIN = _Distribution(0, np.full(2, 0.5))
+StratumCounts = tuple[int, int, int, int]  # a `Stratum`, or a plain tuple in its order
 
 
-def _sum(parts: Iterable[tuple[_Distribution, int]]) -> _Distribution:
-    total = _ZERO
-    for part, copies in parts:
-        total = total.plus(part.times(copies))
-    return total
+class RateGap(NamedTuple):
+    """The share of hits inside a group less that outside it."""
+
+    size: float
+    interval: Interval
 
 
-@lru_cache(maxsize=256)
-def _hypergeometric(marked: int, drawn: int, rest: int) -> _Distribution:
-    """How many of `marked` items fall among the first `drawn` of `drawn + rest`."""
-    low = max(0, marked - rest)
-    x = np.arange(low, min(marked, drawn), dtype=float)
-    steps = np.log((marked - x) * (drawn - x) / ((x + 1) * (rest - marked + x + 1)))
-    logs = np.concatenate([[0.0], np.cumsum(steps)])
-    chances = np.exp(logs - logs.max())
-    return _Distribution(low, chances / chances.sum()).trimmed()
+class MeasuredEffect(NamedTuple):
+    """The size of an effect, with its interval and its p-value."""
+
+    size: float
+    interval: Interval
+    p: float
+
+
+def sign_test(x: int, y: int) -> float:
+    """The two-sided sign test: do two counts differ more than coin tosses would?"""
+    heads = coin().times(x + y)
+    return min(1.0, 2 * heads.upper_tail(max(x, y)))
 
 
 def gain_test(nets: Iterable[int]) -> float:
-    """One-sided: is the sum of the cases' net changes above zero? Each case's sign is flipped at random."""
+    """The one-sided sign-flip test: do the cases' net changes sum to more than zero?
+
+    By luck alone, each case's change is as likely to be a loss as a gain.
+    """
     changes = [net for net in nets if net]
-    coins = [
-        (_Distribution(0, np.bincount([0, size]) / 2), copies)
-        for size, copies in Counter(map(abs, changes)).items()
-    ]
-    return _sum(coins).upper_tail(sum(net for net in changes if net > 0))
+    gains = sum(change for change in changes if change > 0)
+
+    by_luck = ALWAYS_ZERO
+    for size, copies in Counter(map(abs, changes)).items():
+        by_luck = by_luck.plus(coin(size).times(copies))
+    return by_luck.upper_tail(gains)
 
 
 def change_test(nets: Sequence[int]) -> float:
     """The two-sided form of `gain_test`."""
-    return min(1.0, 2 * gain_test(nets if sum(nets) >= 0 else [-net for net in nets]))
+    if sum(nets) < 0:
+        nets = [-net for net in nets]
+    return min(1.0, 2 * gain_test(nets))
 
 
-def sign_test(x: int, y: int) -> float:
-    return min(1.0, 2 * _COIN.times(x + y).upper_tail(max(x, y)))
-
-
-def stratified_test(strata: Iterable[tuple[int, int, int, int]]) -> float:
-    """One-sided: over strata (x1, n1, x2, n2), is x1 / n1 above x2 / n2?"""
-    same = Counter(strata)
-    total = _sum(
-        (_hypergeometric(x1 + x2, n1, n2), copies)
-        for (x1, n1, x2, n2), copies in same.items()
-    )
-    return total.upper_tail(
-        sum(stratum[0] * copies for stratum, copies in same.items())
-    )
-
-
-def strata_of(
-    hits: Bools, group: Bools, labels: Ints
-) -> list[tuple[int, int, int, int]]:
+def strata_of(hits: Bools, group: Bools, labels: Ints) -> list[Stratum]:
     """Count `hits` inside and outside `group`, for each label."""
-    cells = np.bincount(
-        labels * 4 + group * 2 + hits, minlength=4 * (labels.max(initial=0) + 1)
-    )
-    return [(d, c + d, b, a + b) for a, b, c, d in cells.reshape(-1, 4).tolist()]
+    # Each label has four cells: outside or inside the group, and a miss or a hit.
+    cells = labels * 4 + group * 2 + hits
+    label_count = labels.max(initial=0) + 1
+    counts = np.bincount(cells, minlength=4 * label_count).reshape(-1, 4)
+
+    strata = []
+    for misses_outside, hits_outside, misses_inside, hits_inside in counts.tolist():
+        stratum = Stratum(
+            hits_inside=hits_inside,
+            n_inside=misses_inside + hits_inside,
+            hits_outside=hits_outside,
+            n_outside=misses_outside + hits_outside,
+        )
+        strata.append(stratum)
+    return strata
+
+
+def stratified_test(strata: Iterable[StratumCounts]) -> float:
+    """The one-sided exact stratified test: are hits commoner inside the group?
+
+    By luck alone, the hits inside are hypergeometric in each stratum, as in Fisher's
+    test. Their sum over the strata is tested.
+    """
+    hits_inside = 0
+    by_luck = ALWAYS_ZERO
+    for counts, copies in Counter(strata).items():
+        stratum = Stratum(*counts)
+        hits_inside += stratum.hits_inside * copies
+        in_stratum = hypergeometric(
+            marked=stratum.hits_inside + stratum.hits_outside,
+            drawn=stratum.n_inside,
+            left=stratum.n_outside,
+        )
+        by_luck = by_luck.plus(in_stratum.times(copies))
+    return by_luck.upper_tail(hits_inside)
 
 
 def stratified_gap(
-    strata: Iterable[tuple[int, int, int, int]], design_effect: float = 1.0
-) -> tuple[float, Interval] | None:
-    """The gap x1 / n1 - x2 / n2 with Mantel-Haenszel weights, and an Agresti-Caffo interval."""
-    usable = np.array(
-        [stratum for stratum in strata if stratum[1] and stratum[3]], dtype=float
-    )
-    if not len(usable):
+    strata: Iterable[Stratum], design_effect: float = 1.0
+) -> RateGap | None:
+    """The gap in hits, with Mantel-Haenszel weights and an Agresti-Caffo interval.
+
+    None if no stratum has items both inside and outside the group.
+    """
+    usable = [stratum for stratum in strata if stratum.n_inside and stratum.n_outside]
+    if not usable:
         return None
-    x1, n1, x2, n2 = usable.T / design_effect
-    weights = n1 * n2 / (n1 + n2) / (n1 * n2 / (n1 + n2)).sum()
-    gap, p1, p2 = (
-        float(weights @ (x1 / n1 - x2 / n2)),
-        (x1 + 1) / (n1 + 2),
-        (x2 + 1) / (n2 + 2),
-    )
-    spread = Z * math.sqrt(
-        weights**2 @ (p1 * (1 - p1) / (n1 + 2) + p2 * (1 - p2) / (n2 + 2))
-    )
-    return gap, (max(-1.0, gap - spread), min(1.0, gap + spread))
+    columns = np.array(usable, dtype=float).T / design_effect
+    hits_inside, n_inside, hits_outside, n_outside = columns
+
+    weights = n_inside * n_outside / (n_inside + n_outside)
+    weights = weights / weights.sum()
+    gap = float(weights @ (hits_inside / n_inside - hits_outside / n_outside))
+
+    variances_inside = _agresti_caffo_variance(hits_inside, n_inside)
+    variances_outside = _agresti_caffo_variance(hits_outside, n_outside)
+    margin = Z * math.sqrt(weights**2 @ (variances_inside + variances_outside))
+    low = max(-1.0, gap - margin)
+    high = min(1.0, gap + margin)
+    return RateGap(gap, (low, high))
+
+
+def _agresti_caffo_variance(hits: Floats, n: Floats) -> Floats:
+    """The variance of each share, once a hit and a miss are added to it."""
+    share = (hits + 1) / (n + 2)
+    return share * (1 - share) / (n + 2)
 
 
 def wording_test(
     pairs: Sequence[tuple[int, int]], trials: int, cases: Ints | None = None
-) -> tuple[float, Interval, float]:
-    """Do two wordings disagree more than trials of one do? Each pair counts one label under each wording.
+) -> MeasuredEffect:
+    """An exact permutation test: do two wordings disagree more than trials of one do?
 
-    Returns the disagreement between wordings minus that within, its interval, and the exact p-value
-    from permuting trials within items. Where items share `cases`, the excess must also hold across those.
+    Each pair says how many of an item's trials gave one label, under each wording. The
+    effect is the disagreement between wordings less that within them, and the p-value
+    comes from permuting the trials within each item. Where items share `cases`, the
+    excess must also hold across those.
     """
-    u, v = np.array(pairs, dtype=float).T
-    t = trials
-    excess = (u * (t - v) + v * (t - u)) / t**2 - (u * (t - u) + v * (t - v)) / (
-        t * (t - 1)
-    )
+    first, second = np.array(pairs, dtype=float).T
+    excess = _excess_disagreement(first, second, trials)
     effect = float(excess.mean())
     # As in Agresti and Min's interval, the 1 keeps a width when nothing moved.
-    spread = Z * math.sqrt(float(((excess - effect) ** 2).sum()) + 1) / len(pairs)
+    squares = float(((excess - effect) ** 2).sum()) + 1
+    margin = Z * math.sqrt(squares) / len(pairs)
 
-    def squared_gap(total: int) -> _Distribution:
-        start, chances = _hypergeometric(total, t, t)
-        gaps = (2 * (start + np.arange(len(chances))) - total) ** 2
-        return _Distribution(0, np.bincount(gaps, chances).astype(float)).trimmed()
+    by_luck = ALWAYS_ZERO
+    for total, copies in Counter(map(sum, pairs)).items():
+        by_luck = by_luck.plus(_squared_gap(total, trials).times(copies))
+    squared_gaps = int(((first - second) ** 2).sum())
+    p = by_luck.upper_tail(squared_gaps)
 
-    null = _sum(
-        (squared_gap(total), copies)
-        for total, copies in Counter(map(sum, pairs)).items()
-    )
-    p = null.upper_tail(int(((u - v) ** 2).sum()))
     if cases is not None:
-        spread *= math.sqrt(mean_design_effect(excess, cases))
-        p = max(
-            p,
-            gain_test(
-                round(net * t**2 * (t - 1))
-                for net in np.bincount(cases, excess).tolist()
-            ),
-        )
-    return effect, (effect - spread, min(1.0, effect + spread)), p
+        margin *= math.sqrt(mean_design_effect(excess, cases))
+        # The sign-flip test needs whole numbers, so the denominators are cleared.
+        by_case = np.bincount(cases, weights=excess).tolist()
+        nets = [round(net * trials**2 * (trials - 1)) for net in by_case]
+        p = max(p, gain_test(nets))
+
+    interval = (effect - margin, min(1.0, effect + margin))
+    return MeasuredEffect(effect, interval, p)
+
+
+def _excess_disagreement(first: Floats, second: Floats, trials: int) -> Floats:
+    """For each item, the chance that two trials differ across wordings, less within."""
+    first_others = trials - first
+    second_others = trials - second
+    across = (first * second_others + second * first_others) / trials**2
+    within = (first * first_others + second * second_others) / (trials * (trials - 1))
+    return across - within
+
+
+def _squared_gap(total: int, trials: int) -> Distribution:
+    """The squared gap between two wordings' counts, if `total` is dealt at random."""
+    first = hypergeometric(marked=total, drawn=trials, left=trials)
+    first_counts = first.start + np.arange(len(first.chances))
+    second_counts = total - first_counts
+    chances = np.bincount((first_counts - second_counts) ** 2, weights=first.chances)
+    return Distribution(0, chances.astype(float)).trimmed()
 
 
 def rank_test(
     values: Ints, group: Bools, labels: Ints, design_effect: float = 1.0
-) -> tuple[float, Interval, float] | None:
-    """Van Elteren's test: within each label, are `values` larger in `group` than outside it?
+) -> MeasuredEffect | None:
+    """Van Elteren's two-sided test: within each label, are values larger in `group`?
 
-    Returns the chance that they are, its interval, and the two-sided p-value.
+    The effect is the chance that a value inside the group is larger than one outside.
+    None if no label has different values both inside and outside.
     """
-    excess = variance = weight = 0.0
+    # Each label's rank sum is weighted by 1 / (n + 1).
+    rank_sum = 0.0
+    variance = 0.0
+    weight = 0.0
     for label in distinct(labels):
         inside = group[labels == label]
-        n, m = len(inside), int(inside.sum())
-        if 0 < m < n:
-            _, where, ties = np.unique(
-                values[labels == label], return_inverse=True, return_counts=True
-            )
-            ranks = (np.cumsum(ties) - (ties - 1) / 2)[where] - (n + 1) / 2
-            excess += float(ranks[inside].sum()) / (n + 1)
-            variance += (
-                m * (n - m) / (n * (n - 1)) * float((ranks**2).sum()) / (n + 1) ** 2
-            )
-            weight += m * (n - m) / (n + 1)
+        n = len(inside)
+        n_inside = int(inside.sum())
+        pair_count = n_inside * (n - n_inside)
+        if not pair_count:
+            continue
+        ranks = _centred_ranks(values[labels == label])
+        squares = float((ranks**2).sum())
+        rank_sum += float(ranks[inside].sum()) / (n + 1)
+        variance += pair_count / (n * (n - 1)) * squares / (n + 1) ** 2
+        weight += pair_count / (n + 1)
     if not variance:
         return None
+
     variance *= design_effect
-    effect, worth = 0.5 + excess / weight, weight**2 / (4 * variance)
-    ends = stretch(wilson(effect * worth, worth), effect)
-    return effect, ends, 2 * normal_tail(abs(excess) / math.sqrt(variance))
+    effect = 0.5 + rank_sum / weight
+    # A share near a half would have the effect's variance with this many items.
+    effective_n = weight**2 / (4 * variance)
+    interval = stretch(wilson(effect * effective_n, effective_n), effect)
+    p = 2 * normal_tail(abs(rank_sum) / math.sqrt(variance))
+    return MeasuredEffect(effect, interval, p)
+
+
+def _centred_ranks(values: Ints) -> Floats:
+    """Each value's rank less the mean rank. Equal values share their ranks."""
+    _, positions, ties = np.unique(values, return_inverse=True, return_counts=True)
+    mid_ranks = np.cumsum(ties) - (ties - 1) / 2
+    mean_rank = (len(values) + 1) / 2
+    ranks: Floats = mid_ranks[positions] - mean_rank
+    return ranks
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """P-values raised so that the whole family has a 5% chance of any false alarm."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = adjusted[at] = min(
-            1.0, max(highest, (len(p_values) - rank) * p_values[at])
-        )
+    """Holm's correction, which holds the chance of any false alarm to one test's."""
+    test_count = len(p_values)
+    smallest_first = sorted(range(test_count), key=p_values.__getitem__)
+
+    adjusted = [1.0] * test_count
+    highest = 0.0
+    for rank, index in enumerate(smallest_first):
+        highest = max(highest, (test_count - rank) * p_values[index])
+        adjusted[index] = min(1.0, highest)
     return adjusted
