@@ -1,13 +1,22 @@
-"""Shares, as people write them."""
+"""Reads a share, such as 90%, in any of the ways that people write one."""
 
 import re
 from fractions import Fraction
 
-_SHARE = re.compile(r"(-?(?:\d{1,9}[.,]?\d{0,15}|[.,]\d{1,15})) ?(%?)")
+_DECIMAL = (
+    r"\d{1,9}[.,]?\d{0,15}"  # 90, 0.9 or 0,9
+    r"|[.,]\d{1,15}"  # .9
+)
+_SHARE = re.compile(rf"(?P<number>-?(?:{_DECIMAL})) ?(?P<percent>%?)")
 
 
 def parse_share(text: str) -> float | None:
-    """`90%`, `0.9` or `0,9`."""
-    if not (found := _SHARE.fullmatch(text.strip())):
+    """Read `90%`, `0.9` or `0,9` as 0.9. None if the text is no number."""
+    match = _SHARE.fullmatch(text.strip())
+    if not match:
         return None
-    return float(Fraction(found[1].replace(",", ".")) / (100 if found[2] else 1))
+    # Dividing a float would round twice, and 0.7% would not equal 0.007.
+    share = Fraction(match["number"].replace(",", "."))
+    if match["percent"]:
+        share /= 100
+    return float(share)

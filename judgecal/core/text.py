@@ -1,4 +1,4 @@
-"""Small things done to text everywhere: matching names, fingerprints, and plain English."""
+"""Small things done to text everywhere: matching, hashing, escaping and wording."""
 
 import hashlib
 import re
@@ -7,74 +7,107 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 _SEPARATORS = re.compile(r"[\s._\-]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = "\ufeff\u200b"  # a byte order mark and a zero-width space
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f"  # control characters, except tab and line feed
+    r"\u202a-\u202e\u2066-\u2069]"  # those that change the direction of writing
+)
+
+# What a spreadsheet would run. Apostrophes in front are matched too, so that `as_cell`
+# can be undone for a text that starts with one.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
-_NUMBER = re.compile(r"-\d+(\.\d+)?")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
+
+_MERGE_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+
+_FINGERPRINT_LENGTH = 12  # hexadecimal digits
+_POSSIBLE_FINGERPRINTS: int = 16**_FINGERPRINT_LENGTH
+
+_EXCERPT_LOOKAHEAD = 4  # times an excerpt's length is read, to allow for blank space
+_ELLIPSIS = "..."
 
 _CHARACTERS_COMPARED = 200  # comparing two texts takes quadratic time
 _LEAST_SIMILARITY = 0.7
 _CHOICES_LISTED = 20
 
+_LEAST_SHOWN_IN_CENTS = 0.1
+_LEAST_AMOUNT_SHOWN = 0.0001
+
 
 @lru_cache(maxsize=4096)
 def field_name(name: str) -> str:
-    """The one spelling of a column's name: `Model Answer`, `model-answer` and `model.answer` are the same."""
-    return _SEPARATORS.sub("_", name.strip("\ufeff\u200b").strip().casefold())
+    """The one spelling of a column's name.
+
+    `Model Answer`, `model-answer` and `model.answer` are all `model_answer`.
+    """
+    name = name.strip(_INVISIBLE).strip().casefold()
+    return _SEPARATORS.sub("_", name)
 
 
-def fingerprint(*parts: str, length: int = 12) -> str:
-    return hashlib.sha256("\x1f".join(parts).encode()).hexdigest()[:length]
+def fingerprint(*parts: str, length: int = _FINGERPRINT_LENGTH) -> str:
+    """A short hash of some texts, which is the same on every run."""
+    joined = "\x1f".join(parts)  # ASCII's unit separator
+    return hashlib.sha256(joined.encode()).hexdigest()[:length]
 
 
 def chance(text: str) -> float:
     """A number in [0, 1) that looks random and depends on `text` alone."""
-    return int(fingerprint(text), 16) / 16**12
+    return int(fingerprint(text), 16) / _POSSIBLE_FINGERPRINTS
 
 
 def encodable(text: str) -> str:
-    """JSON can hold half a character (a lone surrogate), which no file or request can."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    """Replace lone surrogates, which JSON can hold but no file or request can."""
+    if text.isascii():
+        return text
+    return text.encode(errors="replace").decode()
 
 
 def printable(text: str) -> str:
-    """Text that cannot move a terminal's cursor or reorder a line."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    """Replace what could move a terminal's cursor or reorder a line."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """The start of `text`, on one line."""
-    line = " ".join(text[: 4 * length].split())
-    return (
-        line
-        if len(line) <= length and len(text) <= 4 * length
-        else line[: length - 3] + "..."
-    )
+    """The start of `text`, on one line of at most `length` characters."""
+    start = text[: _EXCERPT_LOOKAHEAD * length]
+    line = " ".join(start.split())
+    if len(line) <= length and start == text:
+        return line
+    return line[: length - len(_ELLIPSIS)] + _ELLIPSIS
 
 
 def as_cell(text: str) -> str:
-    """Text that a spreadsheet opening a CSV file will not run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    """Escape text that a spreadsheet would run as a formula on opening a CSV file."""
+    if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text
 
 
 def from_cell(text: str) -> str:
     """Undo `as_cell`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+    if text.startswith("'") and _FORMULA.match(text):
+        return text.removeprefix("'")
+    return text
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+    """A number with its noun: "1 row" or "1,200 rows"."""
+    if n == 1:
+        return f"{n:,} {noun}"
+    plural = plural or f"{noun}s"
+    return f"{n:,} {plural}"
 
 
 def listing(names: Iterable[str], last: str = "and", most: int = 12) -> str:
-    """`a, b and c`, cut short after `most` names."""
+    """Names as "a, b and c", cut short after `most` of them."""
     names = list(names)
     if len(names) > most:
-        names = [*names[:most], f"{len(names) - most:,} more"]
-    return (
-        f"{', '.join(names[:-1])} {last} {names[-1]}"
-        if len(names) > 1
-        else "".join(names)
-    )
+        left_out = len(names) - most
+        names = [*names[:most], f"{left_out:,} more"]
+    if len(names) <= 1:
+        return "".join(names)
+    all_but_last = ", ".join(names[:-1])
+    return f"{all_but_last} {last} {names[-1]}"
 
 
 def closest(typed: str, known: Iterable[str]) -> str | None:
@@ -94,7 +127,8 @@ def suggest(typed: str, known: Iterable[str]) -> str:
         return "There are none."
     name = closest(typed, choices)
     if name is None:
-        return f"The choices are {listing(choices, most=_CHOICES_LISTED)}."
+        listed = listing(choices, most=_CHOICES_LISTED)
+        return f"The choices are {listed}."
     return f"Did you mean '{name}'?"
 
 
@@ -103,13 +137,13 @@ def _by_lower_case(names: Iterable[str]) -> dict[str, str]:
 
 
 def dollars(amount: float) -> str:
-    return (
-        f"${amount:,.2f}"
-        if amount >= 0.1 or not amount
-        else f"${max(amount, 0.0001):.4f}"
-    )
+    """An amount such as "$1.50". A small one gets four decimals, and is never zero."""
+    if amount == 0 or amount >= _LEAST_SHOWN_IN_CENTS:
+        return f"${amount:,.2f}"
+    amount = max(amount, _LEAST_AMOUNT_SHOWN)
+    return f"${amount:.4f}"
 
 
 def is_merge_mark(line: str) -> bool:
     """Whether git wrote this line around a conflict."""
-    return line[:7] in ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+    return line.startswith(_MERGE_MARKS)

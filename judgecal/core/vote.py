@@ -2,70 +2,102 @@
 
 from collections.abc import Mapping, Sequence
 
-from judgecal.core.labels import (
-    UNSURE,
-    Criterion,
-    Scale,
-)
-
-
-def _majority(labels: Sequence[str | None]) -> str | None:
-    most = max(labels, key=labels.count)
-    return most if 2 * labels.count(most) > len(labels) else None
-
-
-def _lower_median(labels: Sequence[str | None], scale: Scale) -> str | None:
-    given = sorted((label for label in labels if label and label != UNSURE), key=int)
-    missing = len(labels) - len(given)
-    middle = (len(labels) - 1) // 2
-    lowest = ([scale.labels[0]] * missing + given)[middle]
-    highest = (given + [scale.labels[-1]] * missing)[middle]
-    return lowest if lowest == highest else None
-
-
-def _merged(labels: Sequence[str | None], scale: Scale) -> str | None:
-    return _lower_median(labels, scale) if scale.ordered else _majority(labels)
-
-
-def _speaking_for(
-    side: Sequence[str], labels: Sequence[str | None], scale: Scale
-) -> str:
-    """The label that stands for the winning side. Among equals, it is the last on the scale."""
-    side = sorted(side, key=scale.labels.index, reverse=True)
-    if scale.ordered and (median := _lower_median(labels, scale)):
-        return min(side, key=lambda label: abs(int(label) - int(median)))
-    return max(side, key=side.count)
+from judgecal.core.labels import UNSURE, Criterion, Scale
 
 
 def vote(labels: Sequence[str | None], criterion: Criterion) -> str | None:
-    """Merge trials, orders, jurors or people: a strict majority, or the lower median on a range.
+    """Merge the labels of trials, orders, jurors or people into one, if they allow it.
 
-    Where some labels pass, pass or fail is voted on first, and the label comes from the side that won.
-    A missing vote (None) could have been anything, so the result stands only if it holds whatever
-    the missing votes were. Losing a vote can therefore remove a result, but never change one.
+    That takes a strict majority, or on a range the lower median. Where some labels
+    pass, pass or fail is voted on first, and the label comes from the side that won.
+
+    A missing vote (None) could have been anything, so the result stands only if it
+    holds whatever the missing votes were. Losing a vote can therefore remove a result,
+    but never change one.
     """
-    if len(labels) < 2:
-        return labels[0] if labels else None
-    merged = _merged(labels, criterion.scale)
+    if not labels:
+        return None
+    if len(labels) == 1:
+        return labels[0]
+
+    if criterion.scale.ordered:
+        merged = _lower_median(labels, criterion.scale)
+    else:
+        merged = _majority(labels)
     if not criterion.passing or merged == UNSURE:
         return merged
-    given = [label for label in labels if label and label != UNSURE]
-    passes = [label for label in given if label in criterion.passing]
-    fails = [label for label in given if label not in criterion.passing]
-    side = max(passes, fails, key=len)
-    if 2 * len(side) <= len(labels):
+
+    passes, fails = _split_by_side(labels, criterion)
+    winners = max(passes, fails, key=len)
+    if 2 * len(winners) <= len(labels):
         return None
-    if len(given) < len(labels):
-        return merged if merged in side else None
-    return _speaking_for(side, labels, criterion.scale)
+    if len(passes) + len(fails) == len(labels):
+        return _representative(winners, labels=labels, scale=criterion.scale)
+    # Some votes are missing, and only `merged` holds whatever they were.
+    if merged in winners:
+        return merged
+    return None
 
 
 def consensus(labels: Mapping[str, str], criterion: Criterion) -> str | None:
-    """People's labels, by person, as one. A tie between pass and fail is a fail."""
-    given = list(labels.values())
-    if agreed := vote(given, criterion):
+    """Merge people's labels, given by person. A tie between pass and fail is a fail."""
+    votes = list(labels.values())
+    if agreed := vote(votes, criterion):
         return agreed
-    if not given or not criterion.passing:
+    if not votes or not criterion.passing:
         return None
-    fails = [label for label in given if label not in criterion.passing]
-    return _speaking_for(fails, given, criterion.scale)
+    fails = [label for label in votes if label not in criterion.passing]
+    return _representative(fails, labels=votes, scale=criterion.scale)
+
+
+def _majority(labels: Sequence[str | None]) -> str | None:
+    commonest = max(labels, key=labels.count)
+    if 2 * labels.count(commonest) > len(labels):
+        return commonest
+    return None
+
+
+def _lower_median(labels: Sequence[str | None], scale: Scale) -> str | None:
+    """The lower median, if it is the same however low or high missing votes are."""
+    scores = [label for label in labels if label and label != UNSURE]
+    scores.sort(key=int)
+    missing = len(labels) - len(scores)
+    if_lowest = [scale.labels[0]] * missing + scores
+    if_highest = scores + [scale.labels[-1]] * missing
+
+    middle = (len(labels) - 1) // 2
+    if if_lowest[middle] == if_highest[middle]:
+        return if_lowest[middle]
+    return None
+
+
+def _split_by_side(
+    labels: Sequence[str | None], criterion: Criterion
+) -> tuple[list[str], list[str]]:
+    """The votes that pass and those that fail. Missing and unsure ones are neither."""
+    passes = []
+    fails = []
+    for label in labels:
+        if not label or label == UNSURE:
+            continue
+        if label in criterion.passing:
+            passes.append(label)
+        else:
+            fails.append(label)
+    return passes, fails
+
+
+def _representative(
+    winners: Sequence[str], *, labels: Sequence[str | None], scale: Scale
+) -> str:
+    """The label that stands for the winning side.
+
+    It is the one nearest to the median of all `labels` on a range, and otherwise the
+    commonest. Among equals, it is the last on the scale.
+    """
+    last_first = sorted(winners, key=scale.labels.index, reverse=True)
+    if scale.ordered:
+        median = _lower_median(labels, scale)
+        if median is not None:
+            return min(last_first, key=lambda label: abs(int(label) - int(median)))
+    return max(last_first, key=last_first.count)
