@@ -542,3 +542,18 @@ def test_a_very_long_reply_never_gives_another_label(piece):
         "pass",
         None,
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "categories"),
+    [
+        ('{"label": "not sure at all"}', ["text", "image", "video"]),
+        ('{"label": null}', ["none", "minor", "major"]),
+        ('{"label": ""}', ["none", "minor", "major"]),
+        ('{"explanation": "Unclear.", "verdict": null}', ["none", "minor", "major"]),
+        ("Verdict: ?\nWait, no", ["?", "billing", "shipping"]),
+    ],
+)
+def test_a_category_is_not_read_where_the_judge_did_not_give_it(text, categories):
+    assert read(text, categories).label is None
+    assert read(json.dumps({"label": categories[0]}), categories).label == categories[0]

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from judgecal.judges.replies.cleaning import normalise
 
+NULL = "null"  # the value of a field that holds nothing
+
 _LONGEST_PATH = 80  # or a long key would be copied for every value below it
 
 _OBJECT_START = re.compile(
@@ -84,6 +86,8 @@ def _flatten(decoded: object) -> list[JsonField]:
         elif isinstance(value, list):
             for entry in reversed(value):
                 stack.append((path[:_LONGEST_PATH], entry))
+        elif value is None:
+            fields.append(JsonField(_in_words(path), NULL))
         else:
             fields.append(JsonField(_in_words(path), str(value)))
     return fields

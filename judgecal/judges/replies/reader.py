@@ -10,7 +10,7 @@ from judgecal.core.labels import Criterion, Scale, fold
 from judgecal.core.ratings import Rating
 from judgecal.core.text import encodable, excerpt
 from judgecal.judges.replies.cleaning import normalise, without_quotations
-from judgecal.judges.replies.parts import JsonField, ReplyParts, split_reply
+from judgecal.judges.replies.parts import NULL, JsonField, ReplyParts, split_reply
 from judgecal.judges.replies.prose import Claims, read_prose
 from judgecal.judges.replies.signs import SEVERAL_WORDS
 from judgecal.judges.replies.vocabulary import Vocabulary
@@ -77,7 +77,7 @@ class Reader:
 
         value = normalise(fold(field.value))
         if not value:
-            value = "none"
+            value = NULL
         elif (" " in value or ":" in value) and not self._vocabulary.label(value):
             value = SEVERAL_WORDS
         return f"{name}: {value}"

@@ -6,6 +6,7 @@ as the spelling of a label, or as `DOUBT`.
 
 import re
 
+from judgecal.judges.replies.parts import NULL
 from judgecal.judges.replies.phrases import (
     first_phrase,
     last_phrase,
@@ -15,8 +16,9 @@ from judgecal.judges.replies.phrases import (
 from judgecal.judges.replies.statements import HEADINGS
 from judgecal.judges.replies.vocabulary import Vocabulary
 
-DOUBT = "?"  # the sign that agrees with no label
-SEVERAL_WORDS = "text"  # stands for the value of a JSON field that holds a sentence
+# These start with a character that no label has, so that none is taken for one.
+DOUBT = "\0doubt"  # the sign that agrees with no label
+SEVERAL_WORDS = "\0text"  # stands for the value of a JSON field that holds a sentence
 
 # How the name ends of a field that may hold the verdict. The less plainly a reply
 # gives its verdict, the longer the list that applies.
@@ -114,7 +116,7 @@ def _is_verdict_off_the_scale(name: str, value: str, endings: tuple[str, ...]) -
     """Whether a field that holds no label is a verdict, like "overall: needs work"."""
     if not f" {name}".endswith(endings):
         return False
-    if name == "error" and value.strip() == "none":
+    if name == "error" and value.strip() in ("none", NULL):
         return False
     phrases = split_phrases(value)
     if endings == _ANY_ENDING and phrases == [SEVERAL_WORDS]:
