@@ -104,7 +104,7 @@ def add_judge(path: Path, after: str, name: str, entry: dict[str, Any]) -> bool:
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return _as_plain_data(parse_yaml(text, shown(path), Problems()))
 
 
