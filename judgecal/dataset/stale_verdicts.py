@@ -148,6 +148,17 @@ def _has_changed(old: str, new: str) -> bool:
     return old != new
 
 
+def _export_of(
+    origin: RowOrigin | None, earliest: datetime, latest: datetime
+) -> tuple[str, datetime]:
+    """The file and the time of a verdict that changed between two runs."""
+    if origin is None:
+        return _SPEC_FILES, latest
+    if earliest <= origin.read_at <= latest:
+        return origin.file, origin.read_at
+    return origin.file, latest
+
+
 def _export_times(
     column: str, history: Sequence[_DatedVerdicts], origins: Mapping[str, RowOrigin]
 ) -> dict[str, datetime]:
@@ -156,7 +167,7 @@ def _export_times(
     `origins` has each saved row by fingerprint.
     """
     with_column = [entry for entry in history if entry.verdicts.get(column)]
-    export_times = {}
+    export_times: dict[str, datetime] = {}
     for before, after in pairwise(with_column):
         old = before.verdicts[column]
         new = after.verdicts[column]
@@ -168,11 +179,6 @@ def _export_times(
         for row in old.keys() & new.keys():
             if not _has_changed(old[row], new[row]):
                 continue
-            origin = origins.get(row)
-            if origin is None:
-                export_times[_SPEC_FILES] = after.time
-            elif before.time <= origin.read_at <= after.time:
-                export_times[origin.file] = origin.read_at
-            else:
-                export_times[origin.file] = after.time
+            file, time = _export_of(origins.get(row), before.time, after.time)
+            export_times[file] = max(time, export_times.get(file, time))
     return export_times
