@@ -20,7 +20,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """Each test has an empty working directory, no credentials, and no way off this computer."""
+    """Give each test an empty directory, no credentials and only loopback."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith(
@@ -43,7 +43,7 @@ def isolated(tmp_path, monkeypatch):
 
 @pytest.fixture
 def api(monkeypatch):
-    """The scripted stand-in, in place of both providers, with waits between retries cut short."""
+    """The scripted stand-in for both providers, with short waits between retries."""
     server = StandIn()
     for provider, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
         monkeypatch.setenv(f"{provider}_BASE_URL", server.url + path)

@@ -74,7 +74,10 @@ def write_spec(items, judges=MODEL_JUDGE, scale="pass/fail", **keys):
 
 
 def items_for(*pairs):
-    """An item for each (human, judge) pair. The stand-in obeys its answer, and `judge` serves as a column."""
+    """An item for each (human, judge) pair.
+
+    The stand-in obeys its answer, and `judge` serves as a column.
+    """
     return [
         {
             "id": f"i{n:03}",
@@ -105,7 +108,7 @@ def report(name="demo"):
 
 
 def result(judge=None, criterion=None, name="demo"):
-    """One result from the JSON report: by default the candidate's, on the first criterion."""
+    """One result from the JSON report: by default the candidate's first."""
     found = report(name)
     return next(
         entry

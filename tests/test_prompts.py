@@ -56,7 +56,10 @@ def test_the_built_in_prompt_word_for_word(api):
     ],
 )
 def test_the_key_of_every_built_in_request_is_pinned(api, scale, labels, pinned):
-    """If this fails, a change has voided users' recordings: of a scale, a probe, a provider or `improve`."""
+    """If this fails, a change has voided users' recordings.
+
+    They may be those of a scale, a probe, a provider or `improve`.
+    """
     rows = items_for(*[(label, label) for label in labels] * 4)
     items = [
         row

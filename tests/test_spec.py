@@ -1,4 +1,4 @@
-"""What a spec means: values as typed, the holdout, the limits, and the schema that editors use."""
+"""What a spec means: values as typed, the holdout, the limits, and its schema."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from support import (
     COLUMN_JUDGE,
     ROOT,
@@ -21,8 +22,12 @@ from support import (
 from test_spec_mistakes import GOOD, edited
 
 from judgecal.core import limits
+from judgecal.core.bars import Bar
 from judgecal.core.errors import Mistake, Problems
 from judgecal.files.yamlfile import parse_yaml
+from judgecal.llm.providers import PROVIDERS
+from judgecal.measures.metrics import AGREEMENT, METRICS
+from judgecal.measures.probes import PAID_PROBES, PROBES
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.spec.schema import resolve, spec_schema
 from judgecal.store.project import Project
@@ -248,6 +253,44 @@ def test_every_key_has_a_description_and_examples_that_are_valid():
         assert schema["description"].endswith("."), name
         for example in schema.get("examples") or schema["enum"]:
             validator.evolve(schema=schema).validate(example)
+
+
+@pytest.fixture
+def fresh_schema():
+    """Make the schema anew for a test that changes a table, and again after it."""
+    spec_schema.cache_clear()
+    yield
+    spec_schema.cache_clear()
+
+
+def test_a_new_row_of_metrics_can_have_a_bar(monkeypatch, fresh_schema):
+    metric = replace(AGREEMENT, name="slips", higher_is_better=False)
+    monkeypatch.setitem(METRICS, "slips", metric)
+    write_spec(table(1, 0, 0, 1), COLUMN_JUDGE, gate={"slips": "5%"})
+    assert load().gates["correct"] == (Bar("slips", 0.05, at_least=False),)
+
+
+def test_a_metric_without_an_example_bar_is_no_key_of_a_gate():
+    write_spec(table(1, 0, 0, 1), COLUMN_JUDGE, gate={"offset": "0.5"})
+    assert "'offset' is not a key that can stand here" in refusal()
+
+
+def test_a_new_row_of_probes_can_have_a_bar(monkeypatch, fresh_schema):
+    probe = replace(
+        PROBES["padding"], name="fine_words", no_effect=0.25, example_bar="at most 40%"
+    )
+    monkeypatch.setitem(PROBES, "fine_words", probe)
+    monkeypatch.setitem(PAID_PROBES, "fine_words", probe)
+    write_spec(table(1, 0, 0, 1), probes=["fine words"], gate={"fine_words": "10%"})
+    assert "25% is no lean, so no judge can clear this" in refusal()
+    assert "Write it like: at most 40%" in refusal()
+    assert "fine words" in spec_schema()["properties"]["probes"]["description"]
+
+
+def test_a_new_provider_is_a_choice_of_api(monkeypatch, fresh_schema):
+    monkeypatch.setitem(PROVIDERS, "other", PROVIDERS["openai"])
+    write_spec(table(1, 0, 0, 1), api="other")
+    assert load().candidate.model.api == "other"
 
 
 def test_the_schema_states_the_same_limit_on_trials_as_the_command_line():

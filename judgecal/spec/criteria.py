@@ -1,4 +1,4 @@
-"""Scales and criteria."""
+"""Reads a spec's criteria: each one's scale, levels and passing labels."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.labels import (
     PAIRWISE,
     PASS_FAIL,
+    UNSURE,
     Criterion,
     Scale,
     ScaleKind,
@@ -18,110 +19,174 @@ from judgecal.core.text import excerpt
 from judgecal.files.located import Map
 
 NEITHER = "neither"  # under `passing`: of two labels, none is better than the other
-_RANGE = re.compile(r"(-?\d{1,6}) ?(?:-|\u2013|to|\.\.) ?\+?(-?\d{1,6})")
+
+_PASS_FAIL = re.compile(r"pass ?(/|-|or) ?fail")
+_RANGE = re.compile(r"(?P<low>-?\d{1,6}) ?(?:-|\u2013|to|\.\.) ?\+?(?P<high>-?\d{1,6})")
+_ONLY_PASS = frozenset({"pass"})
+
+
+def parse_criteria(document: Map, problems: Problems) -> list[Criterion]:
+    """The spec's criteria, without those whose scale cannot be read."""
+    criteria = []
+    for name, entry in document.get("criteria", {}).items():
+        if entry.lost("scale"):
+            continue
+        with problems.collecting(entry.at("scale")):
+            criterion = _parse_criterion(name, entry, problems)
+            criteria.append(criterion)
+            if "unsure" in document and criterion.scale.read(UNSURE):
+                problems.add(
+                    entry.at("scale"),
+                    "with 'unsure: ask a person', no category can be called unsure."
+                    " Rename it.",
+                )
+    return criteria
 
 
 def parse_scale(written: str | Sequence[str], place: Place) -> Scale:
-    if isinstance(written, str):
-        text = fold(written)
-        if re.fullmatch(r"pass ?(/|-|or) ?fail", text):
-            return PASS_FAIL
-        if text == "pairwise":
-            return PAIRWISE
-        ends = _RANGE.fullmatch(text)
-        if not ends or int(ends[1]) >= int(ends[2]):
-            raise Mistake(
-                f"{place}: '{excerpt(written)}' is not a scale. Write pass/fail, a"
-                " range from low to high such as 1-5, a list of categories such as"
-                " [billing, shipping], or pairwise."
-            )
-        labels = [
-            str(score)
-            for score in range(int(ends[1]), int(ends[2]) + 1)[: limits.LABELS + 1]
-        ]
-    else:
-        labels = [label.strip() for label in written]
-    spellings = {fold(label): label for label in labels}
-    if len(labels) > limits.LABELS:
-        raise Mistake(
-            f"{place}: this scale is past the limit of {limits.LABELS} labels. Use a"
-            " coarser one."
-        )
-    if len(spellings) < len(labels) or "" in spellings:
-        raise Mistake(
-            f"{place}: a category is blank or there twice. Give each its own name."
-        )
-    if spellings.keys() == {"pass", "fail"}:
+    """Read `pass/fail`, `pairwise`, a range such as `1-5`, or a list of categories."""
+    if not isinstance(written, str):
+        return _parse_categories(written, place)
+    text = fold(written)
+    if _PASS_FAIL.fullmatch(text):
         return PASS_FAIL
-    return Scale(
-        ScaleKind.RANGE if isinstance(written, str) else ScaleKind.CATEGORIES,
-        tuple(labels),
-        spellings,
-    )
+    if text == "pairwise":
+        return PAIRWISE
+    return _parse_range(written, place)
 
 
-def parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
+def _parse_range(written: str, place: Place) -> Scale:
+    ends = _RANGE.fullmatch(fold(written))
+    if not ends or int(ends["low"]) >= int(ends["high"]):
+        raise Mistake.at(
+            place,
+            f"'{excerpt(written)}' is not a scale. Write pass/fail, a range from low to"
+            " high such as 1-5, a list of categories such as [billing, shipping], or"
+            " pairwise.",
+        )
+    scores = range(int(ends["low"]), int(ends["high"]) + 1)
+    _check_size(len(scores), place)
+    labels = tuple(map(str, scores))
+    spellings = {label: label for label in labels}
+    return Scale(ScaleKind.RANGE, labels, spellings)
+
+
+def _parse_categories(written: Sequence[str], place: Place) -> Scale:
+    _check_size(len(written), place)
+    labels = tuple(label.strip() for label in written)
+    spellings = {fold(label): label for label in labels}
+    if len(spellings) < len(labels) or "" in spellings:
+        raise Mistake.at(
+            place, "a category is blank or there twice. Give each its own name."
+        )
+    if set(spellings) == set(PASS_FAIL.labels):
+        return PASS_FAIL
+    return Scale(ScaleKind.CATEGORIES, labels, spellings)
+
+
+def _check_size(label_count: int, place: Place) -> None:
+    if label_count > limits.LABELS:
+        raise Mistake.at(
+            place,
+            f"this scale is past the limit of {limits.LABELS} labels. Use a coarser"
+            " one.",
+        )
+
+
+def _parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
     scale = parse_scale(entry.get("scale", "pass/fail"), entry.at("scale"))
-
-    def label(text: str, place: Place) -> str | None:
-        if (found := scale.read(text)) is None:
-            problems.add(place, off_scale(text, name, scale))
-        return found
-
-    levels = {
-        found: meaning.strip()
-        for text, meaning in entry.get("levels", {}).items()
-        if (found := label(text, entry["levels"].at(text)))
-    }
+    reader = _ScaleLabelReader(name, entry, scale=scale, problems=problems)
     return Criterion(
         name=name,
         description=entry.get("description", "").strip(),
         scale=scale,
         reference=entry.get("reference", "").strip(),
-        levels=levels,
-        passing=_passing(name, entry, scale, problems),
-        formerly=_formerly(entry),
+        levels=reader.levels(),
+        passing=reader.passing(),
+        formerly=_former_names(entry),
     )
 
 
-def _formerly(entry: Map) -> tuple[str, ...] | None:
+def _former_names(entry: Map) -> tuple[str, ...] | None:
+    """The criterion's earlier names, or None if the spec does not say."""
     if "formerly" not in entry:
         return None
     return tuple(name.strip() for name in entry["formerly"] if fold(name) != "none")
 
 
-def _passing(name: str, entry: Map, scale: Scale, problems: Problems) -> frozenset[str]:
-    """With two labels, the gate would lose its bar on fails if this were left open."""
-    written = entry.get("passing", ())
-    place = entry.at("passing")
-    if scale.kind is ScaleKind.PASS_FAIL and not written:
-        return frozenset({"pass"})
-    if not written and len(scale.labels) == 2 and not entry.lost("passing"):
-        one, other = scale.labels
-        problems.add(
-            entry.at("scale"),
-            f"it is not known which of '{excerpt(one)}' and '{excerpt(other)}' marks a"
-            " good answer. Below 'scale', add 'passing:' and that label. If neither is"
-            f" better, add 'passing: {NEITHER}'.",
+class _ScaleLabelReader:
+    """Reads the keys of a criterion that name labels of its scale."""
+
+    def __init__(
+        self, name: str, entry: Map, *, scale: Scale, problems: Problems
+    ) -> None:
+        self._name = name
+        self._entry = entry
+        self._scale = scale
+        self._problems = problems
+
+    def levels(self) -> dict[str, str]:
+        """What each label means."""
+        levels = {}
+        for text, meaning in self._entry.get("levels", {}).items():
+            if label := self._read_label(text, self._entry["levels"].at(text)):
+                levels[label] = meaning.strip()
+        return levels
+
+    def passing(self) -> frozenset[str]:
+        """The labels that count as a pass."""
+        if self._scale is PASS_FAIL:
+            if self._listed_as_passing() - _ONLY_PASS:
+                self._report_no_meaning()
+            return _ONLY_PASS
+        if "passing" not in self._entry:
+            self._check_passing_can_be_left_out()
+            return frozenset()
+        if self._says_neither():
+            return frozenset()
+
+        passing = self._listed_as_passing()
+        if passing and self._scale is PAIRWISE:
+            self._report_no_meaning()
+        elif len(passing) == len(self._scale.labels):
+            self._problems.add(
+                self._entry.at("passing"),
+                "every label is listed as passing. Leave out those that are a fail.",
+            )
+        return passing
+
+    def _read_label(self, text: str, place: Place) -> str | None:
+        label = self._scale.read(text)
+        if label is None:
+            self._problems.add(place, off_scale(text, self._name, self._scale))
+        return label
+
+    def _listed_as_passing(self) -> frozenset[str]:
+        labels = set()
+        for text in self._entry.get("passing", ()):
+            if label := self._read_label(text, self._entry.at("passing")):
+                labels.add(label)
+        return frozenset(labels)
+
+    def _says_neither(self) -> bool:
+        """Whether `passing` holds only the word neither, and that is not a label."""
+        words = [fold(text) for text in self._entry["passing"]]
+        return words == [NEITHER] and not self._scale.read(NEITHER)
+
+    def _check_passing_can_be_left_out(self) -> None:
+        """Demand `passing` on two labels, or the gate would lose its bar on fails."""
+        if len(self._scale.labels) != 2 or self._entry.lost("passing"):
+            return
+        first, second = self._scale.labels
+        self._problems.add(
+            self._entry.at("scale"),
+            f"it is not known which of '{excerpt(first)}' and '{excerpt(second)}' marks"
+            " a good answer. Below 'scale', add 'passing:' and that label. If neither"
+            f" is better, add 'passing: {NEITHER}'.",
         )
-    if (
-        scale.kind is not ScaleKind.PASS_FAIL
-        and [fold(text) for text in written] == [NEITHER]
-        and not scale.read(NEITHER)
-    ):
-        return frozenset()
-    passing = set()
-    for text in written:
-        if label := scale.read(text):
-            passing.add(label)
-        else:
-            problems.add(place, off_scale(text, name, scale))
-    if passing and (scale is PAIRWISE or (scale is PASS_FAIL and passing != {"pass"})):
-        problems.add(
-            place, f"'passing' has no meaning for {scale.kind}. Remove this line."
+
+    def _report_no_meaning(self) -> None:
+        self._problems.add(
+            self._entry.at("passing"),
+            f"'passing' has no meaning for {self._scale.kind}. Remove this line.",
         )
-    elif len(passing) == len(scale.labels):
-        problems.add(
-            place, "every label is listed as passing. Leave out those that are a fail."
-        )
-    return frozenset({"pass"} if scale is PASS_FAIL else passing)

@@ -1,11 +1,15 @@
-"""The path from a YAML file to a `Spec`. Every mistake is collected on the way and reported at the end."""
+"""From a YAML file to a checked `Spec`.
+
+Mistakes are collected along the way, and all reported at the end.
+"""
 
 import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from judgecal.core.errors import Mistake, Problems
+from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.judge import Judge
-from judgecal.core.labels import UNSURE, Criterion
+from judgecal.core.labels import Criterion
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
 from judgecal.core.text import suggest
@@ -18,17 +22,21 @@ from judgecal.dataset.saved_rows import with_current_verdicts
 from judgecal.files.located import Map
 from judgecal.files.yamlfile import read_yaml
 from judgecal.judges.kinds import parse_judges
+from judgecal.measures.probes import PROBES
 from judgecal.spec.assembly import assemble
-from judgecal.spec.criteria import parse_criterion
+from judgecal.spec.criteria import parse_criteria
 from judgecal.spec.enough_labels import check_labels
-from judgecal.spec.gates import GateSetup, parse_gates
+from judgecal.spec.gates import Gates, limiting_fields, parse_gates, purpose_in_use
 from judgecal.spec.probe_choice import parse_probes
-from judgecal.spec.schema import check_filled_in, validate
 from judgecal.spec.segment_choice import parse_segments
+from judgecal.spec.validation import check_filled_in, validate
 from judgecal.store.history_log import reading
 from judgecal.store.project import Project
 
-_DAYS = {"day": 1, "week": 7, "month": 30}
+_DEFAULT_TRIALS = 3
+_KEYS_ABOUT_ITEMS = frozenset({"items", "columns", "humans", "cases"})
+_AGE = re.compile(r"(?P<number>\d+) *(?P<unit>day|week|month)")
+_DAYS_IN = {"day": 1, "week": 7, "month": 30}
 
 
 class Overrides(NamedTuple):
@@ -37,73 +45,19 @@ class Overrides(NamedTuple):
     judge: str | None = None
     model: str | None = None
     trials: int | None = None
-    labelling: bool = (
-        False  # labels are about to be added, so having too few is no mistake
-    )
-    watch_verdicts: bool = (
-        False  # rows from another file are about to be saved with their verdicts
-    )
-    keep_labels: bool = (
-        False  # the user vouches that labels hold for texts that were edited
-    )
+    # Labels are about to be added, so having too few is no mistake.
+    labelling: bool = False
+    # Rows from another file are about to be saved with their verdicts.
+    watch_verdicts: bool = False
+    # The user vouches that labels hold for texts that were edited.
+    keep_labels: bool = False
 
 
 class Loaded(NamedTuple):
+    """A spec, and its own items, to which a review applies further labels."""
+
     spec: Spec
     own: OwnItems
-
-
-def _candidate(
-    document: Map, judges: dict[str, Judge], chosen: str | None, problems: Problems
-) -> Judge | None:
-    for name, place in (
-        (document.get("candidate"), document.at("candidate")),
-        (chosen, document.place),
-    ):
-        if name is not None and name not in document["judges"].lines:
-            problems.add(
-                place, f"there is no judge called '{name}'. {suggest(name, judges)}"
-            )
-    return judges.get(chosen or document.get("candidate") or next(reversed(judges), ""))
-
-
-def _read_document(project: Project, problems: Problems) -> Map:
-    document = read_yaml(project.spec, problems)
-    if not isinstance(document, Map):
-        problems.stop_if_any()
-        raise Mistake(
-            f"{shown(project.spec)}: this is not a spec, which lists criteria, items"
-            " and judges. Run 'judgecal init'."
-        )
-    check_filled_in(document)
-    return document
-
-
-def _criteria(document: Map, problems: Problems) -> list[Criterion]:
-    criteria = []
-    for name, entry in document.get("criteria", {}).items():
-        if entry.lost("scale"):
-            continue
-        with problems.collecting(entry.at("scale")):
-            criteria.append(parse_criterion(name, entry, problems))
-            if "unsure" in document and criteria[-1].scale.read(UNSURE):
-                problem = (
-                    "with 'unsure: ask a person', no category can be called unsure."
-                    " Rename it."
-                )
-                problems.add(entry.at("scale"), problem)
-    return criteria
-
-
-def load_criteria(project: Project) -> list[Criterion]:
-    """Those that can be read, whatever else is wrong with the spec."""
-    problems = Problems()
-    try:
-        document = _read_document(project, problems)
-    except Mistake:
-        return []
-    validate(document, problems)
-    return _criteria(document, problems)
 
 
 def load_spec(project: Project, overrides: Overrides) -> Spec:
@@ -111,109 +65,245 @@ def load_spec(project: Project, overrides: Overrides) -> Spec:
 
 
 def load(project: Project, overrides: Overrides) -> Loaded:
-    with reading(project):
-        return _load(project, overrides)
-
-
-def _load(project: Project, overrides: Overrides) -> Loaded:
+    """Read a project's spec and check it, or raise all its mistakes at once."""
     problems = Problems()
-    document = _read_document(project, problems)
-    spoilt = validate(document, problems)
-    criteria = _criteria(document, problems)
-    assembled: Assembled | None = None
-    readable = criteria and len(criteria) == len(document["criteria"].lines)
-    if (
-        "items" in document
-        and readable
-        and not spoilt & {"items", "columns", "humans", "cases"}
-    ):
-        with problems.collecting(document.at("items")):
-            assembled = assemble(
-                document, project, criteria, problems, keep_labels=overrides.keep_labels
+    with reading(project):
+        document = _read_document(project, problems)
+        checker = _SpecChecker(
+            document, project=project, overrides=overrides, problems=problems
+        )
+        return checker.check()
+
+
+def load_criteria(project: Project) -> list[Criterion]:
+    """The criteria that can be read, whatever else is wrong with the spec."""
+    problems = Problems()
+    try:
+        document = _read_document(project, problems)
+        check_filled_in(document)
+    except Mistake:
+        return []
+    validate(document, problems)
+    return parse_criteria(document, problems)
+
+
+def _read_document(project: Project, problems: Problems) -> Map:
+    document = read_yaml(project.spec, problems)
+    if not isinstance(document, Map):
+        problems.stop_if_any()
+        raise Mistake.at(
+            Place(shown(project.spec)),
+            "this is not a spec, which lists criteria, items and judges. Run"
+            " 'judgecal init'.",
+        )
+    return document
+
+
+class _SpecParts(NamedTuple):
+    """The parts of a spec, once each has been read without a mistake."""
+
+    assembled: Assembled
+    judges: list[Judge]
+    candidate: Judge
+    segments: tuple[str, ...]
+    probes: Mapping[str, str | None]
+    gates: Gates
+
+
+class _SpecChecker:
+    """Checks a document, wherever it came from, and makes a `Spec` of it."""
+
+    def __init__(
+        self,
+        document: Map,
+        *,
+        project: Project,
+        overrides: Overrides,
+        problems: Problems,
+    ) -> None:
+        self._document = document
+        self._project = project
+        self._overrides = overrides
+        self._problems = problems
+
+    def check(self) -> Loaded:
+        check_filled_in(self._document)
+        spoilt_keys = validate(self._document, self._problems)
+        parts = self._read_parts(spoilt_keys)
+        assembled = with_current_verdicts(
+            parts.assembled,
+            parts.judges,
+            self._project,
+            watch=self._overrides.watch_verdicts,
+        )
+        spec = self._make_spec(parts._replace(assembled=assembled))
+        if not self._overrides.labelling and _has_only_outdated_verdicts(spec):
+            raise Mistake(*assembled.set_aside)
+        return Loaded(spec, assembled.own)
+
+    @property
+    def _trials(self) -> int:
+        written: int = self._document.get("trials", _DEFAULT_TRIALS)
+        return self._overrides.trials or written
+
+    def _read_parts(self, spoilt_keys: Collection[str]) -> _SpecParts:
+        """Read each part as far as the others allow, then stop if any had a mistake."""
+        document = self._document
+        problems = self._problems
+
+        criteria = parse_criteria(document, problems)
+        assembled = self._read_items(criteria, spoilt_keys)
+        if assembled and not self._overrides.labelling:
+            self._check_labels(assembled)
+        dataset = assembled.dataset if assembled else Dataset(criteria)
+
+        judges_by_name = self._read_judges(dataset)
+        judges = list(judges_by_name.values())
+        candidate = self._choose_candidate(judges_by_name)
+        segments = parse_segments(document, dataset, problems)
+        probes = parse_probes(document, judges, dataset, problems)
+        self._check_enough_trials(probes)
+
+        gates: Gates = {}
+        if candidate:
+            gates = parse_gates(
+                document, dataset, problems, candidate=candidate, probes=probes
             )
-    if (
-        assembled
-        and not overrides.labelling
-        and not check_labels(document, assembled, problems)
-    ):
-        with problems.collecting(document.at("items")):
+        check_cells(dataset.items, limiting_fields(gates), dataset.layout, problems)
+
+        problems.stop_if_any()
+        assert assembled and candidate  # the lack of either is a problem
+        return _SpecParts(
+            assembled=assembled,
+            judges=judges,
+            candidate=candidate,
+            segments=segments,
+            probes=probes,
+            gates=gates,
+        )
+
+    def _read_items(
+        self, criteria: list[Criterion], spoilt_keys: Collection[str]
+    ) -> Assembled | None:
+        """The items with their labels, or None if a mistake is in the way."""
+        document = self._document
+        if "items" not in document or _KEYS_ABOUT_ITEMS.intersection(spoilt_keys):
+            return None
+        # `lines` still has the names of the criteria that were taken out as mistakes.
+        if not criteria or len(criteria) != len(document["criteria"].lines):
+            return None
+        with self._problems.collecting(document.at("items")):
+            return assemble(
+                document,
+                self._project,
+                criteria,
+                self._problems,
+                keep_labels=self._overrides.keep_labels,
+            )
+        return None  # `assemble` raised a mistake, which is now among the problems
+
+    def _check_labels(self, assembled: Assembled) -> None:
+        """Report a lack of labels, and with it those that no longer count."""
+        if check_labels(self._document, assembled, self._problems):
+            return
+        with self._problems.collecting(self._document.at("items")):
             raise Mistake(*assembled.set_aside)
-    dataset = assembled.dataset if assembled else Dataset(criteria)
-    trials = overrides.trials or document.get("trials", 3)
-    judges = (
-        parse_judges(
-            document, dataset, problems, trials=trials, model_override=overrides.model
-        )
-        if "judges" in document
-        else {}
-    )
-    candidate = (
-        _candidate(document, judges, overrides.judge, problems) if judges else None
-    )
-    segments = parse_segments(document, dataset, problems)
-    probes = parse_probes(document, list(judges.values()), dataset, problems)
-    if trials == 1 and "rewording" in probes:
-        problems.add(
-            document.at("probes"),
-            "the rewording probe is measured against trial noise. Use more trials, or"
-            " remove it.",
-        )
-    gates = {}
-    if candidate:
-        gates = parse_gates(
-            document,
+
+    def _read_judges(self, dataset: Dataset) -> dict[str, Judge]:
+        if "judges" not in self._document:
+            return {}
+        return parse_judges(
+            self._document,
             dataset,
-            GateSetup(candidate, "unsure" in document, probes),
-            problems,
+            self._problems,
+            trials=self._trials,
+            model_override=self._overrides.model,
         )
-    scopes = {name for bars in gates.values() for bar in bars for name, _ in bar.only}
-    check_cells(dataset.items, sorted(scopes), dataset.layout, problems)
-    problems.stop_if_any()
-    assert candidate and assembled
-    assembled = with_current_verdicts(
-        assembled, list(judges.values()), project, watch=overrides.watch_verdicts
-    )
-    layout = dataset.layout
-    age = re.match(
-        r"(\d+) *(day|week|month)",
-        document.get("recalibrate", {}).get("after", "").lower(),
-    )
-    defaulted = any(
-        not bar.written and bar.metric != "coverage"
-        for bars in gates.values()
-        for bar in bars
-    )
-    spec = Spec(
-        title=document.get("title", project.name).strip(),
-        criteria=tuple(criteria),
-        items=tuple(mark_repeats(assembled.dataset.items, layout)),
-        judges=tuple(
-            dict.fromkeys([*candidate.members, candidate])
-            if overrides.judge
-            else judges.values()
-        ),
-        candidate=candidate,
-        trials=trials,
-        gates=gates,
-        layout=layout,
-        rows=assembled.rows,
-        purpose=document.get("purpose", "release gate") if defaulted else None,
-        segments=segments,
-        probes=probes,
-        unsure="unsure" in document,
-        has_holdout=layout.holdout is not None or layout.has_split,
-        max_age_days=int(age[1]) * _DAYS[age[2]] if age else None,
-        same_model=document.get("recalibrate", {}).get("model_changes", True),
-        warnings=(*problems.warnings, *assembled.set_aside),
-        files=tuple(assembled.files),
-        memory=assembled.memory,
-        memory_is_new=assembled.past.lacks(assembled.memory)
-        or (overrides.keep_labels and assembled.past.is_format1),
-        stale_labels=assembled.stale_labels,
-    )
-    for criterion in () if overrides.labelling else criteria:
-        if not spec.graded(candidate, criterion) and any(
-            item.outdated for item in spec.items
-        ):
-            raise Mistake(*assembled.set_aside)
-    return Loaded(spec, assembled.own)
+
+    def _choose_candidate(self, judges: dict[str, Judge]) -> Judge | None:
+        """The judge that the command line names, else the spec, else the last one."""
+        if not judges:
+            return None
+        document = self._document
+        in_spec = document.get("candidate")
+        on_command_line = self._overrides.judge
+        self._check_judge_name(in_spec, document.at("candidate"), judges)
+        self._check_judge_name(on_command_line, document.place, judges)
+        last = list(judges)[-1]
+        return judges.get(on_command_line or in_spec or last)
+
+    def _check_judge_name(
+        self, name: str | None, place: Place, judges: dict[str, Judge]
+    ) -> None:
+        # A judge that was taken out as a mistake is still in `lines`.
+        if name is not None and name not in self._document["judges"].lines:
+            hint = suggest(name, judges)
+            self._problems.add(place, f"there is no judge called '{name}'. {hint}")
+
+    def _check_enough_trials(self, probes: Collection[str]) -> None:
+        for name in probes:
+            if PROBES[name].rewords and self._trials == 1:
+                self._problems.add(
+                    self._document.at("probes"),
+                    f"the {name} probe is measured against trial noise. Use more"
+                    " trials, or remove it.",
+                )
+
+    def _make_spec(self, parts: _SpecParts) -> Spec:
+        document = self._document
+        assembled = parts.assembled
+        dataset = assembled.dataset
+        layout = dataset.layout
+        recalibrate = document.get("recalibrate", {})
+        return Spec(
+            title=document.get("title", self._project.name).strip(),
+            criteria=tuple(dataset.criteria),
+            items=tuple(mark_repeats(dataset.items, layout)),
+            judges=self._judges_to_run(parts),
+            candidate=parts.candidate,
+            trials=self._trials,
+            gates=parts.gates,
+            layout=layout,
+            rows=assembled.rows,
+            purpose=purpose_in_use(document, parts.gates),
+            segments=parts.segments,
+            probes=parts.probes,
+            unsure="unsure" in document,
+            has_holdout=layout.holdout is not None or layout.has_split,
+            max_age_days=_in_days(recalibrate.get("after", "")),
+            same_model=recalibrate.get("model_changes", True),
+            warnings=(*self._problems.warnings, *assembled.set_aside),
+            files=tuple(assembled.files),
+            memory=assembled.memory,
+            memory_is_new=self._is_memory_new(assembled),
+            stale_labels=assembled.stale_labels,
+        )
+
+    def _judges_to_run(self, parts: _SpecParts) -> tuple[Judge, ...]:
+        """Every judge, or only the one that the command line names and its members."""
+        if not self._overrides.judge:
+            return tuple(parts.judges)
+        needed = [*parts.candidate.members, parts.candidate]
+        return tuple(dict.fromkeys(needed))
+
+    def _is_memory_new(self, assembled: Assembled) -> bool:
+        """Whether the history has yet to store what is known of these items."""
+        if assembled.past.lacks(assembled.memory):
+            return True
+        return self._overrides.keep_labels and assembled.past.is_format1
+
+
+def _in_days(age: str) -> int | None:
+    """The days in an age such as `2 weeks`, or None if no age is given."""
+    match = _AGE.match(age.lower())
+    if not match:
+        return None
+    return int(match["number"]) * _DAYS_IN[match["unit"]]
+
+
+def _has_only_outdated_verdicts(spec: Spec) -> bool:
+    """Whether outdated verdicts leave a criterion with no item to test the judge on."""
+    for criterion in spec.criteria:
+        if not spec.graded(spec.candidate, criterion):
+            return any(item.outdated for item in spec.items)
+    return False

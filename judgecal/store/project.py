@@ -9,12 +9,16 @@ from judgecal.core.paths import shown
 from judgecal.files import outputs
 from judgecal.files.outputs import Output
 
+_NEEDS_NO_QUOTES = re.compile(r"[\w./\\:-]+")
+_BATCH_ID_LENGTH = 32
+_BATCH_FILES = "batch-" + "?" * _BATCH_ID_LENGTH + ".jsonl"
+
 
 class Project(NamedTuple):
     """The files that belong to one spec, whatever the working directory."""
 
     spec: Path
-    out: Path | None = None
+    out: Path | None = None  # the folder for reports, if not the usual one
 
     @property
     def name(self) -> str:
@@ -24,12 +28,18 @@ class Project(NamedTuple):
     def typed(self) -> str:
         """The spec's path as it is typed in a command."""
         path = shown(self.spec)
-        return path if re.fullmatch(r"[\w./\\:-]+", path) else f'"{path}"'
+        if _NEEDS_NO_QUOTES.fullmatch(path):
+            return path
+        return f'"{path}"'
 
     @property
     def folder(self) -> Path:
-        parent = Path(os.path.abspath(self.spec)).parent  # noqa: PTH100 (a link's own place counts)
-        return parent.parent if parent.name.casefold() == "specs" else parent
+        """The project's folder: the spec's own, or the one above if that is `specs`."""
+        # Not `resolve`: a spec that is a link belongs where the link is.
+        parent = Path(os.path.abspath(self.spec)).parent  # noqa: PTH100
+        if parent.name.casefold() == "specs":
+            return parent.parent
+        return parent
 
     @property
     def cassette(self) -> Path:
@@ -41,7 +51,10 @@ class Project(NamedTuple):
 
     @property
     def local(self) -> Path:
-        """A folder for what stays on this computer: production answers, locks, unfinished work."""
+        """The folder for what stays on this computer.
+
+        That is production answers, locks and unfinished work.
+        """
         return self.folder / "cassettes" / "local"
 
     @property
@@ -61,23 +74,18 @@ class Project(NamedTuple):
 
     def make_local(self) -> None:
         """Make `local` ready for this spec's files, and keep them out of git."""
-        works = [f"{self.name}.pending", f"{self.name}.scores.pending"]
-        locks = [f"{name}.lock" for name in (*works, f"{self.name}.review")]
-        # Taking a lock can empty its file.
+        locks = [
+            f"{self.name}.pending.lock",
+            f"{self.name}.scores.pending.lock",
+            f"{self.name}.review.lock",
+        ]
+        unfinished_work = [
+            f"{self.name}.pending.json",
+            f"{self.name}.scores.pending.json",
+        ]
+        # Taking a lock can empty its file, so none may be a file of the user's.
         outputs.check_replaceable(
             Output(self.local / name, outputs.is_lock) for name in locks
         )
-        names = [self.scores_cassette.name, *locks, *(f"{name}.json" for name in works)]
-        outputs.keep_out_of_git(
-            self.local, names, wildcards=[f"batch-{'?' * 32}.jsonl"]
-        )
-
-
-def bundled(name: str) -> Path:
-    """A file that ships with judgecal: inside the package once installed, else in the repository."""
-    package = Path(__file__).parent.parent
-    return (
-        package / "bundled" / name
-        if (package / "bundled").is_dir()
-        else package.parent / name
-    )
+        names = [self.scores_cassette.name, *locks, *unfinished_work]
+        outputs.keep_out_of_git(self.local, names, wildcards=[_BATCH_FILES])
