@@ -1,8 +1,9 @@
-"""How often the interval of the corrected pass rate holds the truth, and how wide it is.
+"""How often the corrected pass rate's interval holds the truth, and how wide it is.
 
     python benchmarks/coverage.py [--runs 100] [--nq301 items.jsonl]
 
-judgy and ppi-python are run on the same draws if they are installed. The judges are simulated.
+judgy and ppi-python are run on the same draws if they are installed. The judges are
+simulated.
 """
 
 import argparse
@@ -44,7 +45,7 @@ Method = Callable[[Draw], Interval | None]
 
 
 def simulated(runs: int, *, balanced: bool) -> Iterator[Draw]:
-    """Labelled items come at random from the same answers, or are picked so that half of them pass."""
+    """Labelled items come at random from the same answers, or so that half pass."""
     rng = np.random.RandomState(1)
     for n, truth, (kept, caught), _ in product(
         LABELLED, PASS_RATES, JUDGES, range(runs)
@@ -57,7 +58,10 @@ def simulated(runs: int, *, balanced: bool) -> Iterator[Draw]:
 
 
 def nq301(path: Path, runs: int) -> Iterator[Draw]:
-    """100 labelled rows at random. The truth is people's pass rate on the other rows."""
+    """100 labelled rows at random.
+
+    The truth is people's pass rate on the other rows.
+    """
     rows = [
         row
         for line in path.read_bytes().splitlines()
@@ -129,7 +133,7 @@ def with_ppi(draw: Draw) -> Interval | None:
 
 
 def measure(method: Method, draws: Iterable[Draw]) -> tuple[float, float, float]:
-    """Coverage and mean width of the intervals given, and the share of draws that got none."""
+    """Coverage and mean width of the intervals, and the share of draws with none."""
     found = [(method(draw), draw.truth) for draw in draws]
     low, high, truth = np.array([(*ends, truth) for ends, truth in found if ends]).T
     covered = (low <= truth) & (truth <= high)
@@ -151,7 +155,8 @@ def main() -> None:
         help="JSON Lines with Yes or No under human and judge_gpt4",
     )
     options = parser.parse_args()
-    # ppi-python imports numba, which would take this file for the package called coverage.
+    # ppi-python imports numba, which would take this file for the package called
+    # coverage.
     sys.path = [
         folder
         for folder in sys.path

@@ -1,4 +1,4 @@
-"""Labels and verdicts built in memory, for tests that need thousands of calibrations."""
+"""Labels and verdicts built in memory, for tests with thousands of calibrations."""
 
 from judgecal.analysis.calibration import calibrate
 from judgecal.analysis.history import History
@@ -51,7 +51,10 @@ def grades_of(criterion, items, verdicts, **probed):
 
 
 def calibrated(grades, bars, unsure=False):
-    """The result for a judge that is not the candidate, which skips the search for more labels."""
+    """The result for a judge that is not the candidate.
+
+    That skips the search for more labels.
+    """
     gates = {"correct": tuple(bars)}
     spec = Spec(
         title="",

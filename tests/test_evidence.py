@@ -1,4 +1,7 @@
-"""No bar vanishes, and nothing is called surer or better than the evidence allows. Verdicts are scripted."""
+"""No bar vanishes, and nothing is called surer or better than the evidence allows.
+
+Verdicts are scripted.
+"""
 
 import json
 import random

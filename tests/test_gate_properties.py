@@ -23,7 +23,10 @@ SETUPS = list(product(CRITERIA, (False, True)))
 
 
 class Scene:
-    """A random judge or jury. `said` has each label by variant, item, juror, order and trial."""
+    """A random judge or jury.
+
+    `said` has each label by variant, item, juror, order and trial.
+    """
 
     def __init__(self, rng, kind, unsure, variants=("",)):
         self.rng, self.criterion, self.unsure = rng, CRITERIA[kind], unsure
@@ -98,7 +101,10 @@ class Scene:
         )
 
     def lose(self):
-        """One trial or a whole verdict, most often a wrong one, since that is the loss that could help."""
+        """Lose one trial or a whole verdict.
+
+        It is most often a wrong one, since that is the loss that could help.
+        """
         wrong = [
             k
             for k, said in self.said.items()
@@ -116,7 +122,10 @@ class Scene:
 
 
 def merits(sample):
-    """Each metric, overall and in a slice, signed so that higher is better. Kappa must be above 0."""
+    """Each metric, overall and in a slice, signed so that higher is better.
+
+    Kappa must be above 0.
+    """
     names = [metric.name for metric in reported_metrics(sample)]
     for only, name in product(((), (("topic", "p"),)), names):
         if name != "offset":
@@ -147,7 +156,8 @@ def bars_just_missed(result, rng):
     for name, metric in result.metrics.items():
         if name != "offset" and metric.value is not None and metric.value > 0:
             step, confirmed = -1e-9 if name in CEILINGS else 1e-9, rng.random() < 0.5
-            # The ends of a coefficient's interval are sampled, and so only exact to about 0.01.
+            # The ends of a coefficient's interval are sampled, and so only exact to
+            # about 0.01.
             end = metric.interval[name in CEILINGS] + 0.01 * (name in COEFFICIENTS)
             yield Bar(
                 name,
@@ -204,7 +214,7 @@ def test_a_settled_verdict_is_the_one_that_every_trial_would_give(kind, unsure):
 
 
 def figures_in(value):
-    """Every number in a report, apart from lists of items, which keep the order of the file."""
+    """Every number in a report but for lists of items, which keep the file's order."""
     if isinstance(value, dict):
         return [
             n

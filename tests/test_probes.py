@@ -85,7 +85,7 @@ def edit_passes_fails(name):
 
 
 def length(rng):
-    """Within a human label, the answer that the judge passes is the longer 81% of the time."""
+    """Within a human label, the judge passes the longer answer 81% of the time."""
     labels = [flip(rng, human, 0.12) for human in HUMANS]
     sizes = [
         int(rng.gauss(200 + 1.24 * 30 * (label == "pass"), 30)) for label in labels
@@ -165,7 +165,10 @@ PLANTED = {
 
 @pytest.mark.parametrize("name", PLANTED)
 def test_a_planted_bias_is_found_among_a_hundred_items(name, monkeypatch):
-    """The expected power is that of a probe on its own. Correcting for the others costs a little."""
+    """The expected power is that of a probe on its own.
+
+    Correcting for the others costs a little.
+    """
     (scenario, power), runs = PLANTED[name], 300
     assert (
         how_often(scenario, lambda probes: probes[name].detected, runs) >= power - 0.08
@@ -176,7 +179,10 @@ def test_a_planted_bias_is_found_among_a_hundred_items(name, monkeypatch):
 
 
 def fair_judge(kind):
-    """It errs evenly either way on 15% of items, and no edit, order, length or author sways it."""
+    """It errs evenly either way on 15% of items.
+
+    No edit, order, length or author sways it.
+    """
     criterion = CRITERIA[kind]
     labels = (
         criterion.scale.labels[:2] if kind == "pairwise" else criterion.scale.labels
@@ -371,7 +377,7 @@ def test_losing_the_verdict_that_shows_a_taste_for_length_clears_no_bar():
 
 
 def test_a_lost_verdict_in_one_probe_does_not_clear_the_bar_on_another():
-    """Holm's correction is harder on the second probe once the first is no longer detected."""
+    """Holm's correction is harder on the second probe once the first is undetected."""
     plain = [
         "pass" if at < 10 else human for at, human in enumerate(HUMANS)
     ]  # five false passes

@@ -1,4 +1,7 @@
-"""Published label sets, read as they stand, against figures from other libraries and from their papers."""
+"""Published label sets, against figures from their papers and from other libraries.
+
+The files are read as they stand.
+"""
 
 import json
 from itertools import permutations
@@ -232,7 +235,10 @@ def test_cebab_alternative_annotator_test_at_the_papers_allowance(data, expected
     ("one", "other"), list(permutations(["nat_score_only", "eng_score_only"]))
 )
 def test_topical_chat_trials(calibrate, expected, one, other):
-    """Its human labels are means, which no scale holds, so one judge's trials stand in for people."""
+    """One judge's trials stand in for people.
+
+    The set's human labels are means, which no scale holds.
+    """
     wanted = expected("topicalchat-trials")
     people, trials = (
         [f"judge_{name}_t{n:02}" for n in range(1, 21)] for name in (one, other)

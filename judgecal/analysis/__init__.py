@@ -1,1 +1,4 @@
-"""Verdicts in, results out: metrics, the gate, probes and comparisons. Everything here is pure."""
+"""From verdicts to results: the gate, probes, drift and comparisons.
+
+Nothing here reads a file or asks a model.
+"""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from judgecal.analysis.results import SIGNIFICANCE_LEVEL
 from judgecal.core.bars import Bar
 from judgecal.core.grades import Grades
 from judgecal.measures.metrics import UNSTABLE
@@ -15,6 +16,7 @@ _UNSTABLE_TOLERATED = 0.1  # unless the gate says
 
 
 def _unstable_tolerated(bars: Sequence[Bar]) -> float:
+    """The share of unstable items that is no bias: the gate's bar, if it is usable."""
     for bar in bars:
         if bar.metric == UNSTABLE.name and not bar.only:
             if bar.threshold and bar.threshold < 1:
@@ -24,14 +26,14 @@ def _unstable_tolerated(bars: Sequence[Bar]) -> float:
 
 
 def _corrected_for_their_number(findings: dict[str, Finding]) -> dict[str, Finding]:
-    """With Holm's correction, so that many probes raise no more false alarms."""
+    """Apply Holm's correction, so many probes raise no more false alarms than one."""
     p_values = significance.holm([finding.probe.p for finding in findings.values()])
     at_worst = significance.holm([finding.p_at_worst for finding in findings.values()])
     corrected = {}
     for name, p, p_at_worst in zip(findings, p_values, at_worst, strict=True):
         probe = findings[name].probe
         probe.p = p
-        probe.detected = p <= 0.05
+        probe.detected = p <= SIGNIFICANCE_LEVEL
         corrected[name] = Finding(probe, p_at_worst)
     return corrected
 
@@ -42,7 +44,11 @@ def run_probes(
     bars: Sequence[Bar],
     is_ready: Callable[[Sample], bool],
 ) -> dict[str, Finding]:
-    """The findings, by probe. `sample` has a row for each of the graded items."""
+    """The findings, by probe.
+
+    `sample` has a row for each of the graded items. `is_ready` gives the gate's
+    decision on that sample, or on one with other verdicts.
+    """
     if not len(sample):
         return {}
     prober = Prober(
@@ -54,6 +60,8 @@ def run_probes(
     findings = {}
     for name in free + paid:
         probe = PROBES[name]
-        if probe.applies(setup) and (finding := probe.test(prober)):
+        if not probe.applies(setup):
+            continue
+        if finding := probe.test(prober):
             findings[name] = finding
     return _corrected_for_their_number(findings)

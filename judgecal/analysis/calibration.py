@@ -1,242 +1,224 @@
-"""Puts one criterion's results together."""
+"""Puts together the results of the judges on one criterion."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from judgecal.analysis import entries
 from judgecal.analysis.bias import run_probes
 from judgecal.analysis.compare import compare
-from judgecal.analysis.doubts import doubts, flattered_by
+from judgecal.analysis.decision import Decider, Decision
 from judgecal.analysis.drift import drift_since
-from judgecal.analysis.gate import (
-    Minimum,
-    apply_gate,
-    clears_metrics,
-    clears_without_losses,
-    confirms,
-    overall,
-    unguarded_agreement,
-    unmet_minimums,
-)
+from judgecal.analysis.gate import clears_metrics
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.people import ceiling
-from judgecal.analysis.results import About, Counts, Need, Result
+from judgecal.analysis.results import About, Counts, Drift, Result, Tradeoff
 from judgecal.analysis.segments import by_segment
-from judgecal.analysis.snapshots import Snapshot
+from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.analysis.tradeoff import tradeoff
-from judgecal.core import verdicts
-from judgecal.core.bars import Certainty
 from judgecal.core.grades import PLAIN, Grades, JudgeKind
-from judgecal.core.items import Item
+from judgecal.core.items import Item, Review
 from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
-from judgecal.core.text import listing
 from judgecal.measures.metrics import main_kappa
 from judgecal.measures.overview import answered_figures_of, figures_of
 from judgecal.measures.probes.definition import Finding
-from judgecal.measures.sample import Sample
+from judgecal.measures.sample import Sample, flags
+from judgecal.measures.values import Figures
 from judgecal.stats.distributions import Bools
 
 
 class Calibrated(NamedTuple):
+    """A judge's result on one criterion, and what it was worked out from."""
+
     result: Result
     snapshot: Snapshot
     measured: Sample  # every item that gives a fair figure
     deciding: Sample  # the holdout if there is one, else the same
 
 
-def _mended(spec: Spec, grades: Grades, sample: Sample) -> Sample:
-    """The sample if each lost trial had given the people's label."""
-    scale = grades.criterion.scale
-    return sample.judged(
-        [
-            verdicts.with_lost_trials_as(
-                scale.labels[human], verdict, grades.criterion, unsure=spec.unsure
-            )
-            if verdict.lost
-            else verdict
-            for verdict, human in zip(
-                grades.verdicts[PLAIN], sample.human.tolist(), strict=True
-            )
-        ]
-    )
-
-
-def _left_out(
-    spec: Spec, criterion: Criterion, *, hides_drift: bool
-) -> Iterator[Minimum]:
-    """What stays when labels are left out must still be able to speak for the judge."""
-    stale = spec.stale_labels.get(criterion.name, 0)
-    if stale and stale > len(spec.labelled(criterion)):
-        yield Minimum(
-            Need.LABELS,
-            f"new labels for the {stale:,} edited items, which outnumber the rest",
-        )
-    if hides_drift and any(bar.metric == "drift" for bar in spec.gates[criterion.name]):
-        yield Minimum(
-            Need.LABELS,
-            "today's verdicts for the labels that are left out, to test drift on",
-        )
-
-
-def _unmet(
-    spec: Spec, deciding: Sample, history: History, now: Snapshot
-) -> list[Minimum]:
-    unmet = unmet_minimums(deciding)
-    if not any(minimum.need is Need.AGREEMENT for minimum in unmet):
-        unmet += unguarded_agreement(deciding, spec.gates[deciding.criterion.name])
-    asked = {model.name for model in now.grades.judge.models}
-    answered = now.grades.usage.models
-    if spec.same_model and len(answered) > len(asked):
-        unmet.append(
-            Minimum(
-                Need.ONE_MODEL,
-                f"replies from one model (they are from {listing(answered)})",
-            )
-        )
-    strict = [bar for bar in spec.gates[deciding.criterion.name] if bar.confirmed]
-    if (
-        strict
-        and confirms(deciding, strict)
-        and flattered_by(spec, deciding, strict, history, now)
-    ):
-        unmet.append(Minimum(Need.FAIR_TEST, "a fair test for its 'confirmed' bars"))
-    return unmet
-
-
-def _outdated(spec: Spec, grades: Grades) -> int:
+def _count_outdated(spec: Spec, grades: Grades) -> int:
+    """How many labelled items have only an earlier judge's saved verdicts."""
     columns = grades.judge.verdict_columns
-    outdated = (item for item in spec.items if not item.outdated.isdisjoint(columns))
-    return sum(
-        bool(item.human(grades.criterion)) and not item.repeat for item in outdated
-    )
+    outdated = 0
+    for item in spec.items:
+        if item.repeat or item.outdated.isdisjoint(columns):
+            continue
+        if item.human(grades.criterion):
+            outdated += 1
+    return outdated
 
 
-def _calibrate(
-    spec: Spec,
-    grades: Grades,
-    history: History,
-    unanimous: set[Item],
-    *,
-    new_baseline: bool,
-) -> Calibrated:
-    judge, criterion, bars = (
-        grades.judge,
-        grades.criterion,
-        spec.gates[grades.criterion.name],
-    )
-    sample = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
-    fair = np.array([not item.picked for item in grades.items], dtype=bool)
-    decides = fair & sample.held if spec.has_holdout else fair
-    measured, deciding, snapshot = (
-        sample.where(fair),
-        sample.where(decides),
-        Snapshot(spec, grades, sample),
-    )
+class _Calibrator:
+    """Works out the result of one judge on one criterion."""
 
-    def probe(among: Bools) -> dict[str, Finding]:
-        these = among.copy()
-        these[among] = sample.where(among).firsts
+    def __init__(self, spec: Spec, grades: Grades, history: History) -> None:
+        self._spec = spec
+        self._grades = grades
+        self._history = history
+        self._bars = spec.gates[grades.criterion.name]
+        self._outdated = _count_outdated(spec, grades)
+        self._sample = Sample.of(
+            grades.criterion, grades.items, grades.verdicts[PLAIN], unsure=spec.unsure
+        )
+        self._snapshot = Snapshot(spec, grades, self._sample)
+
+        # Items that were labelled for being hard would skew the figures.
+        self._is_fair = flags([not item.picked for item in grades.items])
+        self._decides = self._is_fair
+        if spec.has_holdout:
+            self._decides = self._is_fair & self._sample.held
+        self._measured = self._sample.where(self._is_fair)
+        self._deciding = self._sample.where(self._decides)
+
+    def calibrate(self, unanimous: set[Item], *, new_baseline: bool) -> Calibrated:
+        """`unanimous` are the items on which all the spec's judges give one label."""
+        findings = self._findings()
+        baseline = None if new_baseline else self._history.baseline(self._snapshot)
+        drift = self._drift(baseline)
+        decider = Decider(
+            self._spec,
+            self._snapshot,
+            self._history,
+            findings=findings,
+            drift=drift,
+            drift_is_hidden=bool(baseline and self._outdated and drift is None),
+        )
+        decision = decider.decide(self._sample, self._decides)
+        return Calibrated(
+            result=self._result(decision, findings, drift, unanimous=unanimous),
+            snapshot=self._snapshot,
+            measured=self._measured,
+            deciding=self._deciding,
+        )
+
+    def _findings(self) -> dict[str, Finding]:
+        """What the probes find.
+
+        They are weak on few items, so they use them all. But a probe that has a bar is
+        for the holdout to decide.
+        """
+        findings = self._probe(self._is_fair)
+        gated = {bar.metric for bar in self._bars if bar.metric in findings}
+        if not self._spec.has_holdout or not gated:
+            return findings
+        for name in gated:
+            del findings[name]
+        for name, finding in self._probe(self._decides).items():
+            if name in gated:
+                findings[name] = finding
+        return findings
+
+    def _probe(self, among: Bools) -> dict[str, Finding]:
+        """Run the probes on some of the items, with each answer counted once."""
+        probed = among.copy()
+        probed[among] = self._sample.where(among).firsts
+        decides = self._decides[probed]
+
+        def is_ready(what_if: Sample) -> bool:
+            return clears_metrics(what_if.where(decides), self._bars)
+
         return run_probes(
-            grades.only(these.tolist()),
-            sample.compact(these),
-            bars,
-            lambda s: clears_metrics(s.where(decides[these]), bars),
+            grades=self._grades.only(probed.tolist()),
+            sample=self._sample.compact(probed),
+            bars=self._bars,
+            is_ready=is_ready,
         )
 
-    # Probes are weak on few items, so they use them all. One with a bar is the holdout's to decide.
-    findings = probe(fair)
-    if spec.has_holdout and (gated := {bar.metric for bar in bars} & findings.keys()):
-        findings = {name: f for name, f in findings.items() if name not in gated} | {
-            name: f for name, f in probe(decides).items() if name in gated
-        }
-    unmet = _unmet(spec, deciding, history, snapshot)
-    baseline = None if new_baseline else history.baseline(snapshot)
-    drift = None
-    if baseline:
-        drift = drift_since(
-            baseline, snapshot, measured.once, history.drifting_since(snapshot)
+    def _drift(self, baseline: Record | None) -> Drift | None:
+        if baseline is None:
+            return None
+        return drift_since(
+            baseline,
+            now=self._snapshot,
+            sample=self._measured.once,
+            first_detected=self._history.drifting_since(self._snapshot),
         )
-    outdated = _outdated(spec, grades)
-    unmet += _left_out(
-        spec, criterion, hides_drift=bool(baseline and outdated and drift is None)
-    )
-    checks = apply_gate(
-        deciding, bars, findings, drift, advise=judge.name == spec.candidate.name
-    )
-    ready, certainty = overall(checks, unmet)
-    needs = [minimum.need for minimum in unmet]
-    doubted = []
-    if certainty == Certainty.CONFIRMED or Need.FAIR_TEST in needs:
-        doubted = doubts(spec, deciding, history, snapshot, drift)
-    if doubted and ready:
-        certainty = Certainty.PROVISIONAL
-    losses = bool(sample.lost.any()) or any(
-        finding.probe.lost for finding in findings.values()
-    )
-    incomplete = (
-        losses
-        and not ready
-        and not {Need.ONE_MODEL, Need.FAIR_TEST}.intersection(needs)
-        and clears_without_losses(
-            _mended(spec, grades, sample).where(decides), bars, findings, drift
+
+    def _result(
+        self,
+        decision: Decision,
+        findings: dict[str, Finding],
+        drift: Drift | None,
+        *,
+        unanimous: set[Item],
+    ) -> Result:
+        grades = self._grades
+        judge = grades.judge
+        figures = figures_of(self._deciding)
+        segments = by_segment(self._measured, self._spec.segments)
+        lister = entries.Lister(
+            self._spec, grades, segments=segments, unanimous=unanimous
         )
-    )
-    figures, segments = figures_of(deciding), by_segment(measured, spec.segments)
-    lists = entries.listed(spec, grades, sample, segments, unanimous)
-    may_abstain = spec.unsure and not judge.members
-    result = Result(
-        judge=judge.name,
-        criterion=criterion.name,
-        kind=judge.kind,
-        model=judge.models[0].name if judge.kind is JudgeKind.MODEL else None,
-        trials=judge.trials,
-        ready=ready,
-        certainty=certainty,
-        incomplete=incomplete,
-        unmet=[minimum.text for minimum in unmet],
-        needs=needs,
-        doubts=doubted,
-        gate=checks,
-        n=figures.n,
-        confusion=figures.confusion,
-        metrics=figures.metrics,
-        answered_only=answered_figures_of(deciding),
-        dev=figures_of(sample.where(fair & ~sample.held)) if spec.has_holdout else None,
-        counts=Counts(
+        lists = lister.lists(self._sample)
+        buckets = Counter(entry.bucket or "" for entry in lists.disagreements)
+        return Result(
+            judge=judge.name,
+            criterion=grades.criterion.name,
+            kind=judge.kind,
+            model=judge.models[0].name if judge.kind is JudgeKind.MODEL else None,
+            trials=judge.trials,
+            ready=decision.ready,
+            certainty=decision.certainty,
+            incomplete=decision.incomplete,
+            unmet=[minimum.text for minimum in decision.unmet],
+            needs=[minimum.need for minimum in decision.unmet],
+            doubts=decision.doubts,
+            gate=decision.checks,
+            n=figures.n,
+            confusion=figures.confusion,
+            metrics=figures.metrics,
+            answered_only=answered_figures_of(self._deciding),
+            dev=self._dev_figures(),
+            counts=self._counts(),
+            disagreements=lists.disagreements,
+            unstable=lists.unstable,
+            no_verdict=lists.no_verdict,
+            abstained=lists.abstained,
+            buckets=dict(buckets.most_common()),
+            probes={name: finding.probe for name, finding in findings.items()},
+            segments=segments,
+            tradeoff=self._tradeoff(),
+            drift=drift,
+            ceiling=ceiling(self._measured),
+            usage=grades.usage,
+            prompt=grades.prompt,
+            reworded=grades.reworded,
+            ratings=lists.ratings,
+        )
+
+    def _dev_figures(self) -> Figures | None:
+        if not self._spec.has_holdout:
+            return None
+        return figures_of(self._sample.where(self._is_fair & ~self._sample.held))
+
+    def _counts(self) -> Counts:
+        sample = self._sample
+        labelled = len(self._spec.labelled(sample.criterion))
+        return Counts(
             disagreements=int((sample.wrong & sample.answered).sum()),
             unstable=0 if sample.unstable is None else int(sample.unstable.sum()),
             no_verdict=int((sample.wrong & ~sample.answered).sum()),
             abstained=int(sample.abstained.sum()),
-            examples=len(spec.labelled(criterion)) - len(sample) - outdated,
-            outdated=outdated,
-            picked=int((~fair).sum()),
-        ),
-        buckets=dict(
-            Counter(entry.bucket or "" for entry in lists.disagreements).most_common()
-        ),
-        probes={name: finding.probe for name, finding in findings.items()},
-        segments=segments,
-        tradeoff=tradeoff(deciding, grades.verdicts[PLAIN]) if may_abstain else [],
-        drift=drift,
-        ceiling=ceiling(measured),
-        usage=grades.usage,
-        prompt=grades.prompt,
-        reworded=grades.reworded,
-        **lists._asdict(),
-    )
-    return Calibrated(result, snapshot, measured, deciding)
+            examples=labelled - len(sample) - self._outdated,
+            picked=int((~self._is_fair).sum()),
+            outdated=self._outdated,
+        )
+
+    def _tradeoff(self) -> list[Tradeoff]:
+        if not self._spec.unsure or self._grades.judge.members:
+            return []
+        return tradeoff(self._deciding, self._grades.verdicts[PLAIN])
 
 
-def _strength(calibrated: Calibrated) -> float:
-    value = calibrated.result.metrics[
-        main_kappa(calibrated.deciding.criterion.scale).statistic
-    ].value
-    return -math.inf if value is None else value
+def _kappa_of(calibrated: Calibrated) -> float:
+    """The main kappa, for ranking judges. An undefined one ranks last."""
+    kappa = main_kappa(calibrated.deciding.criterion.scale)
+    value = calibrated.result.metrics[kappa.name].value
+    if value is None:
+        return -math.inf
+    return value
 
 
 def calibrate(
@@ -246,65 +228,90 @@ def calibrate(
     *,
     new_baseline: bool = False,
 ) -> list[Calibrated]:
-    """The results of every judge on one criterion, each compared with the judge before it."""
-    unanimous = entries.outvoted(everyone)
-    found = {
-        grades.judge.name: _calibrate(
-            spec, grades, history, unanimous, new_baseline=new_baseline
-        )
-        for grades in everyone
-    }
+    """The results of every judge on one criterion.
+
+    Each is compared with the judge before it, and a jury with its best member.
+    """
+    unanimous = entries.unanimous_items(everyone)
+    by_judge = {}
+    for grades in everyone:
+        calibrator = _Calibrator(spec, grades, history)
+        calibrated = calibrator.calibrate(unanimous, new_baseline=new_baseline)
+        by_judge[grades.judge.name] = calibrated
+
     previous: Calibrated | None = None
-    for own in found.values():
-        members = [found[m] for m in own.snapshot.grades.judge.members if m in found]
-        if other := max(members, key=_strength, default=previous):
-            own.result.comparison = compare(
-                other.result.judge, other.measured, own.measured, spec.has_holdout
+    for calibrated in by_judge.values():
+        judge = calibrated.snapshot.grades.judge
+        members = [by_judge[name] for name in judge.members if name in by_judge]
+        if rival := max(members, key=_kappa_of, default=previous):
+            calibrated.result.comparison = compare(
+                old=rival.measured,
+                new=calibrated.measured,
+                against=rival.result.judge,
+                has_holdout=spec.has_holdout,
             )
-        previous = own
-    return list(found.values())
+        previous = calibrated
+    return list(by_judge.values())
+
+
+def _reviews(items: Sequence[Item], criterion: Criterion) -> dict[Item, Review]:
+    reviews = {}
+    for item in items:
+        if review := item.review(criterion):
+            reviews[item] = review
+    return reviews
+
+
+def _notes_outside_holdout(reviews: dict[Item, Review]) -> dict[str, str]:
+    notes = {}
+    for item, review in reviews.items():
+        if review.note and not item.holdout:
+            notes[item.id] = review.note
+    return notes
+
+
+def _items_with_any_label(spec: Spec, criterion: Criterion) -> set[Item]:
+    """The items that someone labelled, whether or not their label can be used."""
+    return {item for item in spec.items if item.labels.get(criterion.name)}
 
 
 def about(
     spec: Spec, criterion: Criterion, history: History, *, copies_differ_in: str | None
 ) -> About:
-    labelled = spec.labelled(criterion)
-    touched = {
-        *labelled,
-        *(item for item in spec.items if item.labels.get(criterion.name)),
-    }
-    repeats = sum(item.repeat for item in touched)
+    """Describe a criterion, and count what became of the rows."""
+    used = spec.labelled(criterion)
+    with_labels = _items_with_any_label(spec, criterion).union(used)
+    repeats = sum(item.repeat for item in with_labels)
     stale = spec.stale_labels.get(criterion.name, 0)
-    reviews = [
-        (item, review)
-        for item in spec.items
-        if (review := (item.reviews or {}).get(criterion.name))
-    ]
-    looks = history.holdout_looks(criterion) if spec.has_holdout else None
+
+    reviews = _reviews(spec.items, criterion)
+    buckets = Counter(review.bucket for review in reviews.values())
+
+    in_holdout = None
+    looks = None
+    if spec.has_holdout:
+        in_holdout = sum(item.holdout for item in used)
+        looks = history.holdout_looks(criterion)
+
+    labels = criterion.scale.labels
     return About(
         name=criterion.name,
         description=criterion.description,
         scale=criterion.scale.kind,
-        labels=list(criterion.scale.labels),
-        passing=[
-            label for label in criterion.scale.labels if label in criterion.passing
-        ],
-        used=len(labelled),
-        unlabelled=len(spec.items) - len(touched) - stale,
-        tied=len(touched) - len(labelled) - repeats,
-        holdout=sum(item.holdout for item in labelled) if spec.has_holdout else None,
+        labels=list(labels),
+        passing=[label for label in labels if label in criterion.passing],
+        used=len(used),
+        unlabelled=len(spec.items) - len(with_labels) - stale,
+        tied=len(with_labels) - len(used) - repeats,
+        holdout=in_holdout,
         holdout_looks=looks,
         holdout_seen=spec.has_holdout and history.had_no_holdout(criterion),
-        holdout_worn=(looks or 0) >= WORN_OUT,
-        corrected=sum(bool(review.label) for _, review in reviews),
-        reviewed=dict(Counter(review.bucket for _, review in reviews).most_common()),
-        notes={
-            item.id: review.note
-            for item, review in reviews
-            if review.note and not item.holdout
-        },
+        holdout_worn=looks is not None and looks >= WORN_OUT,
+        corrected=sum(bool(review.label) for review in reviews.values()),
+        reviewed=dict(buckets.most_common()),
+        notes=_notes_outside_holdout(reviews),
         repeats=repeats,
-        copies=len(labelled) - len({item.original for item in labelled}),
+        copies=len(used) - len({item.original for item in used}),
         copies_differ_in=copies_differ_in,
         stale=stale,
     )

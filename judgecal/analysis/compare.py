@@ -2,97 +2,138 @@
 
 import numpy as np
 
-from judgecal.analysis.results import Change, Comparison, Outcome
+from judgecal.analysis.results import SIGNIFICANCE_LEVEL, Change, Comparison, Outcome
 from judgecal.measures import confusion
-from judgecal.measures.metrics import METRICS, main_kappa
-from judgecal.measures.sample import Sample
-from judgecal.measures.values import Metric
+from judgecal.measures.metrics import main_kappa
+from judgecal.measures.sample import Sample, flags
+from judgecal.measures.values import Interval, Metric
 from judgecal.stats import clusters, kappa, significance
-from judgecal.stats.distributions import Ints, stretch
+from judgecal.stats.distributions import Bools, Ints, stretch
 
 
-def _shared(old: Sample, new: Sample) -> tuple[Sample, Sample]:
-    """The answers that both judges decided, each once. Both samples keep the order of the spec's items."""
-    old, new = old.decided, new.decided
-    both = set(old.items) & set(new.items)
-    old, new = (
-        s.where(np.array([item in both for item in s.items], dtype=bool))
-        for s in (old, new)
-    )
+def _distances(sample: Sample) -> Ints:
+    """How far each verdict is from the people's label. A missing one is furthest."""
+    distances = abs(sample.judge - sample.human)
+    return np.where(sample.answered, distances, sample.scale_size)
+
+
+class _PairedSamples:
+    """The verdicts of an old judge and a new one, on the same items in one order."""
+
+    def __init__(self, *, old: Sample, new: Sample) -> None:
+        self.old = old
+        self.new = new
+        # 1 where the new judge is right and the old was not, and -1 for the reverse.
+        # On a range it is enough to be nearer.
+        self.gains: Ints
+        if new.criterion.scale.ordered:
+            self.gains = np.sign(_distances(old) - _distances(new))
+        else:
+            self.gains = old.wrong.astype(np.int64) - new.wrong
+
+    def where(self, keep: Bools) -> "_PairedSamples":
+        return _PairedSamples(old=self.old.where(keep), new=self.new.where(keep))
+
+    def net_gains_by_case(self) -> list[int]:
+        return clusters.net_by_case(self.gains, self.new.case)
+
+    def change(self) -> Change:
+        metric = main_kappa(self.new.criterion.scale)
+        before = metric.measure(self.old, interval=False)
+        after = metric.measure(self.new, interval=False)
+        if before.value is None or after.value is None:
+            kappa_change = Metric(None, why=after.why)
+        else:
+            difference = after.value - before.value
+            interval = self._change_interval(metric.statistic)
+            kappa_change = Metric(difference, stretch(interval, difference))
+
+        fixed = self.gains > 0
+        broke = self.gains < 0
+        return Change(
+            n=len(self.new),
+            fixed=int(fixed.sum()),
+            broke=int(broke.sum()),
+            had_no_verdict=int((fixed & self.old.lost_verdict).sum()),
+            kappa_before=before.value,
+            kappa_after=after.value,
+            kappa_change=kappa_change,
+            p=significance.change_test(self.net_gains_by_case()),
+        )
+
+    def _change_interval(self, statistic: kappa.Statistic) -> Interval:
+        return kappa.change_interval(
+            self.new.human,
+            old=confusion.filled_verdicts(self.old, statistic),
+            new=confusion.filled_verdicts(self.new, statistic),
+            k=self.new.scale_size,
+            statistic=statistic,
+            effect=self.new.design_effect(self.gains),
+        )
+
+
+def _paired(*, old: Sample, new: Sample) -> _PairedSamples:
+    """The answers that both judges decided, each once.
+
+    The rows line up because both samples keep the order of the spec's items.
+    """
+    old = old.decided
+    new = new.decided
+    in_both = set(old.items) & set(new.items)
+    old = old.where(flags([item in in_both for item in old.items]))
+    new = new.where(flags([item in in_both for item in new.items]))
     firsts = old.firsts | new.firsts
-    return old.where(firsts), new.where(firsts)
+    return _PairedSamples(old=old.where(firsts), new=new.where(firsts))
 
 
-def _gains(old: Sample, new: Sample) -> Ints:
-    """1 where the new judge is right and the old was not (on a range: nearer), -1 for the reverse."""
-    if not new.criterion.scale.ordered:
-        return old.wrong.astype(np.int64) - new.wrong
-    misses = [
-        np.where(sample.answered, abs(sample.judge - sample.human), sample.scale_size)
-        for sample in (old, new)
-    ]
-    gains: Ints = np.sign(misses[0] - misses[1])
-    return gains
+def _outcome_without_holdout(change: Change) -> Outcome:
+    if change.p > SIGNIFICANCE_LEVEL:
+        return Outcome.CANNOT_TELL
+    if change.fixed > change.broke:
+        return Outcome.BETTER
+    return Outcome.WORSE
 
 
-def _net_by_case(old: Sample, new: Sample) -> list[int]:
-    return clusters.net_by_case(_gains(old, new), new.case)
-
-
-def _change(old: Sample, new: Sample) -> Change:
-    statistic, gains = main_kappa(new.criterion.scale).statistic, _gains(old, new)
-    before, after = (
-        METRICS[statistic].measure(sample, interval=False) for sample in (old, new)
+def _errs_more_on_holdout(sample: Sample) -> bool:
+    strata = clusters.strata_by_case(
+        hits=sample.wrong, group=sample.held, labels=sample.human, cases=sample.case
     )
-    difference = Metric(None, why=after.why)
-    if before.value is not None and after.value is not None:
-        ends = kappa.change_interval(
-            new.human,
-            confusion.filled_verdicts(old, statistic),
-            confusion.filled_verdicts(new, statistic),
-            new.scale_size,
-            statistic,
-            new.design_effect(gains),
-        )
-        difference = Metric(
-            after.value - before.value, stretch(ends, after.value - before.value)
-        )
-    fixed, broke = int((gains > 0).sum()), int((gains < 0).sum())
-    p = significance.change_test(_net_by_case(old, new))
-    had_no_verdict = int(((gains > 0) & old.lost & ~old.answered).sum())
-    return Change(
-        len(new), fixed, broke, had_no_verdict, before.value, after.value, difference, p
-    )
+    return significance.stratified_test(strata) <= SIGNIFICANCE_LEVEL
 
 
-def compare(against: str, old: Sample, new: Sample, has_holdout: bool) -> Comparison:
-    old, new = _shared(old, new)
-    gains = _gains(old, new)
-    fixed, broke = new.ids(gains > 0), new.ids(gains < 0)
-    if not has_holdout:
-        change = _change(old, new)
-        comparison = Comparison(
-            against, Outcome.CANNOT_TELL, change, None, fixed, broke
-        )
-        if change.p <= 0.05:
-            comparison.outcome = (
-                Outcome.BETTER if change.fixed > change.broke else Outcome.WORSE
-            )
-        return comparison
-    held = new.held
-    holdout, dev = (
-        _change(old.where(held), new.where(held)),
-        _change(old.where(~held), new.where(~held)),
+def _outcome_with_holdout(
+    paired: _PairedSamples, *, holdout: Change, dev: Change
+) -> Outcome:
+    net_gains = paired.where(paired.new.held).net_gains_by_case()
+    net_losses = [-gain for gain in net_gains]
+    is_better_on_dev = dev.fixed > dev.broke
+    if significance.gain_test(net_gains) <= SIGNIFICANCE_LEVEL:
+        return Outcome.REAL_GAIN
+    if is_better_on_dev and _errs_more_on_holdout(paired.new):
+        return Outcome.OVERFIT
+    if significance.gain_test(net_losses) <= SIGNIFICANCE_LEVEL:
+        return Outcome.WORSE
+    if not is_better_on_dev and holdout.fixed <= holdout.broke:
+        return Outcome.NEITHER_IMPROVED
+    return Outcome.CANNOT_TELL
+
+
+def compare(*, old: Sample, new: Sample, against: str, has_holdout: bool) -> Comparison:
+    """How the new judge does beside the old one, whose name is `against`."""
+    paired = _paired(old=old, new=new)
+    if has_holdout:
+        change = paired.where(paired.new.held).change()
+        dev = paired.where(~paired.new.held).change()
+        outcome = _outcome_with_holdout(paired, holdout=change, dev=dev)
+    else:
+        change = paired.change()
+        dev = None
+        outcome = _outcome_without_holdout(change)
+    return Comparison(
+        against=against,
+        outcome=outcome,
+        change=change,
+        dev=dev,
+        fixed=paired.new.ids(paired.gains > 0),
+        broke=paired.new.ids(paired.gains < 0),
     )
-    comparison = Comparison(against, Outcome.CANNOT_TELL, holdout, dev, fixed, broke)
-    nets = _net_by_case(old.where(held), new.where(held))
-    errors = clusters.strata_by_case(new.wrong, held, new.human, new.case)
-    if significance.gain_test(nets) <= 0.05:
-        comparison.outcome = Outcome.REAL_GAIN
-    elif dev.fixed > dev.broke and significance.stratified_test(errors) <= 0.05:
-        comparison.outcome = Outcome.OVERFIT
-    elif significance.gain_test(-net for net in nets) <= 0.05:
-        comparison.outcome = Outcome.WORSE
-    elif dev.fixed <= dev.broke and holdout.fixed <= holdout.broke:
-        comparison.outcome = Outcome.NEITHER_IMPROVED
-    return comparison

@@ -1,22 +1,24 @@
 """Why a result may not be called confirmed, although its intervals clear the bars."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from judgecal.analysis.gate import FEWEST_ITEMS, confirms
+from judgecal.analysis.gate import confirms
 from judgecal.analysis.history import History
+from judgecal.analysis.minimums import FEWEST_ITEMS
 from judgecal.analysis.people import among_people
 from judgecal.analysis.results import Doubt, Drift
 from judgecal.analysis.snapshots import Snapshot
 from judgecal.core.bars import Bar
 from judgecal.core.spec import Spec
-from judgecal.measures.sample import NONE, Sample, codes
+from judgecal.measures.sample import NONE, Sample, codes, flags
 
 
 def _as_first_labelled(sample: Sample) -> Sample | None:
-    """None if no label was changed after seeing the judge's verdict."""
+    """The sample with the labels that people gave before they saw the verdicts.
+
+    None if those are the labels that it has.
+    """
     items = sample.items
     if not any(item.reviews for item in items):
         return None
@@ -26,54 +28,56 @@ def _as_first_labelled(sample: Sample) -> Sample | None:
     return replace(sample, human=blind).where(blind != NONE)
 
 
-def _without(sample: Sample, texts: set[str]) -> Sample | None:
-    """None if it has none of these texts."""
-    if not texts:
+def _without(sample: Sample, fingerprints: set[str]) -> Sample | None:
+    """The sample without these answers and their copies. None if it has none."""
+    if not fingerprints:
         return None
-    seen = {
-        item.original
-        for item in sample.items
-        if not texts.isdisjoint(item.fingerprints)
-    }
-    if not seen:
+    items = sample.items
+    excluded = set()
+    for item in items:
+        if not fingerprints.isdisjoint(item.fingerprints):
+            excluded.add(item.original)
+    if not excluded:
         return None
-    return sample.where(
-        np.array([item.original not in seen for item in sample.items], dtype=bool)
-    )
+    return sample.where(flags([item.original not in excluded for item in items]))
 
 
-def _fairer_samples(
-    spec: Spec, sample: Sample, history: History, now: Snapshot
-) -> Iterator[tuple[Doubt, Sample | None]]:
-    yield Doubt.CORRECTED, _as_first_labelled(sample)
-    if now.grades.judge.models:
-        yield Doubt.TUNED, _without(sample, history.shown_before(now))
-    if spec.has_holdout:
-        yield Doubt.WORN, _without(sample, history.worn_out(now))
+class DoubtFinder:
+    """Looks for reasons to distrust the figures of one judge on one criterion."""
 
+    def __init__(self, spec: Spec, snapshot: Snapshot, history: History) -> None:
+        self._spec = spec
+        self._snapshot = snapshot
+        self._history = history
+        self._criterion = snapshot.grades.criterion
+        self._bars = spec.gates[self._criterion.name]
 
-def flattered_by(
-    spec: Spec, sample: Sample, bars: Sequence[Bar], history: History, now: Snapshot
-) -> list[Doubt]:
-    """What flatters the judge so much that these bars are not confirmed without it."""
-    fairer = _fairer_samples(spec, sample, history, now)
-    return [
-        doubt for doubt, fair in fairer if fair is not None and not confirms(fair, bars)
-    ]
+    def doubts(self, sample: Sample, drift: Drift | None) -> list[Doubt]:
+        doubts = self.flattered_by(sample, self._bars)
+        if self._people_differ():
+            doubts.append(Doubt.PEOPLE)
+        if drift and drift.detected and drift.new and drift.frozen:
+            # The figures mix older items with newer ones, on which the judge is worse.
+            doubts.append(Doubt.DRIFT)
+        return doubts
 
+    def flattered_by(self, sample: Sample, bars: Sequence[Bar]) -> list[Doubt]:
+        """What flatters the judge so much that it confirms these bars only with it."""
+        fairer_samples = {Doubt.CORRECTED: _as_first_labelled(sample)}
+        if self._snapshot.asks_a_model:
+            tuned_on = self._history.shown_before(self._snapshot)
+            fairer_samples[Doubt.TUNED] = _without(sample, tuned_on)
+        if self._spec.has_holdout:
+            worn_out = self._history.worn_out(self._snapshot)
+            fairer_samples[Doubt.WORN] = _without(sample, worn_out)
 
-def doubts(
-    spec: Spec, sample: Sample, history: History, now: Snapshot, drift: Drift | None
-) -> list[Doubt]:
-    bars = spec.gates[sample.criterion.name]
-    found = flattered_by(spec, sample, bars, history, now)
-    people = among_people(
-        [item for item in spec.items if not item.copy_of], sample.criterion, bars
-    )
-    if people and people.too_low and people.n >= FEWEST_ITEMS:
-        found.append(Doubt.PEOPLE)
-    if (
-        drift and drift.detected and drift.new and drift.frozen
-    ):  # the figures mix older items with worse ones
-        found.append(Doubt.DRIFT)
-    return found
+        doubts = []
+        for doubt, fairer in fairer_samples.items():
+            if fairer is not None and not confirms(fairer, bars):
+                doubts.append(doubt)
+        return doubts
+
+    def _people_differ(self) -> bool:
+        originals = [item for item in self._spec.items if not item.copy_of]
+        people = among_people(originals, self._criterion, self._bars)
+        return people is not None and people.too_low and people.n >= FEWEST_ITEMS

@@ -1,19 +1,21 @@
 """The items that a report lists, and a likely cause for each disagreement."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from judgecal.analysis.results import BucketSource, Entry, Segment
 from judgecal.analysis.segments import BLANK
 from judgecal.core.buckets import Bucket
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.items import GRADED_FIELDS, Item
-from judgecal.core.labels import fold
+from judgecal.core.items import ASKED_FIELDS, GRADED_FIELDS, Item
+from judgecal.core.labels import ANSWER_FIELDS, fold
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
 from judgecal.measures.sample import Sample
 
-_MOST_FIELDS = 4  # shown for an item that has no question or answer
+# For an item that has no question or answer.
+_MOST_PROSE_FIELDS = 4
+_FEWEST_WORDS_OF_PROSE = 3
 
 
 class Lists(NamedTuple):
@@ -26,116 +28,137 @@ class Lists(NamedTuple):
     abstained: list[Entry]
 
 
-def entry(item: Item, human: str, verdict: Verdict) -> Entry:
-    return Entry(
-        item.id,
-        human,
-        verdict.label,
-        verdict.reason,
-        [r.label for r in verdict.ratings],
-    )
+def _prose_fields(item: Item, verdict_fields: frozenset[str]) -> list[str]:
+    """The names of the fields that hold the most prose, longest first."""
+    names = []
+    for name, text in item.fields.items():
+        if name == "id" or name in verdict_fields:
+            continue
+        if len(text.split()) >= _FEWEST_WORDS_OF_PROSE:
+            names.append(name)
+    names.sort(key=lambda name: len(item.fields[name]), reverse=True)
+    return names[:_MOST_PROSE_FIELDS]
 
 
 def text_of(
     item: Item, seen: Sequence[str], verdict_fields: frozenset[str]
 ) -> dict[str, str]:
-    """What a reader needs in order to weigh a verdict: what the judge saw, or else what was graded."""
-    names = [
-        name
-        for name in dict.fromkeys((*GRADED_FIELDS[:2], *seen, *GRADED_FIELDS[2:]))
-        if name in item.fields
-    ]
+    """The fields that a reader needs in order to weigh a verdict.
+
+    These are the graded fields and any others that the judge has `seen`. An item with
+    none of them is shown by its prose. An empty field is left out, unless it is an
+    answer.
+    """
+    wanted = (*ASKED_FIELDS, *seen, *ANSWER_FIELDS)
+    names = [name for name in wanted if name in item.fields]
     if not names:
-        others = [
-            name for name in item.fields if name not in verdict_fields and name != "id"
-        ]
-        prose = (name for name in others if len(item.fields[name].split()) > 2)
-        names = sorted(prose, key=lambda name: -len(item.fields[name]))[:_MOST_FIELDS]
-    return {
-        name: item.fields[name]
-        for name in names
-        if item.fields[name] or name in GRADED_FIELDS[2:]
-    }
+        names = _prose_fields(item, verdict_fields)
+    texts = {}
+    for name in names:
+        if item.fields[name] or name in ANSWER_FIELDS:
+            texts[name] = item.fields[name]
+    return texts
 
 
-def seen_by(grades: Grades) -> list[str]:
-    return [name for name in grades.judge.shown_fields if name not in GRADED_FIELDS]
+def _labels_by_item(grades: Grades) -> dict[Item, str | None]:
+    labels = [verdict.label for verdict in grades.verdicts[PLAIN]]
+    return dict(zip(grades.items, labels, strict=True))
 
 
-def outvoted(everyone: Sequence[Grades]) -> set[Item]:
-    """Items on which two judges or more all give one label."""
+def unanimous_items(everyone: Sequence[Grades]) -> set[Item]:
+    """The items on which two judges or more all give one label. Juries do not count."""
     judges = [grades for grades in everyone if not grades.judge.members]
-    if len(judges) < 2:
+    if len(judges) <= 1:
         return set()
-    said = [
-        {
-            item: verdict.label
-            for item, verdict in zip(g.items, g.verdicts[PLAIN], strict=True)
-        }
-        for g in judges
-    ]
-    return {
-        item
-        for item, label in said[0].items()
-        if label and all(other.get(item) == label for other in said[1:])
-    }
+    first, *others = map(_labels_by_item, judges)
+    unanimous = {item for item, label in first.items() if label}
+    for labels in others:
+        unanimous = {item for item in unanimous if labels.get(item) == first[item]}
+    return unanimous
 
 
-def suggest_bucket(
-    item: Item,
-    labels: Mapping[str, str],
-    verdict: Verdict,
-    unanimous: bool,
-    segments: Sequence[Segment],
-) -> Bucket:
-    if len(set(labels.values())) > 1 or verdict.wavered:
-        return Bucket.UNCLEAR_RUBRIC
-    if any(
-        (fold(item.fields.get(s.field, "")) or BLANK) == fold(s.value) for s in segments
-    ):
-        return Bucket.MISHANDLED_INPUT
-    return Bucket.LABEL_MAY_BE_WRONG if unanimous else Bucket.JUDGE_ERROR
+def _entry(item: Item, human: str, verdict: Verdict) -> Entry:
+    return Entry(
+        id=item.id,
+        human=human,
+        judge=verdict.label,
+        reason=verdict.reason,
+        trials=[rating.label for rating in verdict.ratings],
+    )
 
 
-def listed(
-    spec: Spec,
-    grades: Grades,
-    sample: Sample,
-    segments: Sequence[Segment],
-    unanimous: set[Item],
-) -> Lists:
-    lists, criterion = Lists([], [], [], [], []), grades.criterion
-    seen, worse = seen_by(grades), [segment for segment in segments if segment.worse]
-    for item, at, verdict in zip(
-        grades.items, sample.human.tolist(), grades.verdicts[PLAIN], strict=True
-    ):
-        if item.holdout:
-            continue
-        human = criterion.scale.labels[at]
-        lists.ratings.append(entry(item, human, verdict))
-        if verdict.label == human and not verdict.unstable:
-            continue
-        full = entry(item, human, verdict)
-        full.text = text_of(item, seen, spec.layout.verdicts)
-        full.place = (
-            None if item.fields.get("id", "").strip() == item.id else str(item.place)
+class Lister:
+    """Sorts one judge's items into the lists of a report."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        grades: Grades,
+        *,
+        segments: Sequence[Segment],
+        unanimous: set[Item],
+    ) -> None:
+        self._grades = grades
+        self._criterion = grades.criterion
+        self._verdict_fields = spec.layout.verdicts
+        self._worse_segments = [segment for segment in segments if segment.worse]
+        self._unanimous = unanimous
+        shown_fields = grades.judge.shown_fields
+        self._seen = [name for name in shown_fields if name not in GRADED_FIELDS]
+
+    def lists(self, sample: Sample) -> Lists:
+        """`sample` has a row for each of the graded items."""
+        lists = Lists(
+            ratings=[], disagreements=[], unstable=[], no_verdict=[], abstained=[]
         )
-        if verdict.unstable:
-            lists.unstable.append(full)
-        if verdict.label is None:
-            (lists.abstained if verdict.abstained else lists.no_verdict).append(full)
-        elif verdict.label != human:
-            lists.disagreements.append(full)
-            if review := (item.reviews or {}).get(criterion.name):
-                full.bucket, full.bucket_by, full.note = (
-                    Bucket(review.bucket),
-                    BucketSource.PERSON,
-                    review.note or None,
-                )
-            else:
-                labels = item.labels.get(criterion.name, {})
-                full.bucket = suggest_bucket(
-                    item, labels, verdict, item in unanimous, worse
-                )
-                full.bucket_by = BucketSource.DATA
-    return lists
+        labels = self._criterion.scale.labels
+        humans = [labels[index] for index in sample.human.tolist()]
+        verdicts = self._grades.verdicts[PLAIN]
+        rows = zip(self._grades.items, humans, verdicts, strict=True)
+        for item, human, verdict in rows:
+            if item.holdout:
+                continue
+            lists.ratings.append(_entry(item, human, verdict))
+            if verdict.label == human and not verdict.unstable:
+                continue
+
+            entry = self._entry_for_reading(item, human, verdict)
+            if verdict.unstable:
+                lists.unstable.append(entry)
+            if verdict.abstained:
+                lists.abstained.append(entry)
+            elif verdict.label is None:
+                lists.no_verdict.append(entry)
+            elif verdict.label != human:
+                self._add_bucket(entry, item, verdict)
+                lists.disagreements.append(entry)
+        return lists
+
+    def _entry_for_reading(self, item: Item, human: str, verdict: Verdict) -> Entry:
+        entry = _entry(item, human, verdict)
+        entry.text = text_of(item, self._seen, self._verdict_fields)
+        if item.fields.get("id", "").strip() != item.id:
+            entry.place = str(item.place)
+        return entry
+
+    def _add_bucket(self, entry: Entry, item: Item, verdict: Verdict) -> None:
+        if review := item.review(self._criterion):
+            entry.bucket = Bucket(review.bucket)
+            entry.bucket_by = BucketSource.PERSON
+            entry.note = review.note or None
+        else:
+            entry.bucket = self._likely_bucket(item, verdict)
+            entry.bucket_by = BucketSource.DATA
+
+    def _likely_bucket(self, item: Item, verdict: Verdict) -> Bucket:
+        labels = item.labels.get(self._criterion.name, {})
+        people_differ = len(set(labels.values())) > 1
+        if people_differ or verdict.wavered:
+            return Bucket.UNCLEAR_RUBRIC
+        for segment in self._worse_segments:
+            value = fold(item.fields.get(segment.field, "")) or BLANK
+            if value == fold(segment.value):
+                return Bucket.MISHANDLED_INPUT
+        if item in self._unanimous:
+            return Bucket.LABEL_MAY_BE_WRONG
+        return Bucket.JUDGE_ERROR

@@ -1,302 +1,217 @@
-"""Does the judge clear each bar, and how sure is that?"""
+"""Checks each bar of a gate: does the judge clear it, and how sure is that?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from judgecal.analysis.labels_needed import count_more
-from judgecal.analysis.results import Check, Drift, Need
-from judgecal.core.bars import Bar, Certainty
+from judgecal.analysis.labels_needed import ScopedCheck, count_labels_needed
+from judgecal.analysis.minimums import unmet_basics
+from judgecal.analysis.results import FIGURE_DECIMALS, SIGNIFICANCE_LEVEL, Check, Drift
+from judgecal.core.bars import DRIFT, Bar, Certainty, certainty_of, clears
 from judgecal.core.text import count
-from judgecal.measures.metrics import METRICS, is_on_agreement, main_kappa
+from judgecal.measures.metrics import COVERAGE, METRICS, UNSTABLE
 from judgecal.measures.probes import PROBES
-from judgecal.measures.probes.definition import Finding
+from judgecal.measures.probes.definition import Finding, ProbeDefinition
 from judgecal.measures.requirements import first_unmet
 from judgecal.measures.sample import Sample
-from judgecal.measures.values import Metric
+from judgecal.measures.values import Metric, Probe
 from judgecal.stats.distributions import distinct
 
-FEWEST_ITEMS = 20
-FEWEST_OF_EACH = 5
-LEAST_KAPPA = (
-    0.5  # halfway from chance to full agreement; for a gate with no bar on agreement
-)
-_WORST_FIRST = (
-    Certainty.CLEARLY,
-    Certainty.UNCERTAIN,
-    Certainty.PROVISIONAL,
-    Certainty.CONFIRMED,
-)
-_ONE_SIDED = ("self_preference", "rewording")
-_BY_LABEL = (
-    "length",
-    "self_preference",
-)  # one verdict can move these probes' effects any distance
 
-
-class Minimum(NamedTuple):
-    need: Need
-    text: str
-
-
-def _too_few(sample: Sample, least: int, what: str) -> Iterator[Minimum]:
-    n = sample.distinct
-    if n < least:
-        besides = (
-            ", not counting copies"
-            if n < len(sample) or any(i.copy_of for i in sample.items)
-            else ""
-        )
-        yield Minimum(
-            Need.LABELS,
-            f"{count(least, what)} (there {'is' if n == 1 else 'are'} {n}{besides})",
-        )
-
-
-def _least_kappa(sample: Sample) -> float:
-    """With copies or without them."""
-    return min(
-        METRICS[main_kappa(sample.criterion.scale).statistic]
-        .measure(part, interval=False)
-        .value
-        or 0
-        for part in {sample, sample.once}
-    )
-
-
-def unmet_minimums(sample: Sample) -> list[Minimum]:
-    """What READY needs whatever the gate says."""
-    unmet = list(_too_few(sample, FEWEST_ITEMS, "labelled item"))
-    if sample.criterion.passing:
-        passes = sample.passes(sample.human)
-        unmet += _too_few(sample.where(passes), FEWEST_OF_EACH, "passing item")
-        unmet += _too_few(sample.where(~passes), FEWEST_OF_EACH, "failing item")
-    if _least_kappa(sample) <= 0:
-        unmet.append(
-            Minimum(
-                Need.AGREEMENT,
-                f"a {main_kappa(sample.criterion.scale).statistic.replace('_', ' ')} above 0",
-            )
-        )
-    return unmet
-
-
-def unguarded_agreement(sample: Sample, bars: Sequence[Bar]) -> Iterator[Minimum]:
-    """A gate on drift, bias or stability alone would let through a judge that is steadily wrong."""
-    if any(map(is_on_agreement, bars)):
-        return
-    if _least_kappa(sample) < LEAST_KAPPA:
-        name = main_kappa(sample.criterion.scale).statistic.replace("_", " ")
-        text = (
-            f"a {name} of at least {LEAST_KAPPA:.2f}, since the gate has no bar on"
-            " agreement"
-        )
-        yield Minimum(Need.AGREEMENT, text)
-
-
-def _check(bar: Bar, measured: Metric, only: Mapping[str, str]) -> Check:
+def _threshold_check(bar: Bar, measured: Metric) -> Check:
     threshold = bar.threshold or 0.0
-
-    def clears(value: float) -> bool:
-        return value >= threshold if bar.at_least else value <= threshold
-
-    ends = [clears(end) for end in measured.interval or ()]
-    met = (
-        measured.value is not None
-        and clears(measured.value)
-        and (all(ends) or not bar.confirmed)
-    )
-    certainty: Certainty = Certainty.CONFIRMED if all(ends) else Certainty.PROVISIONAL
-    if not met:
-        certainty = Certainty.CLEARLY if ends and not any(ends) else Certainty.UNCERTAIN
+    ends = measured.interval or ()
+    ends_clear = [clears(end, threshold, at_least=bar.at_least) for end in ends]
+    met = clears(measured.value, threshold, at_least=bar.at_least)
+    if bar.confirmed:
+        met = met and all(ends_clear)
     return Check(
         metric=bar.metric,
         threshold=bar.threshold,
         at_least=bar.at_least,
-        only=dict(only),
+        only=dict(bar.only),
         must_confirm=bar.confirmed,
         measured=measured,
         met=met,
+        certainty=certainty_of(met=met, ends_clear=ends_clear),
+        written=bar.written,
+    )
+
+
+def _not_detected_check(bar: Bar, measured: Metric, certainty: Certainty) -> Check:
+    return Check(
+        metric=bar.metric,
+        threshold=None,
+        at_least=False,
+        only={},
+        must_confirm=False,
+        measured=measured,
+        met=certainty is Certainty.CONFIRMED,
         certainty=certainty,
         written=bar.written,
     )
 
 
-def _measure(
-    bar: Bar, sample: Sample, only: Mapping[str, str], *, intervals: bool
-) -> Check:
-    # A lost verdict can make errors look less bunched in cases, which would narrow the interval.
-    lost = sample.lost if bar.metric == "unstable" else sample.lost & ~sample.answered
-    measured = METRICS[bar.metric].measure(
-        sample,
-        interval=intervals or bar.confirmed,
-        whole_cases=bar.confirmed and bool(lost.any()),
+# Bars on metrics.
+
+
+def _metric_check(bar: Bar, sample: Sample, *, intervals: bool) -> Check:
+    metric = METRICS[bar.metric]
+    lost = sample.lost if metric is UNSTABLE else sample.lost_verdict
+    # A lost verdict can make errors look less bunched in cases, which would narrow
+    # the interval.
+    whole_cases = bar.confirmed and bool(lost.any())
+    measured = metric.measure(
+        sample, interval=intervals or bar.confirmed, whole_cases=whole_cases
     )
-    return _check(bar, measured, only)
+    return _threshold_check(bar, measured)
 
 
-def _less_favourable(
-    bar: Bar, sample: Sample, only: Mapping[str, str], *, intervals: bool
-) -> tuple[Check, Sample]:
-    """Copies may be stock answers or pasted rows, so a bar must hold both with them and without them."""
-    check = _measure(bar, sample, only, intervals=intervals)
+def _less_favourable_check(bar: Bar, sample: Sample, *, intervals: bool) -> ScopedCheck:
+    """Check a bar with copies and without them, and keep the worse outcome.
+
+    Copies may be stock answers or pasted rows, so a bar must hold both ways.
+    """
+    with_copies = _metric_check(bar, sample, intervals=intervals)
     once = sample.once
-    if once is sample:
-        return check, sample
-    other = _measure(bar, once, only, intervals=intervals)
-    if _WORST_FIRST.index(other.certainty) >= _WORST_FIRST.index(check.certainty):
-        return check, sample
-    other.copies_once = True
-    return other, once
+    if once is not sample:
+        without_copies = _metric_check(bar, once, intervals=intervals)
+        if without_copies.certainty.rank < with_copies.certainty.rank:
+            without_copies.copies_once = True
+            return ScopedCheck(without_copies, once)
+    return ScopedCheck(with_copies, sample)
+
+
+def _checks_by_label(
+    bar: Bar, sample: Sample, *, intervals: bool
+) -> Iterator[ScopedCheck]:
+    """A check for each label that people gave."""
+    labels = sample.criterion.scale.labels
+    for human in distinct(sample.human):
+        with_label = sample.where(sample.human == human)
+        scoped = _less_favourable_check(bar, with_label, intervals=intervals)
+        scoped.check.only["human"] = labels[human]
+        yield scoped
 
 
 def _metric_checks(
     sample: Sample, bars: Sequence[Bar], *, intervals: bool
-) -> Iterator[tuple[Check, Sample]]:
+) -> Iterator[ScopedCheck]:
+    """Check the bars on metrics. Without `intervals`, only `met` can be relied on."""
     for bar in bars:
-        if bar.metric in (*PROBES, "drift"):
+        if bar.metric in PROBES or bar.metric == DRIFT:
+            continue
+        metric = METRICS[bar.metric]
+        if not bar.written and first_unmet(metric.requirements, sample.setup):
             continue
         scope = sample.only(bar.only)
-        parts = [(dict(bar.only), scope)]
-        if bar.metric == "coverage" and len(scope):
-            labels = sample.criterion.scale.labels
-            parts = [
-                (dict(bar.only, human=labels[at]), scope.where(scope.human == at))
-                for at in distinct(scope.human)
-            ]
-        for only, part in parts:
-            if bar.written or not first_unmet(
-                METRICS[bar.metric].requirements, sample.setup
-            ):
-                yield _less_favourable(bar, part, only, intervals=intervals)
+        if metric is COVERAGE and len(scope):
+            yield from _checks_by_label(bar, scope, intervals=intervals)
+        else:
+            yield _less_favourable_check(bar, scope, intervals=intervals)
 
 
 def confirms(sample: Sample, bars: Sequence[Bar]) -> bool:
-    """Whether the whole interval of each metric clears its bar."""
-    checks = (check for check, _ in _metric_checks(sample, bars, intervals=True))
-    return not unmet_minimums(sample) and all(
-        check.certainty == Certainty.CONFIRMED for check in checks
-    )
+    """Whether the basics are met, and each metric's whole interval clears its bar."""
+    if unmet_basics(sample):
+        return False
+    checks = _metric_checks(sample, bars, intervals=True)
+    return all(check.certainty is Certainty.CONFIRMED for check, _ in checks)
 
 
 def clears_metrics(sample: Sample, bars: Sequence[Bar]) -> bool:
-    """The decision, leaving aside probes and drift. It answers "what if" quickly."""
-    return not unmet_minimums(sample) and all(
-        check.met for check, _ in _metric_checks(sample, bars, intervals=False)
-    )
+    """Whether the basics are met, and each metric clears its bar.
+
+    This skips the slow intervals, so it suits questions of "what if".
+    """
+    if unmet_basics(sample):
+        return False
+    checks = _metric_checks(sample, bars, intervals=False)
+    return all(check.met for check, _ in checks)
 
 
-def _undetected(
-    bar: Bar, measured: Metric, *, detected: bool, doubtful: bool = False
-) -> Check:
-    certainty: Certainty = (
-        Certainty.CLEARLY
-        if detected
-        else Certainty.UNCERTAIN
-        if doubtful
-        else Certainty.CONFIRMED
-    )
-    met = certainty == Certainty.CONFIRMED
-    return Check(
-        bar.metric,
-        None,
-        False,
-        {},
-        False,
-        measured,
-        met,
-        certainty,
-        written=bar.written,
-    )
+# Bars on probes and on drift.
+
+
+def _could_be_hidden(probe: Probe) -> str:
+    if probe.lost:
+        return f"{count(probe.lost, 'lost verdict')} could hide it"
+    return "lost verdicts could hide it"
+
+
+def _size_of_bias(definition: ProbeDefinition, probe: Probe) -> Metric:
+    """A probe's effect as a bar sees it: the higher, the more biased.
+
+    Lost verdicts count as going the way of the bias, so losing one cannot clear a bar.
+    """
+    if probe.lost and definition.fragile:
+        return Metric(None, why=_could_be_hidden(probe))
+
+    no_effect = definition.no_effect
+    effect = probe.effect - no_effect
+    low, high = (end - no_effect for end in probe.interval)
+    if definition.one_sided:
+        size = max(0.0, effect)
+        least = max(0.0, low)
+        most = max(0.0, high)
+    else:
+        size = abs(effect)
+        least = max(0.0, low, -high)
+        most = max(-low, high)
+
+    def with_lost(bias: float) -> float:
+        return no_effect + (probe.n * bias + probe.lost) / (probe.n + probe.lost)
+
+    value = round(with_lost(size), FIGURE_DECIMALS)
+    return Metric(value, (with_lost(least), with_lost(most)))
 
 
 def _probe_check(bar: Bar, finding: Finding | None) -> Check:
-    """Lost verdicts count as moving the way of the bias, so that losing one cannot clear a bar."""
     if finding is None:
-        return _check(bar, Metric(None, why="this probe had nothing to measure"), {})
+        nothing = Metric(None, why="this probe had nothing to measure")
+        return _threshold_check(bar, nothing)
     probe = finding.probe
-    hidden = (
-        f"{count(probe.lost, 'lost verdict') if probe.lost else 'lost verdicts'} could"
-        " hide it"
-    )
-    if bar.threshold is None:
-        doubtful = not probe.detected and finding.p_at_worst <= 0.05
-        measured = Metric(
-            probe.effect, probe.interval, why=hidden if doubtful else None
-        )
-        return _undetected(bar, measured, detected=probe.detected, doubtful=doubtful)
-    if probe.lost and bar.metric in _BY_LABEL:
-        return _check(bar, Metric(None, why=hidden), {})
-    neutral = 0.5 if bar.metric == "length" else 0.0
-    effect, low, high = (x - neutral for x in (probe.effect, *probe.interval))
-    if bar.metric in _ONE_SIDED:
-        sizes = max(0.0, effect), max(0.0, low), max(0.0, high)
-    else:
-        sizes = abs(effect), max(0.0, low, -high), max(-low, high)
-    size, least, most = (
-        neutral + (probe.n * x + probe.lost) / (probe.n + probe.lost) for x in sizes
-    )
-    return _check(bar, Metric(round(size, 12), (least, most)), {})
+    if bar.threshold is not None:
+        return _threshold_check(bar, _size_of_bias(PROBES[bar.metric], probe))
+
+    measured = Metric(probe.effect, probe.interval)
+    if probe.detected:
+        return _not_detected_check(bar, measured, Certainty.CLEARLY)
+    if finding.p_at_worst <= SIGNIFICANCE_LEVEL:
+        measured.why = _could_be_hidden(probe)
+        return _not_detected_check(bar, measured, Certainty.UNCERTAIN)
+    return _not_detected_check(bar, measured, Certainty.CONFIRMED)
 
 
-def _other_checks(
+def _drift_check(bar: Bar, drift: Drift | None) -> Check:
+    if drift and drift.detected:
+        return _not_detected_check(bar, Metric(None), Certainty.CLEARLY)
+    check = _not_detected_check(bar, Metric(None), Certainty.CONFIRMED)
+    check.sets_baseline = drift is None
+    return check
+
+
+def check_probes_and_drift(
     bars: Sequence[Bar], findings: Mapping[str, Finding], drift: Drift | None
 ) -> list[Check]:
-    checks = [
-        _probe_check(bar, findings.get(bar.metric))
-        for bar in bars
-        if bar.metric in PROBES
-    ]
-    if bar := next((bar for bar in bars if bar.metric == "drift"), None):
-        checks.append(
-            _undetected(bar, Metric(None), detected=bool(drift and drift.detected))
-        )
-        checks[-1].sets_baseline = drift is None
+    checks = []
+    for bar in bars:
+        if bar.metric in PROBES:
+            checks.append(_probe_check(bar, findings.get(bar.metric)))
+    for bar in bars:
+        if bar.metric == DRIFT:
+            checks.append(_drift_check(bar, drift))
+            break
     return checks
 
 
-def apply_gate(
-    sample: Sample,
-    bars: Sequence[Bar],
-    findings: Mapping[str, Finding],
-    drift: Drift | None,
-    advise: bool,
-) -> list[Check]:
-    """A check for each bar. `advise` also counts the labels that would settle each open one."""
+def check_metrics(sample: Sample, bars: Sequence[Bar], *, advise: bool) -> list[Check]:
+    """Check the bars on metrics.
+
+    `advise` also counts the labels that would settle each open one, unless a bar is
+    clearly missed.
+    """
     scoped = list(_metric_checks(sample, bars, intervals=True))
-    if advise and all(check.certainty != Certainty.CLEARLY for check, _ in scoped):
-        count_more(scoped)
-    return [*(check for check, _ in scoped), *_other_checks(bars, findings, drift)]
-
-
-def clears_without_losses(
-    mended: Sample,
-    bars: Sequence[Bar],
-    findings: Mapping[str, Finding],
-    drift: Drift | None,
-) -> bool:
-    """The whole decision, for a sample whose lost trials are put right."""
-    whole = {
-        name: Finding(replace(finding.probe, lost=0), finding.probe.p)
-        for name, finding in findings.items()
-    }
-    return clears_metrics(mended, bars) and all(
-        check.met for check in _other_checks(bars, whole, drift)
-    )
-
-
-def overall(
-    checks: Sequence[Check], unmet: Sequence[Minimum]
-) -> tuple[bool, Certainty]:
-    certainties = {check.certainty for check in checks if not check.sets_baseline}
-    if unmet or not all(check.met for check in checks):
-        return (
-            False,
-            Certainty.CLEARLY
-            if Certainty.CLEARLY in certainties
-            else Certainty.UNCERTAIN,
-        )
-    return True, Certainty.CONFIRMED if certainties == {
-        Certainty.CONFIRMED
-    } else Certainty.PROVISIONAL
+    checks = [check for check, _ in scoped]
+    is_clearly_missed = any(check.certainty is Certainty.CLEARLY for check in checks)
+    if advise and not is_clearly_missed:
+        count_labels_needed(scoped)
+    return checks

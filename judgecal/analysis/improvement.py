@@ -4,15 +4,31 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from judgecal.analysis.results import About, Calls, Outcome, Result
+from judgecal.analysis.results import (
+    SIGNIFICANCE_LEVEL,
+    About,
+    Calls,
+    Comparison,
+    Outcome,
+    Result,
+)
 
 
 class DraftScore(NamedTuple):
+    """How well one draft of a judge did."""
+
     title: str
     kappa: float | None  # on dev
 
 
+def _is_clearly_worse(comparison: Comparison) -> bool:
+    change = comparison.change
+    return change.broke > change.fixed and change.p <= SIGNIFICANCE_LEVEL
+
+
 class Improvement(Struct):
+    """The drafts that were tried for one judge, and how the best one fared."""
+
     judge: str
     criterion: str
     kappa: str  # the name of the one that the drafts are compared on
@@ -20,7 +36,7 @@ class Improvement(Struct):
     compared_on: int = 0  # dev items that no draft shows as an example
     chosen: str | None = None  # None when no draft did better on dev
     name: str = ""  # of the new judge
-    entry: dict[str, Any] = {}
+    entry: dict[str, Any] = {}  # the new judge, as a spec has it
     diff: list[str] = []
     results: list[Result] = []  # of the old judge and the new, on each criterion
     about: About | None = None
@@ -28,20 +44,17 @@ class Improvement(Struct):
 
     @property
     def worth_adding(self) -> bool:
-        """It did better on the holdout, proven or not, and clearly worse on no other criterion."""
-        compared = {
-            result.criterion: result.comparison
-            for result in self.results
-            if result.comparison
-        }
-        own = compared.pop(self.criterion, None)
-        harmed = any(
-            c.change.broke > c.change.fixed and c.change.p <= 0.05
-            for c in compared.values()
-        )
-        return bool(
-            own
-            and own.outcome != Outcome.OVERFIT
-            and own.change.fixed > own.change.broke
-            and not harmed
-        )
+        """Whether the new judge did better on the holdout, proven or not.
+
+        It must not be overfit, nor clearly worse on any other criterion.
+        """
+        by_criterion = {}
+        for result in self.results:
+            if result.comparison:
+                by_criterion[result.criterion] = result.comparison
+        comparison = by_criterion.pop(self.criterion, None)
+        if comparison is None or comparison.outcome is Outcome.OVERFIT:
+            return False
+        if any(map(_is_clearly_worse, by_criterion.values())):
+            return False
+        return comparison.change.fixed > comparison.change.broke

@@ -1,7 +1,7 @@
 """How many more labels would settle a bar."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,61 +9,91 @@ from judgecal.analysis.results import Check
 from judgecal.core.bars import Certainty
 from judgecal.measures import confusion
 from judgecal.measures.metric_kinds import Coefficient, Rate
-from judgecal.measures.metrics import METRICS
+from judgecal.measures.metrics import FAILS_CAUGHT, METRICS
 from judgecal.measures.sample import Sample
-
-COEFFICIENTS = [n for n, m in METRICS.items() if isinstance(m, Coefficient)]
 from judgecal.stats import kappa, rates
+from judgecal.stats.distributions import Floats
 
 
-def _for_rate(
-    check: Check, sample: Sample, threshold: float
-) -> tuple[int | None, int | None]:
-    counted, hits = cast(Rate, METRICS[check.metric]).tally(sample)
+class ScopedCheck(NamedTuple):
+    """A check, and the items that it was made on."""
+
+    check: Check
+    sample: Sample
+
+
+def _count_for_rate(rate: Rate, check: Check, sample: Sample) -> None:
+    assert check.threshold is not None
+    counted, hits = rate.tally(sample)
     effect = counted.design_effect(hits)
-    good, bar = (hits, threshold) if check.at_least else (~hits, 1 - threshold)
-    return rates.more_needed(int(good.sum()) / effect, len(good) / effect, bar)
+    threshold = check.threshold
+    if not check.at_least:  # at most 10% of hits is at least 90% of misses
+        hits = ~hits
+        threshold = 1 - threshold
+    check.more, check.more_at_this_rate = rates.more_needed(
+        hits=int(hits.sum()) / effect, n=len(hits) / effect, bar=threshold
+    )
 
 
-def _for_coefficient(
-    check: Check, sample: Sample, threshold: float, fails_first: int
-) -> int | None:
-    """The fails that another bar asks for come first; the rest go to whichever label is rarest."""
-    statistic = cast(kappa.Statistic, check.metric)
-    counts = confusion.effective_matrix(sample.decided, statistic)
-    totals = counts.sum(1).tolist()
-    used = np.flatnonzero(totals)
-    fails = used[~sample.passes(used)]
+def _labels_to_add(sample: Sample, matrix: Floats, fails_first: int) -> list[int]:
+    """The human labels of further items, in the order that they would be added.
+
+    The fails that another bar asks for come first. The rest go to the rarest label.
+    """
+    totals = matrix.sum(axis=1).tolist()
+    in_use = np.flatnonzero(totals)
+    failing = in_use[~sample.passes(in_use)]
     added: list[int] = []
-    for number in range(rates.HOPELESS):
-        choices = fails if number < fails_first and len(fails) else used
-        added.append(min(choices.tolist(), key=totals.__getitem__))
-        totals[added[-1]] += 1
-
-    def enough(more: int) -> bool:
-        grown = counts + np.diag(np.bincount(added[:more], minlength=sample.scale_size))
-        return kappa.bound(grown, statistic, upper=False) >= threshold
-
-    return rates.fewest(enough)
+    while len(added) < rates.HOPELESS:
+        choices = in_use
+        if len(added) < fails_first and len(failing):
+            choices = failing
+        rarest = min(choices.tolist(), key=totals.__getitem__)
+        added.append(rarest)
+        totals[rarest] += 1
+    return added
 
 
-def count_more(scoped: Sequence[tuple[Check, Sample]]) -> None:
-    """Fill in `more` on each check that is still open, given the items that it covers."""
-    fails = 0
-    for check, sample in sorted(
-        scoped, key=lambda pair: pair[0].metric in COEFFICIENTS
-    ):
-        if (
-            check.certainty == Certainty.CONFIRMED
-            or check.measured.value is None
-            or check.threshold is None
-        ):
-            continue
-        if check.metric in COEFFICIENTS:
-            check.more = _for_coefficient(
-                check, sample, check.threshold, 0 if check.only else fails
-            )
-            continue
-        check.more, check.more_at_this_rate = _for_rate(check, sample, check.threshold)
-        if check.metric == "fails_caught" and not check.only:
-            fails = check.more or 0
+def _count_for_coefficient(
+    coefficient: Coefficient, check: Check, sample: Sample, *, fails_first: int
+) -> None:
+    threshold = check.threshold
+    assert threshold is not None
+    matrix = confusion.effective_matrix(sample.decided, coefficient.statistic)
+    added = _labels_to_add(sample, matrix, fails_first)
+
+    def is_enough(more: int) -> bool:
+        agreements = np.bincount(added[:more], minlength=sample.scale_size)
+        grown = matrix + np.diag(agreements)
+        return kappa.bound(grown, coefficient.statistic, upper=False) >= threshold
+
+    check.more = rates.fewest(is_enough)
+
+
+def _is_open(check: Check) -> bool:
+    if check.measured.value is None or check.threshold is None:
+        return False
+    return check.certainty is not Certainty.CONFIRMED
+
+
+def count_labels_needed(checks: Sequence[ScopedCheck]) -> None:
+    """Fill in `more` on each open check of a rate or a coefficient.
+
+    A mean gets no count, since agreeing items need not move it towards its bar.
+    """
+    open_checks = [scoped for scoped in checks if _is_open(scoped.check)]
+
+    # Rates come first, since the fails that they ask for also count towards kappa.
+    fails_needed = 0
+    for check, sample in open_checks:
+        metric = METRICS[check.metric]
+        if isinstance(metric, Rate):
+            _count_for_rate(metric, check, sample)
+        if metric is FAILS_CAUGHT and not check.only:
+            fails_needed = check.more or 0
+
+    for check, sample in open_checks:
+        metric = METRICS[check.metric]
+        if isinstance(metric, Coefficient):
+            fails_first = 0 if check.only else fails_needed
+            _count_for_coefficient(metric, check, sample, fails_first=fails_first)

@@ -1,170 +1,241 @@
-"""How well people agree with each other, which is the most that a judge can be shown to reach."""
+"""How well people agree with each other: the most that a judge can be shown to do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from judgecal.analysis.results import AltTest, Ceiling, Dispute, Humans, Pair
+from judgecal.analysis.results import (
+    FIGURE_DECIMALS,
+    AltTest,
+    Ceiling,
+    Dispute,
+    Humans,
+    Pair,
+)
 from judgecal.core.bars import Bar
 from judgecal.core.items import Item
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import Criterion, Scale
 from judgecal.core.vote import vote
-from judgecal.measures.metrics import METRICS, main_kappa
-from judgecal.measures.sample import NONE, Sample, codes
+from judgecal.measures.metric_kinds import Coefficient
+from judgecal.measures.metrics import AGREEMENT, KAPPA, main_kappa
+from judgecal.measures.sample import NONE, Sample, codes, flags
 from judgecal.measures.values import Metric
 from judgecal.stats import kappa, raters
 from judgecal.stats.distributions import Ints
 
-_EPSILON = 0.2  # the alternative-annotator test's allowance for a judge being cheaper than an expert
-_USUAL_BAR = 0.6  # for people, when the gate has no bar on kappa
+_USUAL_KAPPA_BAR = 0.6  # for people, when the gate has no bar on kappa
 _MOST_PAIRS_WITH_INTERVALS = 10
 
+# The alternative-annotator test. Epsilon allows for a judge costing less than experts.
+_EPSILON = 0.2
+_LEAST_WINNING_RATE = 0.5
 
-def _ratings(items: Sequence[Item], criterion: Criterion) -> tuple[list[str], Ints]:
-    given = [item.labels.get(criterion.name, {}) for item in items]
-    people = sorted({person for labels in given for person in labels})
-    columns = [
-        codes([labels.get(person) for labels in given], criterion) for person in people
-    ]
-    return people, np.array(columns, dtype=np.int64).reshape(len(people), len(items)).T
+_ONE_LABEL = "people gave every item the same label"
+_UNEVEN_LABELS = "it needs as many labels on every item, of two kinds"
 
 
-def _shared(item: Item, criterion: Criterion) -> bool:
+def _has_several_labels(item: Item, criterion: Criterion) -> bool:
     return len(item.labels.get(criterion.name, ())) > 1
 
 
+def _metric(value: float | None, why_none: str) -> Metric:
+    if value is None:
+        return Metric(None, why=why_none)
+    return Metric(value)
+
+
 def _mean_kappa(
-    pairs: Sequence[tuple[Ints, Ints]], k: int, statistic: kappa.Statistic
+    pairs: Iterable[tuple[Ints, Ints]], scale: Scale, coefficient: Coefficient
 ) -> float | None:
-    """Over pairs of raters, each weighted by the items that they share."""
-    tables = [
-        kappa.table(one[both], two[both], k)
-        for one, two in pairs
-        if (both := (one != NONE) & (two != NONE)).any()
-    ]
-    known = [
-        (value, int(counts.sum()))
-        for counts in tables
-        if (value := kappa.value(counts, statistic)) is not None
-    ]
-    return (
-        round(sum(value * n for value, n in known) / sum(n for _, n in known), 12)
-        if known
-        else None
-    )
+    """The mean kappa of pairs of raters, each weighted by the items that they share."""
+    weighted_kappas = []
+    total_weight = 0
+    for first, second in pairs:
+        shared = (first != NONE) & (second != NONE)
+        if not shared.any():
+            continue
+        counts = kappa.table(first[shared], second[shared], len(scale.labels))
+        value = kappa.value(counts, coefficient.statistic)
+        if value is not None:
+            weight = int(counts.sum())
+            weighted_kappas.append(value * weight)
+            total_weight += weight
+    if not total_weight:
+        return None
+    return round(sum(weighted_kappas) / total_weight, FIGURE_DECIMALS)
 
 
-def _metric(
-    value: float | None, why: str = "people gave every item the same label"
-) -> Metric:
-    return Metric(value, why=why if value is None else None)
+class _Panel:
+    """The people who labelled some items, and their labels."""
+
+    def __init__(self, items: Sequence[Item], criterion: Criterion) -> None:
+        self._items = items
+        self._criterion = criterion
+        self._scale = criterion.scale
+        self._kappas = list(dict.fromkeys([KAPPA, main_kappa(criterion.scale)]))
+
+        by_item = [item.labels[criterion.name] for item in items]
+        self.people = sorted(set().union(*by_item))
+        by_person = []
+        for person in self.people:
+            labels = [given.get(person) for given in by_item]
+            by_person.append(codes(labels, criterion))
+        # Both have a row for each item, and a column for each person.
+        self._ratings = np.array(by_person, dtype=np.int64).T
+        self.independent = raters.without_tie_breaks(self._ratings)
+
+    @property
+    def tie_breaks(self) -> int:
+        """How many labels were given because others differed."""
+        return int((self.independent != self._ratings).sum())
+
+    def mean_kappa(self, coefficient: Coefficient) -> float | None:
+        """The mean kappa of all pairs of people, without tie-breaks."""
+        pairs = combinations(self.independent.T, 2)
+        return _mean_kappa(pairs, self._scale, coefficient)
+
+    def pairs(self) -> list[Pair]:
+        """The agreement of each two people who labelled some of the same items."""
+        labels_of = dict(zip(self.people, self._ratings.T, strict=True))
+        couples = list(combinations(self.people, 2))
+        with_intervals = len(couples) <= _MOST_PAIRS_WITH_INTERVALS
+        nobody = np.full(len(self._items), NONE)
+        unrated = Sample.of_labels(
+            self._criterion, self._items, human=nobody, judge=nobody
+        )
+        pairs = []
+        for first, second in couples:
+            rated = replace(unrated, human=labels_of[first], judge=labels_of[second])
+            shared = rated.where(rated.answered & (rated.human != NONE))
+            if not len(shared):
+                continue
+            metrics = {}
+            for metric in (AGREEMENT, *self._kappas):
+                metrics[metric.name] = metric.measure(shared, interval=with_intervals)
+            pairs.append(Pair(people=(first, second), n=len(shared), metrics=metrics))
+        return pairs
+
+    def metrics(self, pairs: Sequence[Pair]) -> dict[str, Metric]:
+        """The agreement of everyone together."""
+        scale_size = len(self._scale.labels)
+        alpha = raters.alpha(self._ratings, scale_size, ordinal=self._scale.ordered)
+        metrics = {"alpha": _metric(alpha, _ONE_LABEL)}
+
+        # The kappa of a single pair has an interval, which a mean of kappas lacks.
+        only_pair = self._only_independent_pair(pairs)
+        for coefficient in self._kappas:
+            name = coefficient.name
+            if only_pair and only_pair.metrics[name].value is not None:
+                metrics[name] = only_pair.metrics[name]
+            else:
+                metrics[name] = _metric(self.mean_kappa(coefficient), _ONE_LABEL)
+
+        fleiss = raters.fleiss_kappa(self._ratings, scale_size)
+        metrics["fleiss_kappa"] = _metric(fleiss, _UNEVEN_LABELS)
+        return metrics
+
+    def _only_independent_pair(self, pairs: Sequence[Pair]) -> Pair | None:
+        """The pair of people, if all the others only broke ties."""
+        independent_people = []
+        for person, labels in zip(self.people, self.independent.T, strict=True):
+            if (labels != NONE).any():
+                independent_people.append(person)
+        for pair in pairs:
+            if list(pair.people) == independent_people:
+                return pair
+        return None
 
 
-def _pairs(
-    items: Sequence[Item],
-    criterion: Criterion,
-    people: Sequence[str],
-    ratings: Ints,
-    names: Sequence[str],
-) -> Iterator[Pair]:
-    couples = list(combinations(range(len(people)), 2))
-    interval = len(couples) <= _MOST_PAIRS_WITH_INTERVALS
-    everything = Sample.of_labels(criterion, items, ratings[:, 0], ratings[:, 1])
-    for one, two in couples:
-        both = replace(everything, human=ratings[:, one], judge=ratings[:, two])
-        if len(both := both.where(both.answered & (both.human != NONE))):
-            metrics = {
-                name: METRICS[name].measure(both, interval=interval) for name in names
-            }
-            yield Pair((people[one], people[two]), len(both), metrics)
+def _is_disputed(item: Item, criterion: Criterion) -> bool:
+    return len(set(item.labels[criterion.name].values())) > 1
 
 
 def _dispute(item: Item, criterion: Criterion) -> Dispute:
-    labels = dict(item.labels[criterion.name])
-    tied = vote([*labels.values()], criterion) is None
-    return Dispute(item.id, labels, item.human(criterion), tied)
+    labels = item.labels[criterion.name]
+    return Dispute(
+        id=item.id,
+        labels=dict(labels),
+        consensus=item.human(criterion),
+        tied=vote(list(labels.values()), criterion) is None,
+    )
+
+
+def _bar_for_people(bars: Sequence[Bar], coefficient: Coefficient) -> float:
+    """The kappa that the gate asks of the judge, which people should reach too."""
+    for bar in bars:
+        if bar.metric == coefficient.name and not bar.only:
+            return bar.threshold or _USUAL_KAPPA_BAR
+    return _USUAL_KAPPA_BAR
 
 
 def among_people(
     items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]
 ) -> Humans | None:
-    items = [item for item in items if _shared(item, criterion) and not item.picked]
-    if not items:
+    """People's agreement. None if no item has labels from several of them."""
+    shared = []
+    for item in items:
+        if _has_several_labels(item, criterion) and not item.picked:
+            shared.append(item)
+    if not shared:
         return None
-    people, ratings = _ratings(items, criterion)
-    k, ordered = len(criterion.scale.labels), criterion.scale.ordered
-    statistics: list[kappa.Statistic] = (
-        ["kappa", "weighted_kappa"] if ordered else ["kappa"]
-    )
-    pairs = list(_pairs(items, criterion, people, ratings, ["agreement", *statistics]))
-    fleiss = raters.fleiss_kappa(ratings, k)
-    metrics = {"alpha": _metric(raters.alpha(ratings, k, ordinal=ordered))}
-    independent = raters.without_tie_breaks(ratings)
-    counted = tuple(
-        person
-        for person, labels in zip(people, independent.T, strict=True)
-        if labels.max() != NONE
-    )
-    only_pair = next((pair for pair in pairs if pair.people == counted), None)
-    for name in statistics:
-        metrics[name] = _metric(
-            _mean_kappa(list(combinations(independent.T, 2)), k, name)
-        )
-        if only_pair and only_pair.metrics[name].value is not None:
-            metrics[name] = only_pair.metrics[name]
-    metrics["fleiss_kappa"] = _metric(
-        fleiss, "it needs as many labels on every item, of two kinds"
-    )
-    split = [item for item in items if len({*item.labels[criterion.name].values()}) > 1]
-    asked = (
-        bar.threshold for bar in bars if bar.metric == statistics[-1] and not bar.only
-    )
-    bar, reached = next(asked, None) or _USUAL_BAR, metrics[statistics[-1]].value
+
+    panel = _Panel(shared, criterion)
+    pairs = panel.pairs()
+    metrics = panel.metrics(pairs)
+    disputed = [item for item in shared if _is_disputed(item, criterion)]
+    coefficient = main_kappa(criterion.scale)
+    reached = metrics[coefficient.name].value
+    bar = _bar_for_people(bars, coefficient)
     return Humans(
         criterion=criterion.name,
-        people=people,
-        n=len(items),
+        people=panel.people,
+        n=len(shared),
         metrics=metrics,
         pairs=pairs,
-        disputed=[_dispute(item, criterion) for item in split if not item.holdout],
-        disputed_count=len(split),
+        disputed=[_dispute(item, criterion) for item in disputed if not item.holdout],
+        disputed_count=len(disputed),
         too_low=reached is not None and reached < bar,
         bar=bar,
-        tie_breaks=int((independent != ratings).sum()),
+        tie_breaks=panel.tie_breaks,
+    )
+
+
+def _alt_test(sample: Sample, ratings: Ints) -> AltTest | None:
+    test = raters.alt_test(
+        ratings,
+        judge=sample.judge,
+        ordinal=sample.criterion.scale.ordered,
+        epsilon=_EPSILON,
+        cases=sample.case,
+    )
+    if test is None:
+        return None
+    return AltTest(
+        epsilon=_EPSILON,
+        winning_rate=test.winning_rate,
+        advantage_probability=test.advantage,
+        passed=test.winning_rate >= _LEAST_WINNING_RATE,
     )
 
 
 def ceiling(sample: Sample) -> Ceiling | None:
-    """The judge beside people. Comparing it with their consensus instead would flatter it."""
+    """The judge's agreement with each person, beside theirs with each other.
+
+    Comparing the judge with their consensus instead would flatter it.
+    """
     criterion = sample.criterion
-    sample = sample.where(
-        sample.answered & np.array([_shared(i, criterion) for i in sample.items], bool)
-    )
+    is_shared = flags([_has_several_labels(item, criterion) for item in sample.items])
+    sample = sample.where(sample.answered & is_shared)
     if not len(sample):
         return None
-    ratings = raters.without_tie_breaks(_ratings(sample.items, criterion)[1])
-    test = raters.alt_test(
-        ratings,
-        sample.judge,
-        ordinal=criterion.scale.ordered,
-        epsilon=_EPSILON,
-        cases=sample.case,
-    )
+    panel = _Panel(sample.items, criterion)
+    coefficient = main_kappa(criterion.scale)
+    with_judge = [(labels, sample.judge) for labels in panel.independent.T]
     return Ceiling(
-        len(sample),
-        _mean_kappa(
-            list(combinations(ratings.T, 2)),
-            sample.scale_size,
-            main_kappa(sample.criterion.scale).statistic,
-        ),
-        _mean_kappa(
-            [(person, sample.judge) for person in ratings.T],
-            sample.scale_size,
-            main_kappa(sample.criterion.scale).statistic,
-        ),
-        AltTest(_EPSILON, test.winning_rate, test.advantage, test.winning_rate >= 0.5)
-        if test
-        else None,
+        n=len(sample),
+        people=panel.mean_kappa(coefficient),
+        judge=_mean_kappa(with_judge, criterion.scale, coefficient),
+        alt_test=_alt_test(sample, panel.independent),
     )

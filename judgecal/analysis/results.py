@@ -1,4 +1,7 @@
-"""What a calibration found. These types are the JSON report, and its schema is made from them."""
+"""What a calibration found.
+
+These types are the JSON report, and its schema is made from them.
+"""
 
 from enum import StrEnum
 from typing import Literal
@@ -12,6 +15,9 @@ from judgecal.core.items import Rows
 from judgecal.core.usage import Usage
 from judgecal.measures.metrics import main_kappa_in
 from judgecal.measures.values import Cell, Figures, Metric, Probe
+
+SIGNIFICANCE_LEVEL = 0.05  # a result with a p-value up to this is not put down to luck
+FIGURE_DECIMALS = 12  # any more are rounding error, which must not decide a bar
 
 
 class Doubt(StrEnum):
@@ -52,7 +58,10 @@ class BucketSource(StrEnum):
 
 
 class Check(Struct):
-    """One line of the gate. Without a threshold, it demands that a bias or drift is not detected."""
+    """How the judge did on one line of the gate.
+
+    Without a threshold, the line demands that a bias or drift is not detected.
+    """
 
     metric: str
     threshold: float | None
@@ -62,17 +71,13 @@ class Check(Struct):
     measured: Metric
     met: bool
     certainty: Certainty
-    more: int | None = (
-        None  # labels that would confirm it if the judge got them all right; null if over 300
-    )
+    # The labels that would confirm it if the judge got them all right, and if it went
+    # on as it has. Null if over 300, or if they were not counted.
+    more: int | None = None
     more_at_this_rate: int | None = None
     written: bool = True  # false for a bar that the purpose supplied
-    copies_once: bool = (
-        False  # measured with each answer counted once, since that is less favourable
-    )
-    sets_baseline: bool = (
-        False  # a bar on drift, while there is nothing but the baseline to test
-    )
+    copies_once: bool = False  # each answer counts once, as that is less favourable
+    sets_baseline: bool = False  # a bar on drift, with nothing to test it on yet
 
     @property
     def value_clears(self) -> bool:
@@ -83,7 +88,10 @@ class Check(Struct):
 
 
 class Entry(Struct, omit_defaults=True, gc=False):
-    """One item outside the holdout. `judge` is null when there is no verdict, and `reason` then says why."""
+    """One item outside the holdout.
+
+    `judge` is null when there is no verdict, and `reason` then says why.
+    """
 
     id: str
     human: str
@@ -106,11 +114,14 @@ class Counts(Struct):
     abstained: int
     examples: int  # left out, because the prompt shows their label
     picked: int  # left out, because they were labelled for being hard
-    outdated: int = 0  # left out, because the judge has graded again since their verdicts were saved
+    outdated: int = 0  # left out, because their saved verdicts are an earlier judge's
 
 
 class Segment(Struct):
-    """The items with one value of a field. `worse` means more errors than the rest, beyond luck."""
+    """The items with one value of a field.
+
+    `worse` means that they have more errors than the rest, beyond luck.
+    """
 
     field: str
     value: str
@@ -121,7 +132,10 @@ class Segment(Struct):
 
 
 class Tradeoff(Struct):
-    """What the judge covers, and how well, if it decides only when `votes` of its `of` votes agree."""
+    """What the judge covers, and how well, if it needs `votes` of its votes to agree.
+
+    `of` is the number of votes that it has on an item.
+    """
 
     votes: int
     of: int
@@ -130,9 +144,10 @@ class Tradeoff(Struct):
 
 
 class Drift(Struct):
-    """The present against the baseline: the same items asked again, and items labelled since.
+    """The present against the baseline.
 
-    `since` is when the drift was first detected; if it is not detected, when the baseline was set.
+    `frozen` items were asked about again, and `new` ones have been labelled since.
+    `since` is when the drift was first detected, or else when the baseline was set.
     """
 
     detected: bool
@@ -141,16 +156,16 @@ class Drift(Struct):
     changes: list[str]
     frozen: int
     frozen_p: float | None
-    broke: int
-    mended: int
-    flipped: list[str]
+    broke: int  # frozen items that were right and are now wrong
+    mended: int  # the reverse
+    flipped: list[str]  # the ids of both, outside the holdout
     new: int
     new_p: float | None
     new_errors: int
 
 
 class AltTest(Struct):
-    """The alternative-annotator test: could the judge stand in for one of the people?"""
+    """The alternative-annotator test: could the judge stand in for a person?"""
 
     epsilon: float
     winning_rate: float
@@ -159,7 +174,10 @@ class AltTest(Struct):
 
 
 class Ceiling(Struct):
-    """Mean kappa (weighted on a range) among people, and of the judge with each, on the same items."""
+    """The mean kappa among people, and that of the judge with each of them.
+
+    Both are on the same items, and are weighted on a range.
+    """
 
     n: int
     people: float | None
@@ -192,7 +210,10 @@ class Comparison(Struct):
 
 
 class Result(Struct, kw_only=True):
-    """One judge on one criterion. With a holdout, `n`, `confusion` and `metrics` are the holdout's."""
+    """One judge on one criterion.
+
+    With a holdout, `n`, `confusion` and `metrics` are the holdout's.
+    """
 
     judge: str
     criterion: str
@@ -207,9 +228,8 @@ class Result(Struct, kw_only=True):
     doubts: list[Doubt]
     gate: list[Check]
     n: int
-    confusion: list[
-        Cell
-    ]  # a missing verdict stands as the wrong label that lowers kappa most
+    # A missing verdict stands as the wrong label that lowers kappa most.
+    confusion: list[Cell]
     metrics: dict[str, Metric]
     answered_only: Figures
     dev: Figures | None
@@ -265,9 +285,7 @@ class Humans(Struct):
     disputed_count: int
     too_low: bool
     bar: float
-    tie_breaks: int = (
-        0  # labels given because others differed; the mean kappas leave them out
-    )
+    tie_breaks: int = 0  # labels given because others differed; not in the mean kappas
 
 
 class About(Struct):
@@ -290,12 +308,8 @@ class About(Struct):
     notes: dict[str, str]  # their notes, by item
     repeats: int = 0  # rows left out, because another row is the same in all but its id
     copies: int = 0  # of those used, rows that hold the same answer as another
-    copies_differ_in: str | None = (
-        None  # a column of text that is not taken to be part of the answer
-    )
-    stale: int = (
-        0  # items left out, because their text was replaced after they were labelled
-    )
+    copies_differ_in: str | None = None  # a column of text, not taken as the answer's
+    stale: int = 0  # left out, because their text was replaced after they were labelled
 
 
 class Calls(Struct):
@@ -323,7 +337,10 @@ class Moment(Struct):
 
 
 class Report(Struct, kw_only=True):
-    """A calibration. When it could not finish, `unfinished` says why, and there are no results."""
+    """A calibration.
+
+    When it could not finish, `unfinished` says why, and there are no results.
+    """
 
     format: Literal[1] = 1
     title: str

@@ -1,4 +1,4 @@
-"""What a judge's verdicts on unlabelled answers say, given how it did on labelled ones."""
+"""What a judge's verdicts on new answers say, given how it did on labelled ones."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import Struct
 
 from judgecal.analysis.calibration import Calibrated
-from judgecal.analysis.results import Calls, Check
+from judgecal.analysis.results import FIGURE_DECIMALS, Calls, Check
 from judgecal.analysis.segments import BLANK, slices
-from judgecal.core.bars import Certainty
+from judgecal.core.bars import Certainty, certainty_of, clears
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.labels import fold
 from judgecal.core.spec import Spec
@@ -18,6 +18,14 @@ from judgecal.core.usage import Usage
 from judgecal.measures.sample import Sample
 from judgecal.measures.values import Interval, Metric
 from judgecal.stats import correction, rates
+
+_LEAD_OF_A = np.array([1.0, -1.0, 0.0, 0.0])  # for a, b, a tie and no verdict
+
+_NO_VERDICTS = "the judge gave no verdicts"
+_CANNOT_CORRECT = (
+    "on the labelled items the judge is no better than chance, or people gave only one"
+    " label"
+)
 
 
 class Method(StrEnum):
@@ -28,19 +36,24 @@ class Method(StrEnum):
 
 
 class PassRate(Struct):
-    """`raw` is the judge's own rate. `value` and `interval` are corrected for its errors."""
+    """The share of the answers that pass.
+
+    `raw` is the judge's own rate. `value` and `interval` are corrected for its errors.
+    """
 
     raw: float | None
     value: float | None
     interval: Interval | None
-    at_worst: float | None = (
-        None  # the value if every answer without a verdict is a fail
-    )
+    at_worst: float | None = None  # if every answer without a verdict is a fail
     why: str | None = None
 
 
 class SegmentScore(Struct):
-    """`own_errors` is set where the judge is known to be worse: the slice's own errors correct it."""
+    """The answers with one value of a field.
+
+    Where the judge is known to be worse, `own_errors` is set, and the pass rate is
+    corrected by its errors on that slice alone.
+    """
 
     field: str
     value: str
@@ -70,7 +83,10 @@ class Release(Struct):
 
 
 class Score(Struct):
-    """One criterion. `win_rate` is the share of pairs that a wins, a tie counting half."""
+    """The answers on one criterion.
+
+    `win_rate` is the share of pairs that a wins, a tie counting half.
+    """
 
     criterion: str
     n: int
@@ -86,7 +102,10 @@ class Score(Struct):
 
 
 class Scores(Struct, kw_only=True):
-    """`judgecal score`. `pass_rate` and `calibration` repeat those of the first criterion."""
+    """What `judgecal score` found.
+
+    `pass_rate` and `calibration` repeat those of the first criterion.
+    """
 
     format: Literal[1] = 1
     title: str
@@ -103,129 +122,173 @@ class Scores(Struct, kw_only=True):
     results: list[Score] = []
 
 
-def _errors(labelled: Sample, random_sample: bool) -> correction.Errors:
-    """The judge's errors, shrunk to what their cases are worth in each group that the method relies on."""
+def _judge_errors(labelled: Sample, *, random_sample: bool) -> correction.Errors:
+    """Count the judge's verdicts against people's labels, for the correction.
+
+    The method relies on a rate within each of two groups, so each group's counts are
+    shrunk to what its cases are worth.
+    """
     labelled = labelled.where(labelled.answered)
-    human, judge = labelled.passes(labelled.human), labelled.passes(labelled.judge)
-    given, outcome = (judge, human) if random_sample else (human, judge)
+    human_passed = labelled.passes(labelled.human)
+    judge_passed = labelled.passes(labelled.judge)
+    if random_sample:
+        grouped_by = judge_passed
+        outcome = human_passed
+    else:
+        grouped_by = human_passed
+        outcome = judge_passed
+
     weights = np.ones(len(labelled))
-    for group in (given, ~given):
+    for group in (grouped_by, ~grouped_by):
         if group.any():
             weights[group] /= labelled.where(group).design_effect(outcome[group])
-    cells = (human & judge, ~human & judge, human & ~judge, ~human & ~judge)
-    return correction.Errors(*(float(weights[cell].sum()) for cell in cells))
+    return correction.Errors(
+        true_pass=float(weights[human_passed & judge_passed].sum()),
+        false_pass=float(weights[~human_passed & judge_passed].sum()),
+        false_fail=float(weights[human_passed & ~judge_passed].sum()),
+        true_fail=float(weights[~human_passed & ~judge_passed].sum()),
+    )
 
 
 def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRate:
-    passed, n, answered = (
-        answers.passes(answers.judge),
-        len(answers),
-        int(answers.answered.sum()),
-    )
+    """The share of `answers` that people would pass, by the errors on `labelled`."""
+    total = len(answers)
+    answered = int(answers.answered.sum())
     if not answered:
-        return PassRate(None, None, None, why="the judge gave no verdicts")
-    k, effect = int(passed.sum()), answers.design_effect(passed)
-    errors = _errors(labelled, random_sample)
-    method = correction.post_stratified if random_sample else correction.shifted
-    missing, share = n - answered, answered / n
-    # The judge might have failed every answer that it gave no verdict on, or passed them all.
-    counts = [(k, answered), *([(k, n), (k + missing, n)] if missing else [])]
-    found = [
-        estimate
-        for x, of in counts
-        if (estimate := method(errors, x / effect, of / effect))
-    ]
-    if not found:
-        why = (
-            "on the labelled items the judge is no better than chance, or people gave"
-            " only one label"
-        )
-        return PassRate(k / answered, None, None, why=why)
-    value, (low, high) = found[0]
-    # So might people: the judge's known errors say nothing about answers that it would not decide.
-    ends = [
-        share * low,
-        share * high + (1 - share),
-        *(end for _, interval in found for end in interval),
-    ]
-    at_worst = min(share * value, *(estimate for estimate, _ in found))
-    return PassRate(k / answered, value, (min(ends), min(1.0, max(ends))), at_worst)
+        return PassRate(raw=None, value=None, interval=None, why=_NO_VERDICTS)
+    is_passed = answers.passes(answers.judge)
+    passed = int(is_passed.sum())
+    raw = passed / answered
+
+    # The judge might have failed every answer without a verdict, or passed them all.
+    scenarios = [(passed, answered)]
+    if missing := total - answered:
+        scenarios += [(passed, total), (passed + missing, total)]
+
+    correct = correction.post_stratified if random_sample else correction.shifted
+    errors = _judge_errors(labelled, random_sample=random_sample)
+    effect = answers.design_effect(is_passed)
+    values = []
+    intervals = []
+    for passes, out_of in scenarios:
+        if corrected := correct(errors, passed=passes / effect, n=out_of / effect):
+            value, interval = corrected
+            values.append(value)
+            intervals.append(interval)
+    if not values:
+        return PassRate(raw=raw, value=None, interval=None, why=_CANNOT_CORRECT)
+
+    # So might people: the judge's known errors say nothing about those answers.
+    value = values[0]
+    low, high = intervals[0]
+    share = answered / total
+    ends = [share * low, share * high + (1 - share)]
+    for interval in intervals:
+        ends += interval
+    return PassRate(
+        raw=raw,
+        value=value,
+        interval=(min(ends), min(1.0, max(ends))),
+        at_worst=min(share * value, *values),
+    )
 
 
 def _distribution(answers: Sample) -> dict[str, Metric]:
-    answers = answers.where(answers.answered)
-    return {
-        label: answers.rate(answers.judge == at)
-        for at, label in enumerate(answers.criterion.scale.labels)
-    }
+    """The share of the verdicts that each label has."""
+    answered = answers.where(answers.answered)
+    shares = {}
+    for index, label in enumerate(answers.criterion.scale.labels):
+        shares[label] = answered.rate(answered.judge == index)
+    return shares
+
+
+def _lead_as_win_rate(lead: float) -> float:
+    return min(1.0, max(0.0, (1 + lead) / 2))
 
 
 def _win_rate(answers: Sample) -> Metric:
-    """A pair whose verdict changed with the order counts as a tie. One left undecided could go either way."""
-    decided = answers.where(answers.answered | ~(answers.lost | answers.abstained))
+    """The share of the pairs that answer a wins.
+
+    A pair whose verdict changed with the order counts as a tie. One left undecided
+    could go either way, which widens the interval.
+    """
+    is_undecided = ~answers.answered & (answers.lost | answers.abstained)
+    decided = answers.where(~is_undecided)
     if not len(decided):
-        return Metric(None, why="the judge gave no verdicts")
-    leads, share = (
-        np.array([1.0, -1.0, 0.0, 0.0])[decided.judge],
-        len(decided) / len(answers),
-    )
-    low, high = (
-        min(1.0, max(0.0, (1 + end) / 2))
-        for end in rates.mean_interval(leads, decided.case, decided.copies)
-    )
-    return Metric(
-        (1 + float(leads.mean())) / 2, (low * share, high * share + 1 - share)
+        return Metric(None, why=_NO_VERDICTS)
+    leads = _LEAD_OF_A[decided.judge]
+    lead_interval = rates.mean_interval(leads, decided.case, decided.copies)
+    low, high = map(_lead_as_win_rate, lead_interval)
+    share = len(decided) / len(answers)
+    interval = (low * share, high * share + 1 - share)
+    return Metric(_lead_as_win_rate(float(leads.mean())), interval)
+
+
+def _is_known_to_be_worse(calibrated: Calibrated, field: str, value: str) -> bool:
+    for segment in calibrated.result.segments:
+        if segment.worse and segment.field == field and fold(segment.value) == value:
+            return True
+    return False
+
+
+def _segment_score(
+    answers: Sample, calibrated: Calibrated, *, field: str, value: str
+) -> SegmentScore:
+    """The score of the answers in one slice."""
+    is_worse = _is_known_to_be_worse(calibrated, field=field, value=fold(value))
+    labelled = calibrated.deciding
+    if is_worse:
+        folded = "" if value == BLANK else fold(value)
+        labelled = calibrated.measured.only([(field, folded)])
+
+    corrected = None
+    if answers.criterion.passing:
+        # A slice has a pass rate of its own, so the labelled items are no random
+        # sample of it.
+        corrected = pass_rate(answers, labelled, random_sample=False)
+    return SegmentScore(
+        field=field,
+        value=value,
+        n=len(answers),
+        pass_rate=corrected,
+        distribution=_distribution(answers),
+        own_errors=is_worse,
     )
 
 
-def _segments(
+def _segment_scores(
     answers: Sample, calibrated: Calibrated, fields: Sequence[str]
 ) -> list[SegmentScore]:
-    """A slice has its own pass rate, so the method that allows for a shift is the one that holds there."""
-    worse = {
-        (segment.field, fold(segment.value))
-        for segment in calibrated.result.segments
-        if segment.worse
-    }
-    found = []
+    scores = []
     for field in fields:
-        for value, inside in (
-            slices(answers, field) if any(answers.values(field)[1]) else ()
-        ):
-            part, own = answers.where(inside), (field, fold(value)) in worse
-            only = [(field, "" if value == BLANK else fold(value))]
-            labelled = calibrated.measured.only(only) if own else calibrated.deciding
-            corrected = (
-                pass_rate(part, labelled, False) if answers.criterion.passing else None
-            )
-            found.append(
-                SegmentScore(
-                    field, value, len(part), corrected, _distribution(part), own
-                )
-            )
-    return found
+        if not any(answers.values(field).by_text):  # it is blank on every answer
+            continue
+        for value, inside in slices(answers, field):
+            part = answers.where(inside)
+            scores.append(_segment_score(part, calibrated, field=field, value=value))
+    return scores
 
 
-def _release(found: PassRate, bar: float) -> Release:
-    if found.at_worst is None or found.interval is None:
-        return Release(bar, False, Certainty.UNCERTAIN)
-    if round(found.at_worst, 12) >= bar:
-        return Release(
-            bar,
-            True,
-            Certainty.CONFIRMED if found.interval[0] >= bar else Certainty.PROVISIONAL,
-        )
-    return Release(
-        bar,
-        False,
-        Certainty.CLEARLY if found.interval[1] < bar else Certainty.UNCERTAIN,
-    )
+def _release(rate: PassRate, min_pass_rate: float) -> Release:
+    met = False
+    ends_clear = []
+    if rate.at_worst is not None and rate.interval is not None:
+        met = clears(round(rate.at_worst, FIGURE_DECIMALS), min_pass_rate)
+        ends_clear = [clears(end, min_pass_rate) for end in rate.interval]
+    certainty = certainty_of(met=met, ends_clear=ends_clear)
+    return Release(min_pass_rate=min_pass_rate, met=met, certainty=certainty)
 
 
 def calibration_of(calibrated: Calibrated, at: str) -> Calibration:
+    """A calibration in brief. `at` is when it was made."""
     result = calibrated.result
     return Calibration(
-        result.ready, result.certainty, result.n, result.metrics, result.gate, at
+        ready=result.ready,
+        certainty=result.certainty,
+        n=result.n,
+        metrics=result.metrics,
+        gate=result.gate,
+        at=at,
     )
 
 
@@ -237,13 +300,16 @@ def score(
     random_sample: bool,
     min_pass_rate: float | None,
 ) -> Score:
+    """The score of new answers on one criterion, by a calibration made `at`."""
     criterion = grades.criterion
-    answers = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
-    corrected = (
-        pass_rate(answers, calibrated.deciding, random_sample)
-        if criterion.passing
-        else None
-    )
+    verdicts = grades.verdicts[PLAIN]
+    answers = Sample.of(criterion, grades.items, verdicts, unsure=spec.unsure)
+    corrected = None
+    release = None
+    if criterion.passing:
+        corrected = pass_rate(answers, calibrated.deciding, random_sample=random_sample)
+        if min_pass_rate is not None:
+            release = _release(corrected, min_pass_rate)
     return Score(
         criterion=criterion.name,
         n=len(answers),
@@ -252,10 +318,8 @@ def score(
         pass_rate=corrected,
         distribution=_distribution(answers),
         win_rate=_win_rate(answers) if criterion.scale.pairwise else None,
-        segments=_segments(answers, calibrated, spec.segments),
-        release=_release(corrected, min_pass_rate)
-        if corrected and min_pass_rate is not None
-        else None,
+        segments=_segment_scores(answers, calibrated, spec.segments),
+        release=release,
         calibration=calibration_of(calibrated, at),
         usage=grades.usage,
     )

@@ -1,11 +1,11 @@
-"""Results for each value of a field, with a warning only where a slice is really worse."""
+"""Results for each value of a field, with a warning where a slice is really worse."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.analysis.results import Segment
-from judgecal.measures.metrics import METRICS
+from judgecal.analysis.results import SIGNIFICANCE_LEVEL, Segment
 from judgecal.measures.overview import reported_metrics
 from judgecal.measures.sample import Sample
 from judgecal.stats.clusters import strata_by_case
@@ -13,7 +13,14 @@ from judgecal.stats.distributions import Bools
 from judgecal.stats.significance import holm, stratified_test
 
 BLANK = "(blank)"
-_HELD = "(only in the holdout)"
+_ONLY_IN_HOLDOUT = "(only in the holdout)"
+
+
+class Slice(NamedTuple):
+    """One value of a field, as it is written, and which items have it."""
+
+    value: str
+    inside: Bools
 
 
 def _spelling(sample: Sample, field: str) -> str:
@@ -22,59 +29,71 @@ def _spelling(sample: Sample, field: str) -> str:
     return min(" ".join(text.split()) for text in texts)
 
 
-def slices(sample: Sample, field: str) -> Iterator[tuple[str, Bools]]:
-    """Each value of a field as it is written, and which items have it."""
-    numbers, values = sample.values(field)
-    for _, number in sorted(values.items()):
-        if (inside := numbers == number).any():
-            yield _spelling(sample.where(inside), field) or BLANK, inside
+def slices(sample: Sample, field: str) -> Iterator[Slice]:
+    """A slice for each value of a field, in alphabetical order."""
+    numbers, by_text = sample.values(field)
+    for text in sorted(by_text):
+        inside = numbers == by_text[text]
+        if inside.any():
+            spelling = _spelling(sample.where(inside), field)
+            yield Slice(spelling or BLANK, inside)
 
 
-def _nameable(sample: Sample, field: str) -> list[tuple[str, Bools]]:
-    """A value that no dev item has is the holdout's own text, so such values are pooled, unnamed."""
-    named = [
-        (value, inside)
-        for value, inside in slices(sample, field)
-        if (inside & ~sample.held).any()
-    ]
-    rest = np.ones(len(sample), dtype=bool)
-    for _, inside in named:
-        rest &= ~inside
-    return [*named, (_HELD, rest)] if rest.any() else named
+def _reportable_slices(sample: Sample, field: str) -> list[Slice]:
+    """The slices, with those that have no dev item pooled under one name.
+
+    Naming their values would show the holdout's text.
+    """
+    reportable = []
+    pooled = np.zeros(len(sample), dtype=bool)
+    for value, inside in slices(sample, field):
+        if sample.held[inside].all():
+            pooled |= inside
+        else:
+            reportable.append(Slice(value, inside))
+    if pooled.any():
+        reportable.append(Slice(_ONLY_IN_HOLDOUT, pooled))
+    return reportable
 
 
-def _test(sample: Sample, inside: Bools) -> float:
-    """Within each human label, so that a slice is not blamed for holding more of the harder label."""
+def _more_errors_test(sample: Sample, inside: Bools) -> float:
+    """The p-value of a slice having more errors than the other items.
+
+    They are compared within each human label, so that a slice is not blamed for
+    holding more of the harder label.
+    """
     counted = ~sample.abstained
-    for side in (inside, ~inside) if sample.answer is not None else ():
-        counted[side] &= sample.where(side).firsts
+    if sample.answer is not None:  # copies count once on each side
+        for side in (inside, ~inside):
+            counted[side] &= sample.where(side).firsts
     strata = strata_by_case(
-        sample.wrong[counted],
-        inside[counted],
-        sample.human[counted],
-        sample.case[counted],
+        hits=sample.wrong[counted],
+        group=inside[counted],
+        labels=sample.human[counted],
+        cases=sample.case[counted],
     )
     return stratified_test(strata)
 
 
 def by_segment(sample: Sample, fields: Sequence[str]) -> list[Segment]:
+    """A segment for each value of each of these fields."""
+    metrics = [metric for metric in reported_metrics(sample) if metric.in_segments]
     segments = []
-    names = [m.name for m in reported_metrics(sample) if m.in_segments]
     for field in fields:
-        for value, inside in _nameable(sample, field):
+        for value, inside in _reportable_slices(sample, field):
             part = sample.where(inside)
-            p = _test(sample, inside)
-            segments.append(
-                Segment(
-                    field,
-                    value,
-                    len(part),
-                    {name: METRICS[name].measure(part) for name in names},
-                    p=p,
-                )
+            segment = Segment(
+                field=field,
+                value=value,
+                n=len(part),
+                metrics={metric.name: metric.measure(part) for metric in metrics},
+                p=_more_errors_test(sample, inside),
             )
-    for segment, p in zip(
-        segments, holm([segment.p for segment in segments]), strict=True
-    ):
-        segment.p, segment.worse = p, p <= 0.05
+            segments.append(segment)
+
+    # Holm's correction, so that many segments raise no more false alarms than one.
+    corrected = holm([segment.p for segment in segments])
+    for segment, p in zip(segments, corrected, strict=True):
+        segment.p = p
+        segment.worse = p <= SIGNIFICANCE_LEVEL
     return segments

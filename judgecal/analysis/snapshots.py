@@ -1,10 +1,13 @@
-"""A calibration in the form that the history keeps, and what differs between two of them."""
+"""A calibration in the form that the history keeps, and what differs between two.
+
+Histories in format 1, which earlier releases wrote, lack some of the fields.
+"""
 
 from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from judgecal.analysis.results import Moment
 from judgecal.core.grades import PLAIN, Grades
@@ -12,7 +15,11 @@ from judgecal.core.spec import Spec
 from judgecal.core.text import fingerprint, listing
 from judgecal.measures.sample import NONE, Sample
 
-NO_LABEL = "-"
+# The labels of an item's trials, as indexes on the scale: "0,1,-".
+StoredLabels = Annotated[str, Meta(pattern=r"^(-|[0-9]{1,3})(,(-|[0-9]{1,3}))*$")]
+_LOST_TRIAL = "-"
+
+# How reports name a change in each field of `Marks`, in the order that they list them.
 _CAUSES = {
     "model": "the model or its settings",
     "answered_by": "the model that answered",
@@ -24,8 +31,16 @@ _CAUSES = {
 }
 
 
+def label_indexes(stored: StoredLabels) -> list[int | None]:
+    """Each trial's index on the scale, or None where it gave no label."""
+    indexes: list[int | None] = []
+    for text in stored.split(","):
+        indexes.append(None if text == _LOST_TRIAL else int(text))
+    return indexes
+
+
 class Marks(Struct, frozen=True):
-    """Fingerprints of what a result depends on, so that a change can be put down to its cause."""
+    """Fingerprints of what a result depends on, to trace a change to its cause."""
 
     model: str
     answered_by: str
@@ -34,7 +49,8 @@ class Marks(Struct, frozen=True):
     labels: str
     settings: str
     replies: str
-    passing: str = ""  # this and the next are empty in format 1
+    # Format 1 has none of the rest.
+    passing: str = ""
     columns: str = ""  # of a judge that asks no model
 
     @property
@@ -42,18 +58,23 @@ class Marks(Struct, frozen=True):
         return self.model, self.prompt
 
     def is_same_judge(self, now: "Marks") -> bool:
-        """Verdicts from one column are one judge's, however the labels are spelt."""
-        return self.judge == now.judge or (
-            bool(self.columns) and self.columns == now.columns
-        )
+        """Whether both are of one judge.
+
+        Verdicts from one column are one judge's, however the labels are spelt.
+        """
+        if self.columns and self.columns == now.columns:
+            return True
+        return self.judge == now.judge
 
     def changed(self, now: "Marks") -> set[str]:
-        names = {
-            name
-            for name in (*_CAUSES, "replies")
-            if getattr(self, name) != getattr(now, name)
-        }
-        return names if self.passing else names - {"passing"}
+        """The names of the fields that differ from today's."""
+        names = set()
+        for name in (*_CAUSES, "replies"):
+            if getattr(self, name) != getattr(now, name):
+                names.add(name)
+        if not self.passing:
+            names.discard("passing")
+        return names
 
 
 class Trials(NamedTuple):
@@ -61,19 +82,19 @@ class Trials(NamedTuple):
 
     text: str  # the item's fingerprint
     asked: str  # a fingerprint of all that the judge was shown
-    labels: Annotated[
-        str, msgspec.Meta(pattern=r"^(-|[0-9]{1,3})(,(-|[0-9]{1,3}))*$")
-    ]  # places on the scale
+    labels: StoredLabels
     # Format 1 has none of the rest.
-    human: int = (
-        NONE  # a place on the scale, unless the item gives no fair figure of its own
-    )
+    human: int = NONE  # an index on the scale; NONE for a copy or a picked item
     case: int = 0
     held: bool | None = None
 
+    @property
+    def is_format_1(self) -> bool:
+        return self.held is None
+
 
 class Record(Struct):
-    """One judge on one criterion."""
+    """One judge on one criterion, as the history has it."""
 
     summary: Moment
     marks: Marks
@@ -85,114 +106,141 @@ class Record(Struct):
         return msgspec.json.decode(self.trials, type=dict[str, Trials])
 
 
-def _trials(grades: Grades, sample: Sample) -> dict[str, Trials]:
-    index: dict[str | None, str] = {
-        label: str(at) for at, label in enumerate(grades.criterion.scale.labels)
-    }
+def _trials_by_id(grades: Grades, sample: Sample) -> dict[str, Trials]:
+    stored: dict[str | None, str] = {}
+    for index, label in enumerate(grades.criterion.scale.labels):
+        stored[label] = str(index)
     humans = np.where(sample.firsts, sample.human, NONE).tolist()
-    rows = zip(
-        grades.items,
-        grades.asked[PLAIN],
-        grades.verdicts[PLAIN],
-        humans,
-        sample.case.tolist(),
-        strict=True,
-    )
+    cases = sample.case.tolist()
+    asked = grades.asked[PLAIN]
+    verdicts = grades.verdicts[PLAIN]
+
     trials = {}
-    for item, asked, verdict, human, case in rows:
-        labels = ",".join(
-            [index.get(rating.label, NO_LABEL) for rating in verdict.ratings]
-        )
+    for row, item in enumerate(grades.items):
+        labels = []
+        for order in verdicts[row].orders:
+            for rating in order:
+                labels.append(stored.get(rating.label, _LOST_TRIAL))
         trials[item.id] = Trials(
-            item.fingerprint,
-            asked,
-            labels,
-            NONE if item.picked else human,
-            case,
-            item.holdout,
+            text=item.fingerprint,
+            asked=asked[row],
+            labels=",".join(labels),
+            human=NONE if item.picked else humans[row],
+            case=cases[row],
+            held=item.holdout,
         )
     return trials
 
 
-def _columns_mark(grades: Grades, model: str) -> str:
+def _prompt_mark(grades: Grades) -> str:
+    criterion = grades.criterion
+    first_name = criterion.names[-1]  # so that renaming it makes no new judge
+    return fingerprint(first_name, *criterion.scale.labels, *grades.identity.prompt)
+
+
+def _items_mark(grades: Grades) -> str:
+    lines = []
+    for item in grades.items:
+        lines.append(f"{item.id} {item.first_fingerprint} {item.holdout}")
+    return fingerprint(*sorted(lines))
+
+
+def _labels_mark(trials: dict[str, Trials], sample: Sample) -> str:
+    labels = zip(trials, sample.human.tolist(), strict=True)
+    lines = [f"{item_id} {label}" for item_id, label in labels]
+    return fingerprint(*sorted(lines))
+
+
+def _settings_mark(spec: Spec, grades: Grades) -> str:
+    settings = []
+    for bar in spec.gates[grades.criterion.name]:
+        settings.append(f"{bar.metric} {bar.threshold} {bar.only} {bar.confirmed}")
+    settings += grades.verdicts.keys()
+    settings += [str(grades.usage.calls_per_verdict), str(spec.unsure)]
+    return fingerprint(*settings)
+
+
+def _replies_mark(grades: Grades, trials: dict[str, Trials]) -> str:
+    lines = []
+    for item_id, said in trials.items():
+        lines.append(f"{item_id} {said.asked} {said.labels}")
+    return fingerprint(str(grades.round), *sorted(lines))
+
+
+def _columns_mark(grades: Grades, model_mark: str) -> str:
     if grades.judge.models:
         return ""
-    size = str(len(grades.criterion.scale.labels))
-    return fingerprint(model, size, *grades.judge.verdict_columns)
+    scale_size = len(grades.criterion.scale.labels)
+    return fingerprint(model_mark, str(scale_size), *grades.judge.verdict_columns)
 
 
 class Snapshot:
+    """Today's grades of one judge on one criterion, to compare with the history."""
+
     def __init__(self, spec: Spec, grades: Grades, sample: Sample) -> None:
-        self.grades, self.trials = grades, _trials(grades, sample)
+        self.grades = grades
+        self.trials = _trials_by_id(grades, sample)
         self.asks_a_model = bool(grades.judge.models)
         self.has_text = bool(spec.layout.texts)
-        criterion = grades.criterion
-        model = fingerprint(*grades.identity.model)
-        prompt = fingerprint(
-            criterion.names[-1], *criterion.scale.labels, *grades.identity.prompt
-        )
-        bars = [
-            f"{b.metric} {b.threshold} {b.only} {b.confirmed}"
-            for b in spec.gates[grades.criterion.name]
-        ]
-        labels = zip(self.trials, sample.human.tolist(), strict=True)
+        model_mark = fingerprint(*grades.identity.model)
         self.marks = Marks(
-            model=model,
+            model=model_mark,
             answered_by=listing(sorted(grades.usage.models)),
-            prompt=prompt,
-            items=fingerprint(
-                *sorted(
-                    f"{item.id} {item.first_fingerprint} {item.holdout}"
-                    for item in grades.items
-                )
-            ),
-            labels=fingerprint(*sorted(f"{name} {label}" for name, label in labels)),
-            settings=fingerprint(
-                *bars,
-                *grades.verdicts,
-                str(grades.usage.calls_per_verdict),
-                str(spec.unsure),
-            ),
-            replies=fingerprint(
-                str(grades.round),
-                *sorted(
-                    f"{name} {t.asked} {t.labels}" for name, t in self.trials.items()
-                ),
-            ),
+            prompt=_prompt_mark(grades),
+            items=_items_mark(grades),
+            labels=_labels_mark(self.trials, sample),
+            settings=_settings_mark(spec, grades),
+            replies=_replies_mark(grades, self.trials),
             passing=fingerprint(*sorted(grades.criterion.passing)),
-            columns=_columns_mark(grades, model),
+            columns=_columns_mark(grades, model_mark),
         )
 
     def as_record(self, summary: Moment, *, holdout: bool) -> Record:
-        trials = msgspec.Raw(msgspec.json.encode(self.trials))
-        return Record(summary, self.marks, self.grades.round, holdout, trials)
+        return Record(
+            summary=summary,
+            marks=self.marks,
+            round=self.grades.round,
+            holdout=holdout,
+            trials=msgspec.Raw(msgspec.json.encode(self.trials)),
+        )
 
     def changes_since(self, record: Record) -> list[str]:
+        """What has changed since a record was made, in the words of a report."""
+        old_trials = record.read_trials()
         changed = record.marks.changed(self.marks)
-        before = record.read_trials()
-        shared = [
-            (before[name], now) for name, now in self.trials.items() if name in before
-        ]
-        if before.keys() != self.trials.keys():  # labels came or went with their items
-            changed.discard("labels")
+        if old_trials.keys() != self.trials.keys():
+            changed.discard("labels")  # they came or went with their items
         if "model" in changed:
             changed.discard("answered_by")
-        elif any(
-            old.text == new.text and old.asked != new.asked for old, new in shared
-        ):
-            changed.add(
-                "prompt"
-            )  # a field that only the prompt shows, such as a case's notes
-        causes = [cause for name, cause in _CAUSES.items() if name in changed]
-        if "answered_by" in changed:
-            causes[0] += f" ({record.marks.answered_by} to {self.marks.answered_by})"
+        elif self._asks_differently(old_trials):
+            changed.add("prompt")
+
+        causes = {name: cause for name, cause in _CAUSES.items() if name in changed}
+        if "answered_by" in causes:
+            models = f"{record.marks.answered_by} to {self.marks.answered_by}"
+            causes["answered_by"] += f" ({models})"
+        changes = list(causes.values())
         if self.grades.round > record.round:
-            return [*causes, "the replies (asked afresh)"]
-        redone = any(
-            old.asked == new.asked and old.labels != new.labels for old, new in shared
-        )
-        return (
-            [*causes, "the verdicts"]
-            if redone and not self.grades.usage.calls
-            else causes
-        )
+            changes.append("the replies (asked afresh)")
+        elif not self.grades.usage.calls and self._answers_differently(old_trials):
+            changes.append("the verdicts")
+        return changes
+
+    def _asks_differently(self, old_trials: dict[str, Trials]) -> bool:
+        """Whether the judge is shown something else for an item with the same text.
+
+        That happens when a field changes that only the prompt has, such as notes.
+        """
+        for item_id, new in self.trials.items():
+            old = old_trials.get(item_id)
+            if old and old.text == new.text and old.asked != new.asked:
+                return True
+        return False
+
+    def _answers_differently(self, old_trials: dict[str, Trials]) -> bool:
+        """Whether the judge gave other labels when it was shown the same."""
+        for item_id, new in self.trials.items():
+            old = old_trials.get(item_id)
+            if old and old.asked == new.asked and old.labels != new.labels:
+                return True
+        return False

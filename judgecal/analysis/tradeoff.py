@@ -1,4 +1,4 @@
-"""Coverage against agreement, as the judge needs more agreeing votes before it may decide."""
+"""Coverage against agreement, as the judge needs more votes before it may decide."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,26 +11,40 @@ from judgecal.core.ratings import Verdict
 from judgecal.measures.sample import Sample, codes
 
 
-def _leader(votes: Sequence[str | None]) -> tuple[str | None, int]:
-    """The label that has more votes than any other, and how many."""
-    top = Counter(label for label in votes if label not in (None, UNSURE)).most_common(
-        2
-    )
-    return top[0] if len(top) == 1 or (top and top[0][1] > top[1][1]) else (None, 0)
+def _leader(verdict: Verdict) -> tuple[str | None, int]:
+    """The label with more votes than any other, and its votes. A tie has no leader."""
+    labels = [rating.label for rating in verdict.ratings]
+    tally = Counter(label for label in labels if label not in (None, UNSURE))
+    if not tally:
+        return None, 0
+    (label, votes), *others = tally.most_common()
+    for _, other_votes in others:
+        if other_votes == votes:
+            return None, 0
+    return label, votes
 
 
 def tradeoff(sample: Sample, verdicts: Sequence[Verdict]) -> list[Tradeoff]:
-    votes = [[r.label for r in verdicts[row].ratings] for row in sample.rows.tolist()]
-    leaders, total = list(map(_leader, votes)), len(votes[0]) if votes else 0
-    right = codes([label for label, _ in leaders], sample.criterion) == sample.human
-    support = np.array([n for _, n in leaders])
-    steps = [(needed, support >= needed) for needed in range(1, total + 1)]
-    return [
-        Tradeoff(
-            needed,
-            total,
-            sample.rate(decided),
-            sample.where(decided).rate(right[decided]),
+    """A step for each number of agreeing votes that the judge could be held to.
+
+    `verdicts` are those of all the items in the sample's source.
+    """
+    if not len(sample):
+        return []
+    verdicts = [verdicts[row] for row in sample.rows.tolist()]
+    leaders = [_leader(verdict) for verdict in verdicts]
+    is_right = codes([label for label, _ in leaders], sample.criterion) == sample.human
+    leading_votes = np.array([votes for _, votes in leaders])
+
+    total_votes = len(verdicts[0].ratings)
+    steps = []
+    for needed in range(1, total_votes + 1):
+        is_decided = leading_votes >= needed
+        step = Tradeoff(
+            votes=needed,
+            of=total_votes,
+            coverage=sample.rate(is_decided),
+            agreement=sample.where(is_decided).rate(is_right[is_decided]),
         )
-        for needed, decided in steps
-    ]
+        steps.append(step)
+    return steps
