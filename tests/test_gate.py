@@ -1,6 +1,10 @@
 """The decision, how sure it is, and what would settle it."""
 
+from pathlib import Path
+
 import pytest
+from invented import CRITERIA, calibrated, grades_of, item
+from msgspec.structs import replace
 from pytest import approx
 from standin import as_told, message
 from support import (
@@ -13,6 +17,13 @@ from support import (
     value,
     write_spec,
 )
+from test_review import Page
+from test_stale import OWN, TRUTH, catching_half, export, label_truly, reworded
+
+from judgecal.core.bars import Bar
+from judgecal.core.items import Review
+from judgecal.core.ratings import Rating
+from judgecal.core.verdicts import of_trials
 
 TRIALS = {"existing": {"verdicts": ["t1", "t2", "t3"]}}
 CELLS = {"p": "pass", "f": "fail", "u": "unsure", "-": ""}
@@ -288,6 +299,62 @@ def test_it_is_not_incomplete_while_a_probe_fails_the_gate_anyway():
     assert not decide(rows, gate={"fails_caught": "70%", "leniency": "not detected"})[
         "incomplete"
     ]
+
+
+def without_last_verdict(rows):
+    return [*rows[:-1], rows[-1] | {"judge": ""}]
+
+
+@pytest.mark.parametrize(
+    ("counts", "incomplete"), [((35, 15, 15, 35), False), ((38, 13, 12, 37), True)]
+)
+def test_it_is_incomplete_only_if_the_lost_verdict_would_reach_the_least_kappa(
+    counts, incomplete
+):
+    """With that verdict right, kappa is 0.40 in one case and 0.50 in the other."""
+    rows = without_last_verdict(table(*counts))
+    found = decide(rows, gate={"drift": "not detected"})
+    assert (found["needs"], found["incomplete"]) == (["agreement"], incomplete)
+    assert ("the judge would be ready" in run().text) == incomplete
+
+
+def test_it_is_not_incomplete_while_stale_labels_outnumber_the_rest():
+    assert decide(TRUTH)["ready"]
+    unedited = without_last_verdict(TRUTH[25:55])
+    found = decide(reworded(TRUTH[:25]) + unedited + reworded(TRUTH[55:]))
+    assert "outnumber the rest" in found["unmet"][0]
+    assert (found["counts"]["no_verdict"], found["incomplete"]) == (1, False)
+
+
+def test_it_is_not_incomplete_while_drift_cannot_be_tested():
+    gate = {"agreement": "at least 50%", "drift": "not detected"}
+    write_spec(without_last_verdict(OWN), COLUMN_JUDGE, gate=gate)
+    label_truly(Page(file=export(TRUTH)))
+    run()
+    export(catching_half(TRUTH))
+    run()
+    Path("new.csv").unlink()
+    run()
+    assert "to test drift on" in result()["unmet"][0]
+    assert (result()["counts"]["no_verdict"], result()["incomplete"]) == (1, False)
+
+
+@pytest.mark.parametrize(("fails", "incomplete"), [(34, False), (35, True)])
+def test_it_is_not_incomplete_if_only_a_corrected_label_would_confirm_it(
+    fails, incomplete
+):
+    """The bar takes 35 fails to confirm. One more was first labelled a pass."""
+    criterion = CRITERIA["pass/fail"]
+    labels = ["pass"] * 10 + ["fail"] * fails
+    items = [item(number, label) for number, label in enumerate(labels)]
+    correction = {"correct": Review("label was wrong", label="fail")}
+    items.append(replace(item(99, "pass"), reviews=correction))
+    said = [*labels[:-1], None, "fail"]
+    verdicts = [of_trials([[Rating(label)]], criterion, unsure=False) for label in said]
+
+    bar = Bar("fails_caught", 0.9, confirmed=True)
+    found = calibrated(grades_of(criterion, items, verdicts), [bar])
+    assert (found.ready, found.incomplete) == (False, incomplete)
 
 
 def test_abstentions_leave_the_metrics_and_coverage_is_gated_for_each_label():

@@ -94,8 +94,6 @@ class Decider:
         if not ready and self._has_lost_trials(sample):
             put_right = self._with_lost_trials_right(sample).where(decides)
             incomplete = self._is_ready_without_losses(put_right)
-            if _has_need(unmet, Need.ONE_MODEL) or _has_need(unmet, Need.FAIR_TEST):
-                incomplete = False
         return Decision(
             ready=ready,
             certainty=certainty,
@@ -172,6 +170,8 @@ class Decider:
     def _is_ready_without_losses(self, put_right: Sample) -> bool:
         """The decision on a sample whose lost trials are put right."""
         if not gate.clears_metrics(put_right, self._bars):
+            return False
+        if self._unmet_minimums(put_right):
             return False
         findings = {}
         for name, (probe, _) in self._findings.items():
