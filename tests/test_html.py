@@ -23,8 +23,10 @@ from support import (
 
 from judgecal.analysis.results import Report
 from judgecal.core.grades import Wording
+from judgecal.measures.metrics import METRICS
 from judgecal.report import html
-from judgecal.report.figures import MEANINGS, name_of
+from judgecal.report.content import ReportContent
+from judgecal.report.figures import title_of
 from judgecal.report.reading import LONGEST_TEXT, MOST_LISTED
 
 PAGE = Path("reports/demo.html")
@@ -37,7 +39,7 @@ TWO_JUDGES = {"old": {"verdicts": "old"}, "new": {"verdicts": "judge"}}
 
 
 def run(*options):
-    """On a thread of its own, since Playwright keeps an event loop running on this one."""
+    """Run on another thread, since Playwright keeps an event loop on this one."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(support.run, *options).result()
 
@@ -71,7 +73,10 @@ def tab(browser):
 
 @pytest.fixture
 def show(tab):
-    """Opens the report on a phone. It must fit, ask for nothing, and raise no error or policy violation."""
+    """Opens the report on a phone.
+
+    It must fit, ask for nothing, and raise no error or policy violation.
+    """
     events = []
     listeners = {
         "request": lambda request: (
@@ -111,7 +116,7 @@ def listed(page):
 
 
 def missing_from(page):
-    """The Markdown report's sentences, table cells and item texts that the page lacks."""
+    """The Markdown report's sentences, cells and item texts that the page lacks."""
 
     def words(text):
         return "".join(re.findall(r"\w", text.lower()))
@@ -119,7 +124,8 @@ def missing_from(page):
     markdown = Path("reports/demo.md").read_text(encoding="utf-8")
     for name, metric in result()["metrics"].items():
         if metric["value"] is None:
-            markdown = markdown.replace(f"- {name_of(name)}: {MEANINGS[name]}", "")
+            meaning = f"- {title_of(name)}: {METRICS[name].meaning}"
+            markdown = markdown.replace(meaning, "")
     markdown = re.sub(r"</?(details|summary)>|```text|&\w+;", "", markdown)
     pieces = re.split(r"[|\n]|: |\. ", re.sub(r"(?m)^\|.*\n\| ---.*", "", markdown))
     whole = words(page.locator("main").text_content())
@@ -135,7 +141,10 @@ def missing_from(page):
 
 
 def write_everything(api):
-    """Two judges and people who differ, with segments, probes, abstention, lost verdicts and a history."""
+    """Run a spec with two judges and people who differ.
+
+    It has segments, probes, abstention, lost verdicts and a history.
+    """
     items = table(22, 5, 3, 18)
     for at, item in enumerate(items):
         item["kind"] = "refund" if at % 3 else "delivery"
@@ -331,7 +340,7 @@ def test_markup_in_names_notes_prompts_and_warnings_stays_text(show):
     found.warnings, found.criteria[0].notes = [MARKUP], {"i011": MARKUP}
     found.candidate = found.results[-1].judge = MARKUP
     found.results[-1].prompt = Wording(MARKUP, MARKUP)
-    PAGE.write_text(html.render(found), encoding="utf-8")
+    PAGE.write_text(html.render(ReportContent(found)), encoding="utf-8")
     page = show()
     assert page.locator("img, main script").count() == 0
     assert page.inner_text(".notice.warn") == f"Note: {MARKUP}"

@@ -1,4 +1,4 @@
-"""What the terminal, Markdown and JSON say, and that users' text stays text in them."""
+"""What the terminal, Markdown and JSON say, and that users' text stays text."""
 
 import json
 import os
@@ -28,7 +28,8 @@ from support import (
 from judgecal.analysis.results import Check
 from judgecal.core.text import printable
 from judgecal.measures.values import Metric
-from judgecal.report import figures, markdown
+from judgecal.report import gate_lines, markdown
+from judgecal.report.text_table import TextTable
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HOSTILE = (
@@ -63,7 +64,8 @@ unstable           0% (0-14%)
 leans              neither
 cost of 1,000      $2.40
 gate               READY
-Kappa is agreement beyond luck: 1 is perfect, 0 is no better than guessing. Brackets give the range
+Kappa is agreement beyond luck: 1 is perfect, 0 is no better than guessing. \
+Brackets give the range
 that the true value is likely to lie in (95% interval).
 
 Gate for 'only' (the default for a release gate):
@@ -71,9 +73,11 @@ Gate for 'only' (the default for a release gate):
   met  fails caught  at least 90%   100% (78-100%)
   met  unstable      at most 10%    0% (0-14%)
 
-READY (provisional). The judge caught all 14 failing answers, but the true rate could be as low as
+READY (provisional). The judge caught all 14 failing answers, \
+but the true rate could be as low as
 78%.
-Next: To confirm it, label at least 21 more failing answers (23 more items in all). Label answers
+Next: To confirm it, label at least 21 more failing answers (23 more items in all). \
+Label answers
 at random until you have that many:
   judgecal review specs/demo.yaml --from MORE_ANSWERS.csv
 
@@ -130,10 +134,12 @@ def test_hostile_text_stays_text_in_the_terminal_and_in_markdown():
 )
 def test_any_text_reads_the_same_after_markdown(text):
     expected = " ".join(printable(text).split())
+    one_cell = TextTable([""])
+    one_cell.add([text])
     for source in (
         markdown.text(text),
         markdown.bullets([text]),
-        markdown.table([[""], [text]]),
+        markdown.table(one_cell),
     ):
         inlines = [
             child for token in MARKDOWN.parse(source) for child in token.children or ()
@@ -180,12 +186,17 @@ def test_a_console_that_is_not_utf8_never_crashes_and_files_stay_utf8():
     ],
 )
 def test_a_near_miss_is_not_rounded_up_to_its_bar(metric, value, threshold, shown):
-    assert (
-        figures.measured(
-            Check(metric, threshold, True, {}, False, Metric(value), False, "uncertain")
-        )
-        == shown
+    check = Check(
+        metric=metric,
+        threshold=threshold,
+        at_least=True,
+        only={},
+        must_confirm=False,
+        measured=Metric(value),
+        met=False,
+        certainty="uncertain",
     )
+    assert str(gate_lines.measurement_of(check)) == shown
 
 
 def test_help_loads_no_heavy_library():

@@ -1,103 +1,107 @@
 """How each figure is named and written."""
 
-from judgecal.analysis.results import Check
-from judgecal.core.numbers import percent
-from judgecal.core.text import listing
-from judgecal.measures.metric_kinds import Coefficient
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from judgecal.core.numbers import Unit, percent
 from judgecal.measures.metrics import METRICS
-from judgecal.measures.values import Interval, Metric
+from judgecal.measures.probes import PROBES
+from judgecal.measures.values import Interval, Metric, NotMeasured
 
-COEFFICIENTS = [n for n, m in METRICS.items() if isinstance(m, Coefficient)]
-MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
-    "alpha": "Krippendorff's alpha: agreement beyond luck among all the people",
-}
-_NAMES = {
-    "self_preference": "self-preference",
-    "fleiss_kappa": "Fleiss' kappa",
-    "spearman": "Spearman",
-}
-_DECIMALS = (*COEFFICIENTS, "alpha", "fleiss_kappa", "offset")
+DECIMALS = 2  # of a coefficient, or of a share before it is written as a percentage
+
+# These measure people against each other, so the table of metrics lacks them.
+_PEOPLES_COEFFICIENTS = {"alpha": "alpha", "fleiss_kappa": "Fleiss' kappa"}
 
 
-def name_of(metric: str) -> str:
-    return _NAMES.get(metric) or metric.replace("_", " ")
+class WrittenFigure(NamedTuple):
+    """A value and its interval, such as `86% (60-96%)`.
+
+    If there is no value, `value` holds the words that stand in for it.
+    """
+
+    value: str
+    interval: str = ""
+
+    def __str__(self) -> str:
+        if not self.interval:
+            return self.value
+        return f"{self.value} ({self.interval})"
 
 
-def number(metric: str, value: float, more_decimals: int = 0) -> str:
-    if metric not in _DECIMALS:
+def title_of(name: str) -> str:
+    """What reports call a metric, a probe or a bar."""
+    if name in _PEOPLES_COEFFICIENTS:
+        return _PEOPLES_COEFFICIENTS[name]
+    definition = METRICS.get(name) or PROBES.get(name)
+    if definition and definition.title:
+        return definition.title
+    return name.replace("_", " ")
+
+
+def unit_of(name: str) -> Unit:
+    """The unit of a metric, or of a probe's effect, which is always a share."""
+    if name in METRICS:
+        return METRICS[name].unit
+    if name in _PEOPLES_COEFFICIENTS:
+        return Unit.COEFFICIENT
+    return Unit.SHARE
+
+
+def number(value: float, unit: Unit, more_decimals: int = 0) -> str:
+    # Adding 0.0 turns -0.0 into 0.0.
+    if unit is Unit.SHARE:
         return percent(value + 0.0, more_decimals)
-    return f"{round(value, 2 + more_decimals) + 0.0:{'+' if metric == 'offset' else ''}.{2 + more_decimals}f}"
+    decimals = DECIMALS + more_decimals
+    rounded = round(value, decimals) + 0.0
+    if unit is Unit.DIFFERENCE:
+        return f"{rounded:+.{decimals}f}"
+    return f"{rounded:.{decimals}f}"
 
 
-def span(metric: str, interval: Interval) -> str:
-    low, high = (
-        number(metric, end) if metric in _DECIMALS else f"{round(100 * end)}%"
-        for end in interval
-    )
-    return f"{low} to {high}" if low[0] in "+-" else f"{low.removesuffix('%')}-{high}"
+def whole_percent(share: float) -> str:
+    """A percentage that may round to 0% or 100%, as `number` would not."""
+    return f"{round(100 * share)}%"
 
 
-def figure(metric: str, measured: Metric | None) -> str:
-    """`86% (60-96%)`: the value, then the range that the true value is likely to lie in."""
-    if measured is None or measured.value is None:
-        return (
-            "not measured"
-            if measured is None or (measured.why or "").startswith("not measured")
-            else "undefined"
-        )
-    value = number(metric, measured.value)
-    return (
-        f"{value} ({span(metric, measured.interval)})" if measured.interval else value
-    )
+def span(interval: Interval, unit: Unit) -> str:
+    """`60-96%`, or `-5% to 12%` where a dash could be taken for a sign."""
+    if unit is Unit.SHARE:
+        low, high = map(whole_percent, interval)
+    else:
+        low, high = (number(end, unit) for end in interval)
+    if low.startswith(("+", "-")):
+        return f"{low} to {high}"
+    bare_low = low.removesuffix("%")
+    return f"{bare_low}-{high}"
 
 
-def scope(check: Check) -> str:
-    parts = [
-        f"people say {value}" if field == "human" else f"{field} is '{value}'"
-        for field, value in check.only.items()
-    ]
-    return f" where {listing(parts)}" if parts else ""
+def figure(measured: Metric, unit: Unit, more_decimals: int = 0) -> WrittenFigure:
+    """A value with its interval. `more_decimals` applies to the value alone."""
+    if isinstance(measured, NotMeasured):
+        return WrittenFigure("not measured")
+    if measured.value is None:
+        return WrittenFigure("undefined")
+    value = number(measured.value, unit, more_decimals)
+    if not measured.interval:
+        return WrittenFigure(value)
+    return WrittenFigure(value, span(measured.interval, unit))
 
 
-def subject(check: Check) -> str:
-    return (
-        name_of(check.metric)
-        + scope(check)
-        + (", copies counted once" if check.copies_once else "")
-    )
+def figure_in(metrics: Mapping[str, Metric], name: str) -> WrittenFigure:
+    """The figure of the metric with this name, in that metric's unit."""
+    return figure(metrics[name], unit_of(name))
 
 
-def bar(check: Check) -> str:
-    if check.threshold is None:
-        return "not detected"
-    exact = next(
-        (
-            more
-            for more in range(4)
-            if round(check.threshold, 2 + more) == check.threshold
-        ),
-        3,
-    )
-    words = (
-        f"{'at least' if check.at_least else 'at most'}"
-        f" {number(check.metric, check.threshold, exact)}"
-    )
-    return f"{words}, confirmed" if check.must_confirm else words
+def titled_figures(metrics: Mapping[str, Metric]) -> str:
+    """`kappa 0.80 (0.61-0.93), ...`, for each metric that has a value."""
+    parts = []
+    for name, measured in metrics.items():
+        if measured.value is not None:
+            parts.append(f"{title_of(name)} {figure_in(metrics, name)}")
+    return ", ".join(parts)
 
 
-def measured(check: Check) -> str:
-    """With enough decimals that a miss never looks like the bar itself."""
-    value, interval = check.measured.value, check.measured.interval
-    if check.sets_baseline:
-        return "not tested yet: this result sets the baseline"
-    if check.threshold is None:
-        return check.measured.why or ("not detected" if check.met else "detected")
-    if value is None:
-        return f"undefined: {check.measured.why}"
-    apart = (
-        more
-        for more in range(4)
-        if round(value, 2 + more) != round(check.threshold, 2 + more)
-    )
-    text = number(check.metric, value, 0 if check.met else next(apart, 0))
-    return f"{text} ({span(check.metric, interval)})" if interval else text
+def day_of(timestamp: str) -> str:
+    """The date of an ISO 8601 time."""
+    return timestamp[: len("YYYY-MM-DD")]

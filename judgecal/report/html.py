@@ -2,53 +2,54 @@
 
 import base64
 import hashlib
-import re
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from judgecal.analysis.results import Report
-from judgecal.core.text import listing, printable
-from judgecal.report import advice, drawing, figures, reading, sentences, tables
+from judgecal.core.text import printable
+from judgecal.report.content import ReportContent
+from judgecal.report.figures import WrittenFigure
+from judgecal.report.sentences import RANGES
+from judgecal.report.text_table import Badge, TableCell
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_MOST_MOMENTS = 30
-_FIGURE = re.compile(r"([-+]?[\d.]+%?) (\([-+\d.% to]+\))")
-_TONES = {
-    "READY": "good",
-    "met": "good",
-    "NOT READY": "bad",
-    "MISSED": "bad",
-    "DETECTED": "bad",
-    "really worse": "bad",
-    "READY, DRIFT": "warn",
-    "NOT READY, DRIFT": "bad",
-}
+_BADGE = Markup('<span class="badge {}">{}</span>')
+_FIGURE = Markup('<b>{}</b> <span class="span">({})</span>')
 
 
-def _cell(text: str) -> str:
-    """An outcome becomes a badge, and an interval stands back from its value."""
-    if text in _TONES:
-        return Markup('<span class="badge {}">{}</span>').format(_TONES[text], text)
-    if figure := _FIGURE.fullmatch(text):
-        return Markup('<b>{}</b> <span class="span">{}</span>').format(*figure.groups())
-    return text
+class _Inlined(NamedTuple):
+    """A style sheet or a script that is part of the page."""
+
+    text: Markup
+    sha256: str  # by which the page's policy allows it, and nothing else
 
 
 @cache
-def _static(*names: str) -> tuple[Markup, str]:
-    """Files to inline, and the hash by which the page's policy allows them and nothing else."""
+def _inlined(*names: str) -> _Inlined:
     text = "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in names)
-    return Markup(text), base64.b64encode(
-        hashlib.sha256(text.encode()).digest()
-    ).decode()
+    digest = hashlib.sha256(text.encode()).digest()
+    return _Inlined(Markup(text), sha256=base64.b64encode(digest).decode())
+
+
+def _cell(cell: TableCell) -> str:
+    """Mark up a cell: an outcome is a badge, and an interval stands back."""
+    if isinstance(cell, Badge):
+        return _BADGE.format(cell.tone, cell.text)
+    if isinstance(cell, WrittenFigure) and cell.interval:
+        return _FIGURE.format(cell.value, cell.interval)
+    return str(cell)
 
 
 @cache
 def _environment() -> Environment:
-    """Compiling costs more than rendering, so each optional part is a template that loads only if used."""
+    """The templates.
+
+    Compiling costs more than rendering, so each optional part of the page is a
+    template of its own, which loads only if it is used.
+    """
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -58,34 +59,17 @@ def _environment() -> Environment:
         optimized=False,
         auto_reload=False,
     )
-    environment.filters |= {"cell": _cell, "listing": listing}
-    environment.globals |= {
-        "advice": advice,
-        "drawing": drawing,
-        "figures": figures,
-        "reading": reading,
-        "sentences": sentences,
-        "tables": tables,
-        "zip": zip,
-        "meanings": {
-            figures.name_of(name): meaning for name, meaning in figures.MEANINGS.items()
-        },
-        "most_moments": _MOST_MOMENTS,
-    }
+    environment.filters["cell"] = _cell
     return environment
 
 
-def render(report: Report) -> str:
-    style, style_hash = _static("look.css", "report.css")
-    script, script_hash = _static("report.js")
-    page = _environment().get_template("report.html")
-    return printable(
-        page.render(
-            report=report,
-            sections=list(advice.sections(report)),
-            style=style,
-            style_hash=style_hash,
-            script=script,
-            script_hash=script_hash,
-        )
+def render(content: ReportContent) -> str:
+    template = _environment().get_template("report.html")
+    page = template.render(
+        content=content,
+        report=content.report,
+        about_ranges=RANGES,
+        style=_inlined("look.css", "report.css"),
+        script=_inlined("report.js"),
     )
+    return printable(page)

@@ -1,170 +1,183 @@
 """The report for a pull request: the verdict first, the detail folded away."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from judgecal.analysis.results import Entry, Report, Result
 from judgecal.core.text import printable
-from judgecal.report import advice, reading, sentences, tables
-from judgecal.report.figures import MEANINGS, name_of
-
-_MOST_LISTED = 30
-_LONGEST_TEXT = 1000
-# Marks, and what would start a link, a mention or an emoji. An underscore inside a word is harmless.
-_MARKUP = re.compile(
-    r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?!\d)"
+from judgecal.report import gate_lines, probe_lines, tables
+from judgecal.report.content import (
+    CriterionContent,
+    JudgeContent,
+    PeopleContent,
+    ReportContent,
 )
-_NUMBERED = re.compile(r"^(\d+)(?=[.)]( |$))")
+from judgecal.report.reading import ItemText
+from judgecal.report.sentences import RANGES
+from judgecal.report.text_table import TableCell, TextTable
+
+_MARKUP = re.compile(
+    r"""
+    [\\`*\[\]|~$\#]
+    | (?<![^\W_])_ | _(?![^\W_])  # an underscore inside a word is harmless
+    | :(?=//|\w+:)                # a link or an emoji
+    | (?<=www)\.                  # a link
+    | ^[-+=](?!\d)                # a bullet or an underline
+    """,
+    re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)]( |$))")
+# A word joiner after @ keeps it from mentioning anyone.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u2060"})
+_SHORTEST_FENCE = 3
 
 
 def text(plain: str) -> str:
-    """Plain text that stays plain, on one line."""
-    line = _MARKUP.sub(r"\\\g<0>", " ".join(printable(plain).split()))
-    return _NUMBERED.sub(r"\1\\", line).translate(_ENTITIES)
+    """Escape text so that it stays plain, on one line."""
+    line = " ".join(printable(plain).split())
+    line = _MARKUP.sub(r"\\\g<0>", line)
+    line = _LIST_NUMBER.sub(r"\1\\", line)
+    return line.translate(_ENTITIES)
 
 
-def table(rows: tables.TextTable) -> str:
-    lines = [[text(cell) for cell in row] for row in rows]
-    return "\n".join(
-        f"| {' | '.join(line)} |"
-        for line in (lines[0], ["---"] * len(lines[0]), *lines[1:])
-    )
+def table(source: TextTable) -> str:
+    rule = " | ".join(["---"] * len(source.header))
+    rows = [_table_line(row.cells) for row in source.rows]
+    return "\n".join([_table_line(source.header), f"| {rule} |", *rows])
 
 
-def bullets(lines: Sequence[str | None]) -> str:
+def _table_line(cells: Iterable[TableCell]) -> str:
+    line = " | ".join([text(str(cell)) for cell in cells])
+    return f"| {line} |"
+
+
+def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {text(line)}" for line in lines if line)
 
 
-def code(plain: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", plain))])
+def document(blocks: Iterable[str]) -> str:
+    """A whole file. Empty blocks are left out."""
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _code(plain: str) -> str:
+    """A code block, with a fence that is longer than any backticks inside it."""
+    longest_run = max(map(len, re.findall("`+", plain)), default=0)
+    fence = "`" * max(_SHORTEST_FENCE, longest_run + 1)
     return f"{fence}text\n{printable(plain)}\n{fence}"
 
 
-def _folded(summary: str, parts: Sequence[str]) -> str:
+def _folded(summary: str, blocks: Iterable[str]) -> Iterator[str]:
+    """Blocks that stay hidden until their summary, which is HTML, is clicked."""
     title = printable(" ".join(summary.split())).translate(_ENTITIES)
-    return "\n\n".join(
-        [f"<details><summary>{title}</summary>", *filter(None, parts), "</details>"]
-    )
+    yield f"<details><summary>{title}</summary>"
+    yield from blocks
+    yield "</details>"
 
 
-def _entry(entry: Entry) -> str:
-    lines = [
-        f"  - *{text(name)}:* {text(f'{words}... ({rest})' if rest else words)}"
-        for name, words, rest in reading.passages(entry, _LONGEST_TEXT)
-    ]
-    bucket = f" ({reading.bucket(entry)})" if entry.bucket else ""
-    said = f"people {entry.human}, judge {entry.judge or 'none'}{bucket}"
-    return "\n".join([f"- **{text(reading.name(entry))}**: {text(said)}", *lines])
+def render(content: ReportContent) -> str:
+    report = content.report
+    blocks = [f"# {text(report.title)}: {text(content.overall)}"]
+    if report.unfinished:
+        blocks.append(_code(report.unfinished))
+    blocks.append(bullets(report.warnings))
+    for criterion in content.criteria:
+        if content.has_several_criteria:
+            blocks.append(f"## {text(criterion.about.name)}: {criterion.headline}")
+        blocks += _verdict(criterion)
+        blocks += _side_by_side(criterion)
+        blocks += _each_judge(criterion)
+        blocks += _background(criterion)
+    blocks.append(text(content.calls))
+    return document(blocks)
 
 
-def _judge(section: advice.Section, result: Result) -> Iterator[str]:
-    yield table(tables.confusion(section.about, result))
-    yield bullets(
-        [
-            sentences.ceiling(result),
-            sentences.drift(result.drift) if result.drift else None,
-        ]
-    )
-    if result.tradeoff:
-        yield from ("#### Leaving items to people", table(tables.tradeoff(result)))
-    if result.segments:
-        yield from ("#### Segments", table(tables.segments(result)))
-    if result.probes:
-        yield from ("#### Bias probes", table(tables.probes(section.about, result)))
-    for kind, title in reading.KINDS.items():
-        if total := getattr(result.counts, kind):
-            entries = getattr(result, kind)
-            yield from (
-                f"#### {title}",
-                reading.tally(title, total, len(entries), _MOST_LISTED),
-            )
-            yield "\n".join(map(_entry, entries[:_MOST_LISTED]))
-    for title, wording in (
-        ("Prompt", result.prompt),
-        ("Reworded prompt", result.reworded),
-    ):
-        if wording:
-            yield _folded(
-                title, [wording.system and code(wording.system), code(wording.user)]
-            )
+def _verdict(criterion: CriterionContent) -> Iterator[str]:
+    yield text(criterion.how_sure)
+    yield f"**Next:** {text(str(criterion.next_step))}"
+    yield bullets(criterion.cautions)
+    yield f"### Gate for {text(criterion.candidate.name)}"
+    yield table(gate_lines.as_table(criterion.candidate.gate))
+    yield text(criterion.purpose)
 
 
-def _section(report: Report, section: advice.Section) -> Iterator[str]:
-    about, result, results = section.about, section.candidate, section.results
-    if len(report.criteria) > 1:
-        yield f"## {text(about.name)}: {advice.headline(result)}"
-    yield text(advice.how_sure(result))
-    yield f"**Next:** {text(advice.next_step(report, section))}"
-    yield bullets(list(sentences.cautions(section)))
-    yield from (f"### Gate for {text(result.judge)}", table(tables.gate(result)))
-    yield sentences.purpose(report, result)
-    yield from (
-        "### Judges side by side",
-        text(f"{about.description} {sentences.rows(report, about)}"),
-    )
-    yield from (
-        table(tables.side_by_side(about, results, with_matrix=False)),
-        sentences.RANGES,
-    )
-    compared = [
-        sentences.comparison(other, other.comparison, results)
-        for other in results
-        if other.comparison
-    ]
-    yield bullets([*compared, *sentences.remarks(report, section)])
-    if any(other.answered_only.n < other.n for other in results):
-        yield _folded("On answered items alone", [table(tables.answered_only(results))])
-    yield _folded(
-        "What the figures mean",
-        [bullets([f"{name_of(name)}: {MEANINGS[name]}" for name in result.metrics])],
-    )
-    yield f"### {text(result.judge)} in detail"
-    yield from _judge(section, result)
-    for other in results:
-        if other is not result:
-            yield _folded(
-                f"{other.judge}: {advice.headline(other)}",
-                [table(tables.gate(other)), *_judge(section, other)],
-            )
-    if about.notes:
-        yield from (
-            "### Notes from review",
-            bullets([f"{item}: {note}" for item, note in about.notes.items()]),
-        )
-    if humans := section.humans:
-        yield from ("### People", text(sentences.people(humans)))
-        disputed = (
-            table(tables.disputed(humans, _MOST_LISTED)) if humans.disputed else ""
-        )
-        yield _folded(
-            reading.disputed(humans, _MOST_LISTED),
-            [table(tables.pairs(humans)), disputed],
-        )
-    if (
-        len(
-            moments := [
-                moment for moment in report.history if moment.criterion == about.name
-            ]
-        )
-        > 1
-    ):
-        yield from ("### History", table(tables.history(moments[-_MOST_LISTED:])))
-    if len(usage := tables.usage(results)) > 1:
-        yield from ("### Calls", table(usage))
+def _side_by_side(criterion: CriterionContent) -> Iterator[str]:
+    yield "### Judges side by side"
+    yield text(f"{criterion.about.description} {criterion.rows}")
+    yield table(criterion.side_by_side)
+    yield RANGES
+    comparisons = [comparison.text for comparison in criterion.comparisons]
+    yield bullets([*comparisons, *criterion.remarks])
+    if criterion.answered_only:
+        yield from _folded("On answered items alone", [table(criterion.answered_only)])
+    meanings = [f"{title}: {meaning}" for title, meaning in criterion.meanings.items()]
+    yield from _folded("What the figures mean", [bullets(meanings)])
 
 
-def render(report: Report) -> str:
-    parts = [f"# {text(report.title)}: {text(advice.overall(report))}"]
-    parts += [code(report.unfinished)] if report.unfinished else []
-    parts += [
-        bullets(report.warnings),
-        *(
-            part
-            for section in advice.sections(report)
-            for part in _section(report, section)
-        ),
-    ]
-    return (
-        "\n\n".join(filter(None, [*parts, text(sentences.calls(report) or "")])) + "\n"
-    )
+def _each_judge(criterion: CriterionContent) -> Iterator[str]:
+    yield f"### {text(criterion.candidate.name)} in detail"
+    yield from _judge_in_detail(criterion.candidate)
+    for judge in criterion.other_judges:
+        gate = table(gate_lines.as_table(judge.gate))
+        summary = f"{judge.name}: {judge.headline}"
+        yield from _folded(summary, [gate, *_judge_in_detail(judge)])
+
+
+def _judge_in_detail(judge: JudgeContent) -> Iterator[str]:
+    yield table(tables.confusion(judge.name, judge.matrix))
+    yield bullets(judge.notes)
+    if judge.tradeoff:
+        yield "#### Leaving items to people"
+        yield table(judge.tradeoff)
+    if judge.segments:
+        yield "#### Segments"
+        yield table(judge.segments)
+    if judge.probes:
+        yield "#### Bias probes"
+        yield table(probe_lines.as_table(judge.probes))
+    for brief_list in judge.brief_lists:
+        yield f"#### {brief_list.kind}"
+        yield brief_list.tally
+        yield "\n".join(map(_item, brief_list.items))
+    for title, wording in judge.prompts.items():
+        blocks = [_code(wording.user)]
+        if wording.system:
+            blocks.insert(0, _code(wording.system))
+        yield from _folded(title, blocks)
+
+
+def _item(item: ItemText) -> str:
+    labels = f"people {item.human_label}, judge {item.judge_label}"
+    if item.bucket:
+        labels += f" ({item.bucket})"
+    lines = [f"- **{text(item.name)}**: {text(labels)}"]
+    for passage in item.passages:
+        words = passage.text
+        if passage.rest:
+            words += f"... ({passage.rest})"
+        lines.append(f"  - *{text(passage.name)}:* {text(words)}")
+    return "\n".join(lines)
+
+
+def _background(criterion: CriterionContent) -> Iterator[str]:
+    if notes := criterion.about.notes:
+        yield "### Notes from review"
+        yield bullets(f"{item}: {note}" for item, note in notes.items())
+    if criterion.people_in_brief:
+        yield from _people(criterion.people_in_brief)
+    if criterion.history:
+        yield "### History"
+        yield table(criterion.history.table)
+    if criterion.calls:
+        yield "### Calls"
+        yield table(criterion.calls)
+
+
+def _people(people: PeopleContent) -> Iterator[str]:
+    yield "### People"
+    yield text(people.summary)
+    blocks = []
+    if people.pairs:
+        blocks.append(table(people.pairs))
+    if people.disputed:
+        blocks.append(table(people.disputed))
+    yield from _folded(people.tally, blocks)

@@ -1,6 +1,7 @@
 """How each kind of report shows that judgecal wrote it.
 
-Pages carry a mark that readers do not see. Those from before there was one are known by their layout.
+Pages carry a mark that readers do not see. Those from before there was a mark are
+known by their layout.
 """
 
 import re
@@ -13,17 +14,31 @@ from judgecal.files.outputs import head
 _MARKDOWN_MARK = "[//]: # (judgecal)"
 _HTML_MARK = "<!-- judgecal -->"
 
-_UNMARKED_REPORT = re.compile(
-    rb"# .*: NOT READY \(unfinished\)\n\n`{3,}text\n"
-    rb"|# .*READY.*\n((?!# ).*\n)+?\*\*Next:\*\* .*\n(\n|- .*\n)+### Gate for "
+_LINES_BUT_NO_TITLE = rb"((?!# ).*\n)+?"
+
+_UNFINISHED_REPORT = rb"# .*: NOT READY \(unfinished\)\n\n`{3,}text\n"
+_FINISHED_REPORT = (
+    rb"# .*READY.*\n"
+    + _LINES_BUT_NO_TITLE
+    + rb"\*\*Next:\*\* .*\n(\n|- .*\n)+### Gate for "
 )
-_UNMARKED_SCORES = re.compile(
-    rb"# .*: .*\n\n(UNFINISHED\. |NOT READY\. (Do not rely on these scores|Nothing was scored)\. "
-    rb"|((?!# ).*\n)+?Brackets give the range that the true value is likely to lie in .*\n\Z)"
+_UNMARKED_REPORT = re.compile(b"|".join([_UNFINISHED_REPORT, _FINISHED_REPORT]))
+
+_SCORES_TITLE = rb"# .*: .*\n\n"
+_SCORES_WITH_A_WARNING = _SCORES_TITLE + (
+    rb"(UNFINISHED|NOT READY\. (Do not rely on these scores|Nothing was scored))\. "
 )
+_TRUSTED_SCORES = (
+    _SCORES_TITLE
+    + _LINES_BUT_NO_TITLE
+    + rb"Brackets give the range that the true value is likely to lie in .*\n\Z"
+)
+_UNMARKED_SCORES = re.compile(b"|".join([_SCORES_WITH_A_WARNING, _TRUSTED_SCORES]))
+
 _UNMARKED_PAGE = re.compile(
-    rb'<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta http-equiv="Content-Security'
-    rb'(?s:.*?)\n<header>\n<p class="eyebrow">Judge calibration</p>\n'
+    rb'<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+    rb'<meta http-equiv="Content-Security(?s:.*?)\n'
+    rb'<header>\n<p class="eyebrow">Judge calibration</p>\n'
 )
 
 
@@ -40,6 +55,7 @@ class Summary(msgspec.Struct):
 
 
 def read_summary(path: Path) -> Summary | None:
+    """The summary in a JSON file. None if judgecal did not write the file."""
     if b'"format"' not in head(path):  # saves reading a large file of the user's
         return None
     try:
@@ -53,11 +69,6 @@ def _with_second_line(page: str, mark: str) -> bytes:
     return f"{first}\n{mark}\n{rest}".encode()
 
 
-def _has_second_line(start: bytes, mark: str) -> bool:
-    """A mark further down is that of a report which the user has pasted into a file of their own."""
-    return start.split(b"\n", 2)[1:2] == [mark.encode()]
-
-
 def marked_markdown(page: str) -> bytes:
     return _with_second_line(page, _MARKDOWN_MARK)
 
@@ -67,10 +78,17 @@ def marked_html(page: str) -> bytes:
 
 
 def _is_page(path: Path, mark: str, unmarked: re.Pattern[bytes]) -> bool:
+    """Whether a file has the mark as its second line, or else the unmarked layout.
+
+    A mark further down is that of a report which the user has pasted into a file of
+    their own.
+    """
     start = head(path)
-    if mark.encode() in start:
-        return _has_second_line(start, mark)
-    return bool(unmarked.match(start))
+    if mark.encode() not in start:
+        return bool(unmarked.match(start))
+    _, _, after_first_line = start.partition(b"\n")
+    second_line, _, _ = after_first_line.partition(b"\n")
+    return second_line == mark.encode()
 
 
 def is_report_json(path: Path) -> bool:
@@ -96,4 +114,5 @@ def is_scores_markdown(path: Path) -> bool:
 
 
 def is_stamp(path: Path) -> bool:
+    """Whether a file holds a fingerprint and nothing else."""
     return bool(re.fullmatch(rb"[0-9a-f]{12}", head(path)))

@@ -1,176 +1,201 @@
-"""What `judgecal score` says, for the terminal and for Markdown."""
+"""What `judgecal score` says, for the terminal, as plain text and in Markdown."""
 
 from collections.abc import Iterator
 
-from judgecal.analysis.scores import Calibration, PassRate, Score, Scores
-from judgecal.core.numbers import percent
-from judgecal.core.text import count
+from judgecal.analysis.scores import (
+    Calibration,
+    Method,
+    PassRate,
+    Release,
+    Score,
+    Scores,
+    SegmentScore,
+)
+from judgecal.core.labels import PASS_FAIL
+from judgecal.core.numbers import Unit, percent
+from judgecal.core.text import count, printable
+from judgecal.measures.metrics import METRICS
 from judgecal.measures.values import Metric
-from judgecal.report import advice, markdown, sentences, tables, terminal
-from judgecal.report.figures import figure, name_of
+from judgecal.report import advice, markdown, terminal
+from judgecal.report.figures import WrittenFigure, day_of, figure, titled_figures
+from judgecal.report.gate_lines import MISSED
+from judgecal.report.highlights import joined
+from judgecal.report.sentences import RANGES
+from judgecal.report.text_table import TableCell, TextTable
 
+_TEXT_WIDTH = 88
 _ASSUMPTIONS = {
-    "any sample": (
+    Method.ANY_SAMPLE: (
         "The correction assumes that the judge errs on these answers as it did on the"
         " labelled ones. If those were picked for being hard, it does not hold."
     ),
-    "random sample": (
+    Method.RANDOM_SAMPLE: (
         "The correction assumes that the labelled items were drawn at random from these"
         " same answers."
     ),
 }
-_MAIN = (
-    "kappa",
-    "weighted_kappa",
-    "within_one",
-    "fails_caught",
-    "passes_kept",
-    "order_flips",
-)
 
-Part = str | tables.TextTable
-
-
-def _corrected(found: PassRate) -> str:
-    return figure("pass_rate", Metric(found.value, found.interval))
-
-
-def _raw(found: PassRate) -> str:
-    return "none" if found.raw is None else percent(found.raw)
-
-
-def _calibration(judge: str, found: Calibration) -> str:
-    shown = [
-        f"{name_of(name)} {figure(name, m)}"
-        for name, m in found.metrics.items()
-        if name in _MAIN and m.value is not None
-    ]
-    return (
-        f"Calibration of '{judge}' on {count(found.n, 'labelled item')},"
-        f" {found.at[:10]}: {advice.status(found.ready, found.certainty)}."
-        f" {', '.join(shown).capitalize()}."
-    )
-
-
-def _segments(score: Score) -> tables.TextTable:
-    rows = [
-        [
-            "Segment",
-            "Answers",
-            *(
-                ["Judge passed", "Corrected", ""]
-                if score.pass_rate
-                else score.distribution
-            ),
-        ]
-    ]
-    for segment in score.segments:
-        cells = [figure("share", share) for share in segment.distribution.values()]
-        if found := segment.pass_rate:
-            cells = [
-                _raw(found),
-                _corrected(found),
-                "the judge is worse here" * segment.own_errors,
-            ]
-        rows.append([f"{segment.field}: {segment.value}", f"{segment.n:,}", *cells])
-    return rows
-
-
-def _score(scores: Scores, score: Score) -> Iterator[Part]:
-    start = f"{score.criterion}: " if len(scores.results) > 1 else ""
-    if score.need_a_person == score.n:
-        yield (
-            f"{start}Nothing was graded: the judge decided none of the"
-            f" {count(score.n, 'answer')}."
-        )
-    elif (found := score.pass_rate) and found.value is not None:
-        yield (
-            f"{start}Pass rate: {_corrected(found)}, corrected for the judge's known"
-            f" errors. The judge itself passed {_raw(found)} of"
-            f" {count(score.n - score.need_a_person, 'answer')}."
-        )
-    elif found:
-        yield (
-            f"{start}The judge passed {_raw(found)}. That cannot be corrected for its"
-            f" errors: {found.why}."
-        )
-    elif score.win_rate:
-        yield (
-            f"{start}Answer a wins {figure('share', score.win_rate)} of"
-            f" {count(score.n, 'pair')}; ties and flips count half. This is not"
-            " corrected for the judge's errors."
-        )
-    else:
-        yield (
-            f"{start}The judge's labels for {count(score.n, 'answer')}, not corrected"
-            " for its errors:"
-        )
-    if list(score.distribution) != ["pass", "fail"]:
-        yield [
-            ["Label", "Answers", "Share"],
-            *(
-                [label, f"{m.hits or 0:,}", figure("share", m)]
-                for label, m in score.distribution.items()
-            ),
-        ]
-    yield _calibration(scores.judge, score.calibration)
-    if score.need_a_person:
-        spans = (
-            " The range allows for all of them passing or all failing."
-            if score.pass_rate and score.pass_rate.interval
-            else ""
-        )
-        yield (
-            f"{count(score.need_a_person, 'answer needs', 'answers need')} a person:"
-            f" {score.need_a_person - score.no_verdict:,} on which the judge is unsure,"
-            f" and {score.no_verdict:,} without a verdict.{spans}"
-        )
-    if score.segments:
-        yield _segments(score)
-    if release := score.release:
-        outcome = "MET" if release.met else "MISSED"
-        yield (
-            f"{start}A pass rate of at least {100 * release.min_pass_rate:g}%:"
-            f" {outcome} ({release.certainty})."
-        )
-
-
-def _parts(scores: Scores) -> Iterator[Part]:
-    if scores.untrusted:
-        lead = (
-            "Do not rely on these scores." if scores.results else "Nothing was scored."
-        )
-        yield " ".join([f"NOT READY. {lead}", *scores.untrusted])
-    if scores.unfinished:
-        yield f"UNFINISHED. {scores.unfinished}"
-    if scores.calibration and not scores.results:
-        yield _calibration(scores.judge, scores.calibration)
-    for score in scores.results:
-        yield from _score(scores, score)
-    if scores.results:
-        yield sentences.RANGES + (
-            f" {_ASSUMPTIONS[scores.method]}"
-            if any(s.pass_rate for s in scores.results)
-            else ""
-        )
+Block = str | TextTable
 
 
 def for_terminal(scores: Scores, width: int) -> str:
-    parts = [
-        terminal.paragraph(part, width)
-        if isinstance(part, str)
-        else terminal.table(part)
-        for part in _parts(scores)
-    ]
-    return "\n\n".join([f"{scores.title}: {scores.file}", *parts])
+    """The summary, with highlights on its verdict words for `say` to colour."""
+    texts = [_title(scores)]
+    for block in _blocks(scores):
+        if isinstance(block, TextTable):
+            texts.append(terminal.table(block))
+        else:
+            texts.append(terminal.paragraph(block, width))
+    return joined(texts, "\n\n")
+
+
+def as_text(scores: Scores) -> str:
+    """The terminal's summary as an ordinary string, at a fixed width."""
+    return printable(str(for_terminal(scores, _TEXT_WIDTH)))
 
 
 def as_markdown(scores: Scores) -> str:
-    parts = [
-        markdown.text(part) if isinstance(part, str) else markdown.table(part)
-        for part in _parts(scores)
-    ]
-    return (
-        "\n\n".join([f"# {markdown.text(f'{scores.title}: {scores.file}')}", *parts])
-        + "\n"
+    texts = [f"# {markdown.text(_title(scores))}"]
+    for block in _blocks(scores):
+        if isinstance(block, TextTable):
+            texts.append(markdown.table(block))
+        else:
+            texts.append(markdown.text(block))
+    return markdown.document(texts)
+
+
+def _title(scores: Scores) -> str:
+    return f"{scores.title}: {scores.file}"
+
+
+def _blocks(scores: Scores) -> Iterator[Block]:
+    if scores.untrusted:
+        yield _warning(scores)
+    if scores.unfinished:
+        yield f"UNFINISHED. {scores.unfinished}"
+    if not scores.results:
+        if scores.calibration:
+            yield _calibration(scores.judge, scores.calibration)
+        return
+
+    for score in scores.results:
+        yield from _criterion(scores, score)
+    if any(score.pass_rate for score in scores.results):
+        yield f"{RANGES} {_ASSUMPTIONS[scores.method]}"
+    else:
+        yield RANGES
+
+
+def _warning(scores: Scores) -> str:
+    """Why the judge should not be relied on."""
+    reasons = " ".join(scores.untrusted)
+    if scores.results:
+        return advice.NOT_READY + f". Do not rely on these scores. {reasons}"
+    return advice.NOT_READY + f". Nothing was scored. {reasons}"
+
+
+def _criterion(scores: Scores, score: Score) -> Iterator[Block]:
+    prefix = f"{score.criterion}: " if len(scores.results) > 1 else ""
+    yield prefix + _main_figure(score)
+    if tuple(score.distribution) != PASS_FAIL.labels:
+        yield _distribution(score)
+    yield _calibration(scores.judge, score.calibration)
+    if score.need_a_person:
+        yield _left_to_people(score)
+    if score.segments:
+        yield _segments(score)
+    if score.release:
+        yield prefix + _release(score.release)
+
+
+def _main_figure(score: Score) -> str:
+    """The pass rate, or the nearest thing to it that the scale allows."""
+    answers = count(score.n, "answer")
+    pass_rate = score.pass_rate
+    if score.need_a_person == score.n:
+        return f"Nothing was graded: the judge decided none of the {answers}."
+    if pass_rate and pass_rate.value is not None:
+        decided = count(score.n - score.need_a_person, "answer")
+        return (
+            f"Pass rate: {_corrected(pass_rate)}, corrected for the judge's known"
+            f" errors. The judge itself passed {_raw(pass_rate)} of {decided}."
+        )
+    if pass_rate:
+        return (
+            f"The judge passed {_raw(pass_rate)}. That cannot be corrected for its"
+            f" errors: {pass_rate.why}."
+        )
+    if score.win_rate:
+        pairs = count(score.n, "pair")
+        return (
+            f"Answer a wins {figure(score.win_rate, Unit.SHARE)} of {pairs}; ties and"
+            " flips count half. This is not corrected for the judge's errors."
+        )
+    return f"The judge's labels for {answers}, not corrected for its errors:"
+
+
+def _corrected(pass_rate: PassRate) -> WrittenFigure:
+    return figure(Metric(pass_rate.value, pass_rate.interval), Unit.SHARE)
+
+
+def _raw(pass_rate: PassRate) -> str:
+    if pass_rate.raw is None:
+        return "none"
+    return percent(pass_rate.raw)
+
+
+def _distribution(score: Score) -> TextTable:
+    table = TextTable(["Label", "Answers", "Share"])
+    for label, share in score.distribution.items():
+        answers = share.hits or 0
+        table.add([label, f"{answers:,}", figure(share, Unit.SHARE)])
+    return table
+
+
+def _calibration(judge: str, calibration: Calibration) -> str:
+    quoted = {}
+    for name, measured in calibration.metrics.items():
+        if METRICS[name].in_scores:
+            quoted[name] = measured
+    figures = titled_figures(quoted).capitalize()
+    items = count(calibration.n, "labelled item")
+    subject = f"Calibration of '{judge}' on {items}, {day_of(calibration.at)}"
+    verdict = advice.status(calibration.certainty, ready=calibration.ready)
+    return f"{subject}: " + verdict + f". {figures}."
+
+
+def _left_to_people(score: Score) -> str:
+    answers_need = count(score.need_a_person, "answer needs", "answers need")
+    unsure = score.need_a_person - score.no_verdict
+    text = (
+        f"{answers_need} a person: {unsure:,} on which the judge is unsure, and"
+        f" {score.no_verdict:,} without a verdict."
     )
+    if score.pass_rate and score.pass_rate.interval:
+        text += " The range allows for all of them passing or all failing."
+    return text
+
+
+def _segments(score: Score) -> TextTable:
+    if score.pass_rate:
+        table = TextTable(["Segment", "Answers", "Judge passed", "Corrected", ""])
+    else:
+        table = TextTable(["Segment", "Answers", *score.distribution])
+    for segment in score.segments:
+        name = f"{segment.field}: {segment.value}"
+        table.add([name, f"{segment.n:,}", *_segment_figures(segment)])
+    return table
+
+
+def _segment_figures(segment: SegmentScore) -> list[TableCell]:
+    if segment.pass_rate is None:
+        return [figure(share, Unit.SHARE) for share in segment.distribution.values()]
+    warning = "the judge is worse here" if segment.own_errors else ""
+    return [_raw(segment.pass_rate), _corrected(segment.pass_rate), warning]
+
+
+def _release(release: Release) -> str:
+    """Whether the answers reach --min-pass-rate."""
+    demand = f"A pass rate of at least {100 * release.min_pass_rate:g}%"
+    outcome = "MET" if release.met else MISSED
+    return f"{demand}: " + outcome + f" ({release.certainty})."

@@ -1,268 +1,235 @@
-"""The reports' tables, as rows of plain text. The first row of each is its header."""
+"""The tables of figures. Those of the gate and the probes have their own modules."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from judgecal.analysis.results import About, Entry, Humans, Moment, Result
+from judgecal.analysis.results import Dispute, Moment, Pair, Result, Segment, Tradeoff
+from judgecal.core.numbers import Unit
 from judgecal.core.text import dollars, listing
-from judgecal.report import figures, sentences
-from judgecal.report.figures import figure, name_of
-
-TextTable = list[list[str]]
-NO_VERDICT = "no verdict"
-
-
-def counts(about: About, result: Result) -> tuple[list[str], dict[str, list[int]]]:
-    """The confusion matrix: people's labels, and a row of counts for each thing that the judge said."""
-    cells = Counter(
-        {
-            (cell.judge, cell.human): cell.count
-            for cell in result.answered_only.confusion
-        }
-    )
-    for sign, confusion in (
-        (1, result.confusion),
-        (-1, result.answered_only.confusion),
-    ):
-        for cell in confusion:
-            cells[NO_VERDICT, cell.human] += sign * cell.count
-    used = {label for pair in +cells for label in pair}
-    labels = [
-        label for label in about.labels if label in used or len(about.labels) <= 11
-    ]
-    said = [*labels, NO_VERDICT] if NO_VERDICT in used else labels
-    return labels, {judge: [cells[judge, human] for human in labels] for judge in said}
+from judgecal.core.usage import Usage
+from judgecal.measures.metrics import AGREEMENT, KAPPA, METRICS, WEIGHTED_KAPPA
+from judgecal.measures.values import NotMeasured
+from judgecal.report.advice import NOT_READY, READY
+from judgecal.report.drawing import share_gauge
+from judgecal.report.figures import day_of, figure, figure_in, title_of
+from judgecal.report.highlights import Tone
+from judgecal.report.matrix import NO_VERDICT, ConfusionMatrix
+from judgecal.report.probe_lines import lean
+from judgecal.report.text_table import Badge, TableCell, TextTable
 
 
-def confusion(about: About, result: Result) -> TextTable:
-    labels, matrix = counts(about, result)
-    rows = [
-        [said if said == NO_VERDICT else f"judge {said}", *(f"{n:,}" for n in row)]
-        for said, row in matrix.items()
-    ]
-    return [[result.judge, *(f"people {label}" for label in labels)], *rows]
+def confusion(judge: str, matrix: ConfusionMatrix) -> TextTable:
+    columns = [f"people {label}" for label in matrix.labels]
+    table = TextTable([judge, *columns])
+    for row in matrix.rows:
+        counts = [f"{items:,}" for items in row.counts]
+        table.add([row.heading, *counts])
+    return table
 
 
 def side_by_side(
-    about: About, results: Sequence[Result], *, with_matrix: bool
+    results: Sequence[Result],
+    matrices: Sequence[ConfusionMatrix],
+    *,
+    with_counts: bool = False,
 ) -> TextTable:
-    """A column for each judge. `with_matrix` adds the four cells of a two-label matrix as rows."""
-    rows: TextTable = [
-        ["people say" * with_matrix, *(result.judge for result in results)]
-    ]
+    """A column for each judge. `with_counts` adds a row for each cell of the matrix."""
+    corner = "people say" if with_counts else ""
+    judges = [result.judge for result in results]
+    table = TextTable([corner, *judges])
+    if with_counts:
+        _add_counts(table, matrices)
+    _add_unless_empty(table, NO_VERDICT, _missing_verdicts(matrices))
+    _add_metrics(table, results)
 
-    def add(title: str, cells: Sequence[str | None]) -> None:
-        if any(cell not in (None, "not measured") for cell in cells):
-            rows.append([title, *(cell or "" for cell in cells)])
+    kappa = title_of(results[0].main_kappa)
+    _add_unless_empty(table, f"{kappa} on dev", list(map(_kappa_on_dev, results)))
+    _add_unless_empty(table, "leans", list(map(lean, results)))
+    _add_unless_empty(table, "cost of 1,000", list(map(_cost_of_1000, results)))
+    verdicts = [_verdict(ready=result.ready) for result in results]
+    table.add(["gate", *verdicts])
+    return table
 
-    matrices = [counts(about, result)[1] for result in results]
-    for at, human in enumerate(about.labels if with_matrix else ()):
-        for said in about.labels:
-            add(
-                f"{human}, judged {said}",
-                [f"{matrix[said][at]:,}" for matrix in matrices],
-            )
-    if any(NO_VERDICT in matrix for matrix in matrices):
-        add(NO_VERDICT, [f"{sum(matrix.get(NO_VERDICT, ())):,}" for matrix in matrices])
+
+def _add_unless_empty(table: TextTable, title: str, cells: Sequence[TableCell]) -> None:
+    if any(cells):
+        table.add([title, *cells])
+
+
+def _add_counts(table: TextTable, matrices: Sequence[ConfusionMatrix]) -> None:
+    labels = matrices[0].labels
+    for column, human in enumerate(labels):
+        for row, judged in enumerate(labels):
+            counts = [f"{matrix.answered[row].counts[column]:,}" for matrix in matrices]
+            table.add([f"{human}, judged {judged}", *counts])
+
+
+def _missing_verdicts(matrices: Sequence[ConfusionMatrix]) -> list[str]:
+    """How many verdicts each judge lacks. Empty if none lacks any."""
+    totals = []
+    for matrix in matrices:
+        if matrix.no_verdict:
+            totals.append(sum(matrix.no_verdict.counts))
+        else:
+            totals.append(0)
+    if not any(totals):
+        return []
+    return [f"{total:,}" for total in totals]
+
+
+def _add_metrics(table: TextTable, results: Sequence[Result]) -> None:
     for name in results[0].metrics:
-        add(name_of(name), [figure(name, result.metrics[name]) for result in results])
-    main = results[0].main_kappa
-    add(
-        f"{name_of(main)} on dev",
-        [
-            figure(main, result.dev.metrics[main]) if result.dev else None
-            for result in results
-        ],
-    )
-    add("leans", [sentences.lean(result) for result in results])
-    add(
-        "cost of 1,000",
-        [
-            dollars(cost) if (cost := result.usage.cost_per_1000) else None
-            for result in results
-        ],
-    )
-    add("gate", ["READY" if result.ready else "NOT READY" for result in results])
-    return rows
+        if all(isinstance(result.metrics[name], NotMeasured) for result in results):
+            continue
+        figures = [figure_in(result.metrics, name) for result in results]
+        table.add([title_of(name), *figures], meaning=METRICS[name].meaning)
+
+
+def _kappa_on_dev(result: Result) -> TableCell:
+    if result.dev is None:
+        return ""
+    return figure_in(result.dev.metrics, result.main_kappa)
+
+
+def _cost_of_1000(result: Result) -> str:
+    if not result.usage.cost_per_1000:
+        return ""
+    return dollars(result.usage.cost_per_1000)
+
+
+def _verdict(*, ready: bool, drifted: bool = False) -> Badge:
+    if ready and drifted:
+        return Badge(READY + ", DRIFT", Tone.WARN)
+    if ready:
+        return Badge(READY, Tone.GOOD)
+    if drifted:
+        return Badge(NOT_READY + ", DRIFT", Tone.BAD)
+    return Badge(NOT_READY, Tone.BAD)
 
 
 def answered_only(results: Sequence[Result]) -> TextTable:
-    rows = [["items answered", *(f"{r.answered_only.n:,} of {r.n:,}" for r in results)]]
+    """The judges side by side, each on the items that it gave a verdict."""
+    judges = [result.judge for result in results]
+    table = TextTable(["", *judges])
+    answered = [f"{result.answered_only.n:,} of {result.n:,}" for result in results]
+    table.add(["items answered", *answered])
     for name in results[0].answered_only.metrics:
-        rows.append(
-            [
-                name_of(name),
-                *(
-                    figure(name, result.answered_only.metrics[name])
-                    for result in results
-                ),
-            ]
+        figures = [figure_in(result.answered_only.metrics, name) for result in results]
+        table.add([title_of(name), *figures])
+    return table
+
+
+def by_segment(segments: Sequence[Segment]) -> TextTable:
+    """A row for each segment, with the metrics that any of them has a value for."""
+    names = []
+    for name in segments[0].metrics:
+        if any(segment.metrics[name].value is not None for segment in segments):
+            names.append(name)
+
+    table = TextTable(["Segment", "Items", *map(title_of, names), ""])
+    for segment in segments:
+        figures = [figure_in(segment.metrics, name) for name in names]
+        warning = Badge("really worse", Tone.BAD) if segment.worse else ""
+        table.add(
+            [f"{segment.field}: {segment.value}", f"{segment.n:,}", *figures, warning],
+            gauge=share_gauge(segment.metrics[AGREEMENT.name]),
         )
-    return [["", *(result.judge for result in results)], *rows]
+    return table
 
 
-def gate(result: Result) -> TextTable:
-    rows = [
-        [
-            "met" if check.met else "MISSED",
-            figures.subject(check),
-            figures.bar(check),
-            figures.measured(check),
-        ]
-        for check in result.gate
-    ]
-    return [
-        ["", "Bar", "Needs", "Measured"],
-        *rows,
-        *(["MISSED", "minimum", need, ""] for need in result.unmet),
-    ]
+def tradeoff(rules: Sequence[Tradeoff]) -> TextTable:
+    """What the judge would decide, and how well, under each rule for abstaining."""
+    table = TextTable(
+        ["Agreeing votes needed", "Decided by the judge", "Agreement on those"]
+    )
+    for rule in rules:
+        votes = f"{rule.votes} of {rule.of}"
+        if rule.votes == rule.of:
+            votes += " (the rule in use)"
+        coverage = figure(rule.coverage, Unit.SHARE)
+        agreement = figure(rule.agreement, Unit.SHARE)
+        table.add([votes, coverage, agreement], gauge=share_gauge(rule.coverage))
+    return table
 
 
-def segments(result: Result) -> TextTable:
-    names = [
-        name
-        for name in result.segments[0].metrics
-        if any(s.metrics[name].value is not None for s in result.segments)
-    ]
-    rows = [
-        [
-            f"{s.field}: {s.value}",
-            f"{s.n:,}",
-            *(figure(name, s.metrics[name]) for name in names),
-            "really worse" * s.worse,
-        ]
-        for s in result.segments
-    ]
-    return [["Segment", "Items", *map(name_of, names), ""], *rows]
+def pairs_of_people(pairs: Sequence[Pair]) -> TextTable:
+    names = list(pairs[0].metrics)
+    table = TextTable(["People", "Items", *map(title_of, names)])
+    for pair in pairs:
+        figures = [figure_in(pair.metrics, name) for name in names]
+        table.add([listing(pair.people), f"{pair.n:,}", *figures])
+    return table
 
 
-def probes(about: About, result: Result) -> TextTable:
-    rows = [
-        [
-            name_of(name),
-            "DETECTED" if probe.detected else "not detected",
-            sentences.probe_effect(name, probe),
-            sentences.probe_decision(probe),
-            sentences.probe_finding(name, probe, about),
-            ", ".join(probe.examples),
-        ]
-        for name, probe in result.probes.items()
-    ]
-    return [
-        [
-            "Probe",
-            "Result",
-            "Effect",
-            "Would change the decision",
-            "What was seen",
-            "Examples",
-        ],
-        *rows,
-    ]
+def disputed_items(disputes: Sequence[Dispute]) -> TextTable:
+    table = TextTable(["Item", "Labels", "Counted as"])
+    for dispute in disputes:
+        labels = [f"{person}: {label}" for person, label in dispute.labels.items()]
+        counted_as = dispute.consensus or "left out"
+        if dispute.tied:
+            counted_as += " (tied)"
+        table.add([dispute.id, ", ".join(labels), counted_as])
+    return table
 
 
-def tradeoff(result: Result) -> TextTable:
-    rows = [
-        [
-            f"{row.votes} of {row.of}"
-            + (" (the rule in use)" if row.votes == row.of else ""),
-            figure("coverage", row.coverage),
-            figure("agreement", row.agreement),
-        ]
-        for row in result.tradeoff
-    ]
-    return [
-        ["Agreeing votes needed", "Decided by the judge", "Agreement on those"],
-        *rows,
-    ]
-
-
-def pairs(humans: Humans) -> TextTable:
-    names = list(humans.pairs[0].metrics)
-    rows = [
-        [
-            listing(pair.people),
-            f"{pair.n:,}",
-            *(figure(name, pair.metrics[name]) for name in names),
-        ]
-        for pair in humans.pairs
-    ]
-    return [["People", "Items", *map(name_of, names)], *rows]
-
-
-def disputed(humans: Humans, most: int) -> TextTable:
-    rows = [
-        [
-            dispute.id,
-            ", ".join(f"{person}: {label}" for person, label in dispute.labels.items()),
-            (dispute.consensus or "left out") + (" (tied)" if dispute.tied else ""),
-        ]
-        for dispute in humans.disputed[:most]
-    ]
-    return [["Item", "Labels", "Counted as"], *rows]
-
-
-def trials(entry: Entry) -> str:
-    return ", ".join(label or "none" for label in entry.trials)
-
-
-def usage(results: Sequence[Result]) -> TextTable:
-    def price(amount: float | None) -> str:
-        return "unknown" if amount is None else dollars(amount)
-
-    rows = [
-        [
+def calls(results: Sequence[Result]) -> TextTable:
+    """The calls behind each of these judges, and what they cost."""
+    table = TextTable(
+        ["Judge", "Answered by", "When", "Calls", "Tokens", "Cost", "1,000 verdicts"]
+    )
+    for result in results:
+        usage = result.usage
+        cells = [
             result.judge,
-            listing(used.models),
-            listing(
-                dict.fromkeys(
-                    str(at)[:10] for at in (used.first_reply, used.last_reply)
-                ),
-                "to",
-            ),
-            f"{used.calls:,}",
-            f"{used.input_tokens:,} in, {used.output_tokens:,} out",
-            price(used.cost),
-            price(used.cost_per_1000),
+            listing(usage.models),
+            _days_of_replies(usage),
+            f"{usage.calls:,}",
+            f"{usage.input_tokens:,} in, {usage.output_tokens:,} out",
+            _price(usage.cost),
+            _price(usage.cost_per_1000),
         ]
-        for result in results
-        if (used := result.usage).calls
-    ]
-    return [
-        ["Judge", "Answered by", "When", "Calls", "Tokens", "Cost", "1,000 verdicts"],
-        *rows,
-    ]
+        table.add(cells)
+    return table
 
 
-def kappa_in(moments: Sequence[Moment]) -> str:
-    return "weighted kappa" if moments[-1].weighted else "kappa"
+def _days_of_replies(usage: Usage) -> str:
+    first = day_of(str(usage.first_reply))
+    last = day_of(str(usage.last_reply))
+    if first == last:
+        return first
+    return f"{first} to {last}"
+
+
+def _price(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return dollars(amount)
+
+
+def kappa_title(moments: Sequence[Moment]) -> str:
+    """What to call the kappa in a history, going by its latest calibration."""
+    if moments[-1].weighted:
+        return title_of(WEIGHTED_KAPPA.name)
+    return title_of(KAPPA.name)
 
 
 def history(moments: Sequence[Moment]) -> TextTable:
-    rows = [
-        [
-            moment.at[:10],
+    """A row for each calibration. The last column says what changed."""
+    kappa = kappa_title(moments).capitalize()
+    table = TextTable(
+        ["When", "Judge", "Items", "Agreement", kappa, "Gate", "What changed"]
+    )
+    for index, moment in enumerate(moments):
+        changes = list(moment.changes)
+        if moment.baseline and index > 0:
+            changes.append("new baseline")
+        cells: list[TableCell] = [
+            day_of(moment.at),
             moment.judge,
             f"{moment.n:,}",
-            figure("agreement", moment.agreement),
-            figure("kappa", moment.kappa),
-            ("READY" if moment.ready else "NOT READY")
-            + (", DRIFT" if moment.drift else ""),
-            listing(
-                [*moment.changes, *(["new baseline"] if moment.baseline and at else [])]
-            ),
+            figure(moment.agreement, Unit.SHARE),
+            figure(moment.kappa, Unit.COEFFICIENT),
+            _verdict(ready=moment.ready, drifted=bool(moment.drift)),
+            listing(changes),
         ]
-        for at, moment in enumerate(moments)
-    ]
-    return [
-        [
-            "When",
-            "Judge",
-            "Items",
-            "Agreement",
-            kappa_in(moments).capitalize(),
-            "Gate",
-            "What changed",
-        ],
-        *rows,
-    ]
+        table.add(cells)
+    return table

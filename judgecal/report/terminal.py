@@ -1,154 +1,235 @@
-"""About one screen: the figures first and the verdict last, where the eye lands."""
+"""The report on about one screen: figures first, and last the verdict.
+
+The end is where the eye lands. All that this module returns is plain text, with
+highlights on its verdict words for `say` to colour.
+"""
 
 import textwrap
 from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
-from judgecal.analysis.results import Entry, Moment, Report
-from judgecal.core.text import excerpt
-from judgecal.report import advice, reading, sentences, tables
-from judgecal.report.figures import MEANINGS
+from judgecal.analysis.results import Entry, Moment, Report, Result
+from judgecal.core.text import excerpt, printable
+from judgecal.measures.metrics import KAPPA
+from judgecal.report import gate_lines, reading, tables
+from judgecal.report.content import CriterionContent, ReportContent
+from judgecal.report.highlights import joined, respaced
+from judgecal.report.sentences import RANGES
+from judgecal.report.text_table import Badge, TableCell, TextTable
+from judgecal.report.what_next import NextStep
 
-_DISAGREEMENTS = 3
-_WIDEST_MATRIX = 7
-
-
-def table(rows: tables.TextTable, *, header: bool = True) -> str:
-    """Without any column that is empty throughout."""
-    columns = [
-        [excerpt(cell, 200) for cell in column]
-        for column in zip(*rows, strict=True)
-        if any(column)
-    ]
-    cells = list(zip(*columns, strict=True))
-    headers, style = (cells[0], "simple") if header else ((), "plain")
-    return tabulate(cells[1:], headers, style, disable_numparse=True)
+_MOST_DIFFERENCES = 3
+_MOST_LABELS_IN_A_MATRIX = 7
+_LONGEST_CELL = 200
+_LONGEST_TITLE = 200
+_LONGEST_ITEM_NAME = 40
+_SHORTEST_ANSWER = 20
+_COLUMN_GAP = 2
+_INDENT = "  "
 
 
 def paragraph(text: str, width: int, indent: str = "") -> str:
-    """Wrapped, but a command at the end stays on one line, so that it can be copied."""
-    words, mark, command = text.partition(": judgecal ")
+    """Wrap text. `indent` goes before every line but the first."""
     wrapped = textwrap.fill(
-        words + mark[:1],
+        text,
         width,
         subsequent_indent=indent,
         break_on_hyphens=False,
         break_long_words=False,
     )
-    return f"{wrapped}\n{indent or '  '}judgecal {command}" if mark else wrapped
+    return respaced(text, like=wrapped)
 
 
-def _side_by_side(section: advice.Section, width: int) -> Iterator[str]:
-    rows = tables.side_by_side(
-        section.about, section.results, with_matrix=len(section.about.labels) == 2
-    )
-    titles, *judges = zip(*rows, strict=True)
-    fitting: list[tuple[str, ...]] = []
-    for judge in judges:
-        if (
-            fitting
-            and sum(max(map(len, column)) + 2 for column in (titles, *fitting, judge))
-            - 2
-            > width
-        ):
-            yield table(list(map(list, zip(titles, *fitting, strict=True))))
-            fitting = []
-        fitting.append(judge)
-    yield table(list(map(list, zip(titles, *fitting, strict=True))))
+def table(source: TextTable) -> str:
+    return joined(_table_lines(source), "\n")
 
 
-def _disagreement(entry: Entry, width: int) -> str:
-    answer = reading.answer(entry)
-    start = (
-        f"  {excerpt(reading.name(entry), 40)}: people {entry.human}, judge"
-        f" {entry.judge or 'none'}"
-    )
-    line = (
-        f'{start}: "{excerpt(answer, max(20, width - len(start) - 4))}"'
-        if answer
-        else start
-    )
-    return f"{line}\n      {excerpt(entry.reason, width - 6)}" if entry.reason else line
+def _table_lines(source: TextTable, *, with_header: bool = True) -> list[str]:
+    """A line for each row, after any header. An empty column is left out."""
+    widths = source.column_widths()
+    source = source.only([column for column, width in enumerate(widths) if width])
+    rows = [list(map(_cell_text, row.cells)) for row in source.rows]
+    if with_header:
+        header = list(map(_cell_text, source.header))
+        text = tabulate(rows, header, "simple", disable_numparse=True)
+    else:
+        text = tabulate(rows, tablefmt="plain", disable_numparse=True)
+
+    lines = text.split("\n")
+    first_row = len(lines) - len(rows)
+    for index, row in enumerate(rows, start=first_row):
+        lines[index] = respaced(joined(row), like=lines[index])
+    return lines
 
 
-def _section(report: Report, section: advice.Section, width: int) -> Iterator[str]:
-    about, result, alone = section.about, section.candidate, len(report.criteria) == 1
-    yield paragraph(
-        f"{excerpt(report.title if alone else f'{report.title}: {about.name}', 200)}."
-        f" {sentences.rows(report, about)}",
-        width,
-    )
-    *first, last = _side_by_side(section, width)
-    yield from first
-    yield f"{last}\n" + paragraph(
-        f"Kappa is {MEANINGS['kappa']}. {sentences.RANGES}", width
-    )
-    if 2 < len(about.labels) <= _WIDEST_MATRIX:
-        yield table(tables.confusion(about, result))
-    if result.tradeoff:
-        yield table(tables.tradeoff(result))
-    if listed := [*result.disagreements, *result.no_verdict]:
-        shown = listed[: _DISAGREEMENTS if alone else 1]
-        more = (
-            [f"  ... and {len(listed) - len(shown):,} more in the report"]
-            if len(listed) > len(shown)
-            else []
-        )
-        yield "\n".join(
-            [
-                f"Where '{result.judge}' differs from people:",
-                *(_disagreement(e, width) for e in shown),
-                *more,
-            ]
-        )
-    notes = [
-        result.comparison
-        and sentences.comparison(result, result.comparison, section.results),
-        sentences.ceiling(result),
-        result.drift and sentences.drift(result.drift),
-        *sentences.cautions(section),
-    ]
-    if any(notes):
-        yield "\n".join(paragraph(f"- {note}", width, "  ") for note in notes if note)
-    source = sentences.gate_source(report, result)
-    heading = paragraph(f"Gate for '{result.judge}'{source and f' ({source})'}:", width)
-    yield f"{heading}\n" + textwrap.indent(
-        table(tables.gate(result), header=False), "  "
-    )
-    verdict = advice.headline(result) + ("" if alone else f" on {about.name}")
-    step = paragraph(f"Next: {advice.next_step(report, section)}", width)
-    yield paragraph(f"{verdict}. {advice.how_sure(result)}", width) + f"\n{step}"
+def _cell_text(cell: TableCell) -> str:
+    if isinstance(cell, Badge):
+        return cell.text
+    return excerpt(str(cell), _LONGEST_CELL)
 
 
 def render(report: Report, width: int) -> str:
-    parts = [
-        part
-        for section in advice.sections(report)
-        for part in _section(report, section, width)
-    ]
-    if len(report.criteria) > 1:
-        parts.append(f"{advice.overall(report)}.")
-    return "\n\n".join(parts)
+    """What `judgecal run` prints."""
+    content = ReportContent(report)
+    blocks: list[str] = []
+    for criterion in content.criteria:
+        blocks += _criterion(content, criterion, width)
+    if content.has_several_criteria:
+        blocks.append(content.overall + ".")
+    return joined(blocks, "\n\n")
+
+
+def verdict_summary(report: Report) -> str:
+    """The verdict, how sure it is and the next step, for each criterion.
+
+    The words are the terminal's, but plain and not wrapped. A report that is
+    unfinished says why instead.
+    """
+    content = ReportContent(report)
+    if report.unfinished:
+        return printable(f"{content.overall}. {report.unfinished}")
+    blocks = []
+    for criterion in content.criteria:
+        blocks.append(f"{_verdict(content, criterion)}\nNext: {criterion.next_step}")
+    return printable("\n\n".join(blocks))
+
+
+def _criterion(
+    content: ReportContent, criterion: CriterionContent, width: int
+) -> Iterator[str]:
+    title = content.report.title
+    most_differences = _MOST_DIFFERENCES
+    if content.has_several_criteria:
+        title += f": {criterion.about.name}"
+        most_differences = 1
+    yield paragraph(f"{excerpt(title, _LONGEST_TITLE)}. {criterion.rows}", width)
+    yield from _figures(criterion, width)
+
+    result = criterion.candidate.result
+    if result.disagreements or result.no_verdict:
+        yield _differences(result, most=most_differences, width=width)
+    if notes := _notes(criterion, width):
+        yield notes
+    yield _gate(criterion, width)
+    verdict = paragraph(_verdict(content, criterion), width)
+    yield joined([verdict, _next_step(criterion.next_step, width)], "\n")
+
+
+def _figures(criterion: CriterionContent, width: int) -> Iterator[str]:
+    """The judges side by side, then the candidate's own tables."""
+    labels = len(criterion.about.labels)
+    if labels == 2:
+        side_by_side = criterion.side_by_side_with_counts
+    else:
+        side_by_side = criterion.side_by_side
+    parts = joined(map(table, _split_to_fit(side_by_side, width)), "\n\n")
+    legend = paragraph(f"Kappa is {KAPPA.meaning}. {RANGES}", width)
+    yield joined([parts, legend], "\n")
+
+    candidate = criterion.candidate
+    if 2 < labels <= _MOST_LABELS_IN_A_MATRIX:
+        yield table(tables.confusion(candidate.name, candidate.matrix))
+    if candidate.tradeoff:
+        yield table(candidate.tradeoff)
+
+
+def _split_to_fit(wide: TextTable, width: int) -> Iterator[TextTable]:
+    """Tables that each repeat the first column, with as many others as fit."""
+    widths = wide.column_widths()
+    columns: list[int] = []
+    used = widths[0]
+    for column in range(1, len(widths)):
+        needed = _COLUMN_GAP + widths[column]
+        if columns and used + needed > width:
+            yield wide.only([0, *columns])
+            columns = []
+            used = widths[0]
+        columns.append(column)
+        used += needed
+    yield wide.only([0, *columns])
+
+
+def _differences(result: Result, *, most: int, width: int) -> str:
+    entries = result.disagreements + result.no_verdict
+    lines = [f"Where '{result.judge}' differs from people:"]
+    for entry in entries[:most]:
+        lines += _difference(entry, width)
+    if len(entries) > most:
+        lines.append(f"{_INDENT}... and {len(entries) - most:,} more in the report")
+    return "\n".join(lines)
+
+
+def _difference(entry: Entry, width: int) -> Iterator[str]:
+    """A line for the item and one for the judge's reason, each cut to fit."""
+    name = excerpt(reading.name_of(entry), _LONGEST_ITEM_NAME)
+    verdict = reading.label_text(entry.judge)
+    line = f"{_INDENT}{name}: people {entry.human}, judge {verdict}"
+    if answer := reading.answer_of(entry):
+        room = width - len(f'{line}: ""')
+        start = excerpt(answer, max(_SHORTEST_ANSWER, room))
+        line += f': "{start}"'
+    yield line
+    if entry.reason:
+        indent = 3 * _INDENT
+        yield indent + excerpt(entry.reason, width - len(indent))
+
+
+def _notes(criterion: CriterionContent, width: int) -> str:
+    candidate = criterion.candidate
+    notes = []
+    if candidate.comparison:
+        notes.append(candidate.comparison.text)
+    notes += candidate.notes
+    notes += criterion.cautions
+    return "\n".join(paragraph(f"- {note}", width, _INDENT) for note in notes)
+
+
+def _gate(criterion: CriterionContent, width: int) -> str:
+    heading = f"Gate for '{criterion.candidate.name}'"
+    if criterion.gate_source:
+        heading += f" ({criterion.gate_source})"
+    gate = gate_lines.as_table(criterion.candidate.gate)
+    bars = joined(_table_lines(gate, with_header=False), "\n")
+    indented = respaced(bars, like=textwrap.indent(bars, _INDENT))
+    return joined([paragraph(f"{heading}:", width), indented], "\n")
+
+
+def _verdict(content: ReportContent, criterion: CriterionContent) -> str:
+    verdict = criterion.headline
+    if content.has_several_criteria:
+        verdict += f" on {criterion.about.name}"
+    return verdict + f". {criterion.how_sure}"
+
+
+def _next_step(step: NextStep, width: int) -> str:
+    """A command gets a line of its own and is never wrapped, so it can be copied."""
+    if not step.command:
+        return paragraph(f"Next: {step.text}", width)
+    lead = paragraph(f"Next: {step.text}:", width)
+    return f"{lead}\n{_INDENT}{step.command}"
 
 
 def history(moments: Sequence[Moment], width: int) -> str:
-    """What changed goes below each row, which keeps the table narrow."""
-    parts = []
-    for criterion in dict.fromkeys(moment.criterion for moment in moments):
-        rows = tables.history(
-            [moment for moment in moments if moment.criterion == criterion]
-        )
-        header, rule, *lines = table([row[:-1] for row in rows]).split("\n")
-        changes = (paragraph(f"    {row[-1]}", width, "    ") for row in rows[1:])
-        parts.append(
-            "\n".join(
-                [
-                    criterion,
-                    header,
-                    rule,
-                    *map("\n".join, zip(lines, changes, strict=True)),
-                ]
-            )
-        )
-    return "\n\n".join([*parts, paragraph(sentences.RANGES, width)])
+    """What `judgecal history` prints."""
+    by_criterion: dict[str, list[Moment]] = {}
+    for moment in moments:
+        by_criterion.setdefault(moment.criterion, []).append(moment)
+    blocks = []
+    for criterion, its_moments in by_criterion.items():
+        lines = _history_lines(tables.history(its_moments), width)
+        blocks.append(joined([criterion, *lines], "\n"))
+    blocks.append(paragraph(RANGES, width))
+    return joined(blocks, "\n\n")
+
+
+def _history_lines(source: TextTable, width: int) -> Iterator[str]:
+    """The table, kept narrow by putting what changed below each row."""
+    *other_columns, changes_column = range(len(source.header))
+    header, rule, *lines = _table_lines(source.only(other_columns))
+    yield header
+    yield rule
+    indent = 2 * _INDENT
+    for line, row in zip(lines, source.rows, strict=True):
+        yield line
+        yield paragraph(f"{indent}{row.cells[changes_column]}", width, indent)

@@ -1,0 +1,85 @@
+"""A judge's confusion matrix, with the missing verdicts in a row of their own."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from judgecal.analysis.results import About, Result
+from judgecal.core.labels import LABELS_IN_A_FULL_MATRIX
+
+NO_VERDICT = "no verdict"
+
+
+class MatrixRow(NamedTuple):
+    """The items that the judge gave one label, counted by people's label."""
+
+    label: str | None  # None for the items without a verdict
+    counts: list[int]
+
+    @property
+    def name(self) -> str:
+        if self.label is None:
+            return NO_VERDICT
+        return self.label
+
+    @property
+    def heading(self) -> str:
+        """The name, for where nothing else says that the rows are the judge's."""
+        if self.label is None:
+            return NO_VERDICT
+        return f"judge {self.label}"
+
+
+class ConfusionMatrix(NamedTuple):
+    """People's labels across, and the judge's down."""
+
+    labels: list[str]
+    answered: list[MatrixRow]  # one for each label
+    no_verdict: MatrixRow | None  # None if every item has a verdict
+
+    @property
+    def rows(self) -> list[MatrixRow]:
+        if self.no_verdict is None:
+            return self.answered
+        return [*self.answered, self.no_verdict]
+
+
+def confusion_matrix(about: About, result: Result) -> ConfusionMatrix:
+    unanswered = _unanswered_by_label(result)
+    labels = about.labels
+    if len(labels) > LABELS_IN_A_FULL_MATRIX:
+        in_use = _answered_labels(result) | set(unanswered)
+        labels = [label for label in labels if label in in_use]
+
+    counts = {}
+    for cell in result.answered_only.confusion:
+        counts[cell.judge, cell.human] = cell.count
+    answered = []
+    for judged in labels:
+        row = [counts.get((judged, human), 0) for human in labels]
+        answered.append(MatrixRow(judged, row))
+
+    no_verdict = None
+    if unanswered:
+        no_verdict = MatrixRow(None, [unanswered[human] for human in labels])
+    return ConfusionMatrix(labels, answered, no_verdict)
+
+
+def _unanswered_by_label(result: Result) -> Counter[str]:
+    """How many items have no verdict, by people's label. None of the counts is 0."""
+    every_item: Counter[str] = Counter()
+    for cell in result.confusion:
+        every_item[cell.human] += cell.count
+    answered: Counter[str] = Counter()
+    for cell in result.answered_only.confusion:
+        answered[cell.human] += cell.count
+    return every_item - answered
+
+
+def _answered_labels(result: Result) -> set[str]:
+    """The labels that people or the judge gave to any item with a verdict."""
+    labels = set()
+    for cell in result.answered_only.confusion:
+        if cell.count:
+            labels.add(cell.human)
+            labels.add(cell.judge)
+    return labels
