@@ -1,4 +1,7 @@
-"""judgecal replaces only its own files, keeps them out of git, and leaves no stale READY."""
+"""The files that judgecal writes.
+
+It replaces only its own, keeps them out of git, and leaves no stale READY.
+"""
 
 import errno
 import json
@@ -239,7 +242,7 @@ def test_a_local_folder_that_was_there_keeps_judgecals_files_out_of_git(
     write("cassettes/local/mine.txt", "Mine")
     if ignored:
         write("cassettes/local/.gitignore", ignored)
-    with Journal(Project(Path(SPEC))).alone():
+    with Journal(Project(Path(SPEC))).locked():
         assert not [name for name in staged() if name.endswith(".lock")]
     assert (run().code, score().code) == (0, 0)
     local = {Path(name).name for name in staged() if "local" in name}

@@ -1,4 +1,4 @@
-"""`judgecal improve`, with a scripted model that can be taught one rule, or made to memorise."""
+"""`judgecal improve`, with a scripted model that can learn one rule, or memorise."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`judgecal review` through its web interface, and what `run` then makes of the review file."""
+"""`judgecal review` through its web interface, and what `run` makes of its file."""
 
 import csv
 import errno
@@ -25,7 +25,6 @@ from support import (
     write_spec,
 )
 
-from judgecal.cli.printing import Terminal
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.store.project import Project
 from judgecal.web.app import LARGEST_REQUEST, make_app
@@ -40,20 +39,20 @@ class Page:
     """One tab of one review process."""
 
     def __init__(self, queue="random", who="rater_1", file=None, beside=None):
-        self.desk = (
-            beside.desk
-            if beside
-            else Session(Project(Path(SPEC)), Terminal(), file and Path(file))
-        )
-        self.client = make_app(self.desk, TOKEN, who, threading.Lock()).test_client()
+        if beside:
+            self.session = beside.session
+        else:
+            self.session = Session(Project(Path(SPEC)), file and Path(file))
+        app = make_app(self.session, token=TOKEN, who=who, lock=threading.Lock())
+        self.client = app.test_client()
         self.asker = {"who": who, "queue": queue}
         self.view = self.do("open")
 
-    def post(self, deed, **body):
-        return self.client.post(f"/{TOKEN}/{deed}", json=self.asker | body)
+    def post(self, action, **body):
+        return self.client.post(f"/{TOKEN}/{action}", json=self.asker | body)
 
-    def do(self, deed, **body):
-        response = self.post(deed, **body)
+    def do(self, action, **body):
+        response = self.post(action, **body)
         assert response.status_code == 200, response.text
         self.view = response.json
         return self.view
@@ -107,7 +106,7 @@ def rows():
 
 
 def save_as_a_spreadsheet_would(change=lambda row: row):
-    """With semicolons, ids read as numbers, the columns in another order, and one of the user's own."""
+    """Save with semicolons, ids as numbers, reordered columns and an added one."""
     changed = [
         {"mine": "x"}
         | dict(reversed(change(row).items()))

@@ -103,7 +103,7 @@ def test_answers_without_a_verdict_widen_the_interval_and_cannot_clear_the_bar()
     assert (rows()[-1]["verdict"], rows()[-1]["needs a person"]) == ("", "yes")
 
 
-def test_a_judge_that_is_not_ready_spends_nothing_unless_told_and_then_every_output_says_so(
+def test_a_judge_that_is_not_ready_spends_nothing_unless_told_and_then_every_output_says_so(  # noqa: E501
     api,
 ):
     write_spec(table(10, 4, 0, 10))

@@ -2,7 +2,6 @@
 
 import hmac
 import threading
-from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -12,22 +11,22 @@ from werkzeug.exceptions import HTTPException
 from judgecal.core.errors import Mistake
 from judgecal.core.paths import shown
 from judgecal.core.text import encodable
-from judgecal.web import views
-from judgecal.web.session import LONGEST_NAME, LONGEST_NOTE, PageRequest, Session
+from judgecal.web.about import about_view
+from judgecal.web.page_requests import PageRequest
+from judgecal.web.session import Session
 
 LARGEST_REQUEST = 64_000  # bytes
 
 _STATIC = Path(__file__).parent / "static"
+_REPORT_TEMPLATES = Path(__file__).parent.parent / "report" / "templates"
 _FILES = {
-    "": (_STATIC / "page.html", "text/html"),
-    "page.js": (_STATIC / "page.js", "text/javascript"),
-    "page.css": (_STATIC / "page.css", "text/css"),
-    "look.css": (
-        Path(__file__).parent.parent / "report" / "templates" / "look.css",
-        "text/css",
-    ),
+    "": _STATIC / "page.html",
+    "page.css": _STATIC / "page.css",
+    "look.css": _REPORT_TEMPLATES / "look.css",
+    **{script.name: script for script in _STATIC.glob("*.js")},
 }
-_HEADERS = {
+_MIME_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_SECURITY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
         " img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
@@ -39,32 +38,80 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_WAY_IN = (
+_ADDRESS_HINT = (
     "Copy the whole address that 'judgecal review' printed into the browser's address"
     " bar."
 )
 
 
-def _text(message: str, status: int) -> Response:
-    return Response(encodable(message), status, mimetype="text/plain")
+def make_app(session: Session, token: str, who: str, lock: threading.Lock) -> Flask:
+    """Make the application, whose addresses all start with `token`.
+
+    `who` is the name that the page starts with. `lock` is held while a request uses
+    the session.
+    """
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
+    app.after_request(_add_security_headers)
+    app.register_error_handler(HTTPException, _explain_http_error)
+
+    about = about_view(session, who)
+    handlers = {
+        "open": session.open,
+        "save": session.save,
+        "undo": session.undo,
+        "skip": session.skip,
+    }
+
+    @app.before_request
+    def check_access() -> Response | None:
+        if reason := _reason_to_refuse(token):
+            return _text_response(f"{reason} {_ADDRESS_HINT}", status=403)
+        return None
+
+    @app.get(f"/{token}/")
+    @app.get(f"/{token}/<name>")
+    def get_file(name: str = "") -> Response:
+        if name not in _FILES:
+            abort(404, _ADDRESS_HINT)
+        path = _FILES[name]
+        return Response(path.read_bytes(), mimetype=_MIME_TYPES[path.suffix])
+
+    @app.get(f"/{token}/about")
+    def get_about() -> Response:
+        return _json_response(about)
+
+    @app.post(f"/{token}/<name>")
+    def post_request(name: str) -> Response:
+        if name not in handlers:
+            abort(404, _ADDRESS_HINT)
+        page_request = _read_page_request()
+        try:
+            with lock:
+                view = handlers[name](page_request)
+        except Mistake as mistake:
+            return _text_response(str(mistake), status=409)
+        except OSError as error:
+            return _explain_file_error(error, review_file=about.file)
+        return _json_response(view)
+
+    return app
 
 
-def _json(view: views.View) -> Response:
-    return Response(msgspec.json.encode(view), mimetype="application/json")
-
-
-def _refusal(token: str) -> str | None:
+def _reason_to_refuse(token: str) -> str | None:
+    """Why the current request may not come in, if it may not."""
     host = request.headers.get("Host", "")
-    if host.partition(":")[0] not in ("127.0.0.1", "localhost"):
+    host_name, _, _ = host.partition(":")
+    if host_name not in ("127.0.0.1", "localhost"):
         return "This page is served only under this computer's own address."
-    site, origin = (
-        request.headers.get("Sec-Fetch-Site", "none"),
-        request.headers.get("Origin"),
-    )
+
+    site = request.headers.get("Sec-Fetch-Site", "none")
+    origin = request.headers.get("Origin")
     if site not in ("none", "same-origin") or origin not in (None, f"http://{host}"):
         return "This page cannot be used from another site."
-    given = request.path.removeprefix("/").partition("/")[0]
-    if not hmac.compare_digest(encodable(given).encode(), token.encode()):
+
+    given_token, _, _ = request.path.removeprefix("/").partition("/")
+    if not hmac.compare_digest(encodable(given_token).encode(), token.encode()):
         return (
             "This address is incomplete, or belongs to an earlier review: each start"
             " has a new one."
@@ -72,75 +119,37 @@ def _refusal(token: str) -> str | None:
     return None
 
 
-def make_app(desk: Session, token: str, who: str, turn: threading.Lock) -> Flask:
-    """`turn` is held while a request has the desk."""
-    app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    file = encodable(shown(desk.journal.path))
-    deeds: dict[str, Callable[[PageRequest], views.View]] = {
-        "open": desk.open,
-        "save": desk.save,
-        "undo": desk.undo,
-        "skip": desk.skip,
-    }
+def _read_page_request() -> PageRequest:
+    if request.mimetype != "application/json":
+        abort(415, "Send JSON.")
+    try:
+        return msgspec.json.decode(request.get_data(), type=PageRequest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        abort(400, f"{error}. Reload this page.")
 
-    @app.before_request
-    def guard() -> Response | None:
-        return (
-            _text(f"{refusal} {_WAY_IN}", 403) if (refusal := _refusal(token)) else None
-        )
 
-    @app.after_request
-    def harden(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
+def _add_security_headers(response: Response) -> Response:
+    response.headers.update(_SECURITY_HEADERS)
+    return response
 
-    @app.errorhandler(HTTPException)
-    def explain(error: HTTPException) -> Response:
-        return _text(f"{error.name}. {error.description}", error.code or 500)
 
-    @app.get(f"/{token}/")
-    @app.get(f"/{token}/<name>")
-    def page(name: str = "") -> Response:
-        path, kind = _FILES.get(name) or abort(404, _WAY_IN)
-        return Response(path.read_bytes(), mimetype=kind)
+def _explain_http_error(error: HTTPException) -> Response:
+    message = f"{error.name}. {error.description}"
+    return _text_response(message, status=error.code or 500)
 
-    @app.get(f"/{token}/about")
-    def about() -> Response:
-        return _json(
-            {
-                "title": encodable(desk.spec.title),
-                "rubrics": list(map(views.rubric, desk.spec.criteria)),
-                "holdout": desk.spec.has_holdout,
-                "who": who,
-                "file": file,
-                "run": f"judgecal run {desk.spec_name}",
-                "longest": {"who": LONGEST_NAME, "note": LONGEST_NOTE},
-            }
-        )
 
-    @app.post(f"/{token}/<name>")
-    def act(name: str) -> Response:
-        deed = deeds.get(name) or abort(404, _WAY_IN)
-        if request.mimetype != "application/json":
-            abort(415, "Send JSON.")
-        try:
-            ask = msgspec.json.decode(request.get_data(), type=PageRequest)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            abort(400, f"{error}. Reload this page.")
-        try:
-            with turn:
-                return _json(deed(ask))
-        except Mistake as mistake:
-            return _text(str(mistake), 409)
-        except OSError as error:
-            advice = (
-                "Close it if a spreadsheet has it open, and check that the disk is not"
-                " full."
-            )
-            return _text(
-                f"{shown(Path(error.filename or file))}: {error.strerror}. {advice}",
-                503,
-            )
+def _explain_file_error(error: OSError, review_file: str) -> Response:
+    path = Path(error.filename or review_file)
+    message = (
+        f"{shown(path)}: {error.strerror}. Close it if a spreadsheet has it open, and"
+        " check that the disk is not full."
+    )
+    return _text_response(message, status=503)
 
-    return app
+
+def _text_response(message: str, status: int) -> Response:
+    return Response(encodable(message), status, mimetype="text/plain")
+
+
+def _json_response(view: msgspec.Struct) -> Response:
+    return Response(msgspec.json.encode(view), mimetype="application/json")

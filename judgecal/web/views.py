@@ -1,76 +1,148 @@
-"""What the page is sent. Whatever is not put in here never reaches the browser."""
+"""What the page is sent about a queue.
+
+Whatever of an item is not put in here never reaches the browser.
+"""
 
 import re
-from typing import Any
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from judgecal.analysis.entries import text_of
 from judgecal.core.items import GRADED_FIELDS, Item
-from judgecal.core.labels import Criterion, Scale
+from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
+from judgecal.web.queues import Queue, Step
+from judgecal.web.reviewed_items import DoneStep
 
-View = dict[str, Any]
-
-_TELLING = re.compile(
-    r"judge|verdict|reason|explanation|rationale|human|label|rater|score|grade|^split$|^id$"
+# The names of columns that may give a label or a verdict away.
+_TELLING_NAME = re.compile(
+    r"judge|verdict|reason|explanation|rationale|human|label|rater|score|grade"
+    r"|^split$|^id$"
 )
-_NUMBER = re.compile(r"-?\d+")
 
 
-def _keys(scale: Scale) -> list[str]:
-    """What to type for each label. No key is a letter that the page has another use for."""
-    if scale.kind in ("pass/fail", "pairwise"):
-        return [label[0] for label in scale.labels]
-    if all(map(_NUMBER.fullmatch, scale.labels)):
-        return list(scale.labels)
-    return [str(number) for number, _ in enumerate(scale.labels, 1)]
+class SubjectView(Struct):
+    """What the page sends back to say which step it means."""
+
+    item: str
+    fingerprint: str
+    criterion: str
 
 
-def rubric(criterion: Criterion) -> View:
-    scale = criterion.scale
-    return {
-        "name": criterion.name,
-        "description": criterion.description,
-        "reference": criterion.reference,
-        "kind": scale.kind,
-        "choices": [
-            {"label": label, "key": key, "meaning": criterion.levels.get(label, "")}
-            for label, key in zip(scale.labels, _keys(scale), strict=True)
-        ],
-    }
+class LastSavedView(Struct):
+    """The person's latest decision in a queue, which Undo takes back."""
+
+    subject: SubjectView
+    said: str  # the bucket, or else the label
 
 
-def texts(spec: Spec, item: Item, criterion: Criterion) -> list[tuple[str, str]]:
-    """What the candidate is shown of an item, and never a column that may hold a verdict or a label."""
+class DisputeView(Struct):
+    """Both sides of a disagreement."""
+
+    human: str | None
+    people: list[tuple[str, str]]  # each person with their label
+    judge: str | None
+    reason: str
+    trials: list[str | None]
+
+
+class QueueView(Struct, omit_defaults=True):
+    """A person's progress in a queue, with the step to decide if one is left."""
+
+    queue: str
+    done: int
+    left: int
+    notice: str
+    last: LastSavedView | None
+    empty: str | None = None  # why there is no step
+    subject: SubjectView | None = None
+    texts: list[tuple[str, str]] | None = None  # each field's name with its text
+    dispute: DisputeView | None = None
+
+
+def queue_view(
+    *,
+    name: str,
+    queue: Queue,
+    done: Sequence[DoneStep],
+    step: Step | None,
+    items: Mapping[str, Item],
+) -> QueueView:
+    view = QueueView(
+        queue=name,
+        done=len(done),
+        left=len(queue.waiting),
+        notice=queue.notice,
+        last=_last_saved_view(done),
+    )
+    if step is None:
+        view.empty = queue.when_empty
+        return view
+
+    item = items[step.item_id]
+    view.subject = _subject_view(item, step.criterion)
+    view.texts = _texts(queue.spec, item, step.criterion)
+    if step in queue.verdicts:
+        view.dispute = _dispute_view(item, step.criterion, queue.verdicts[step])
+    return view
+
+
+def _subject_view(item: Item, criterion: Criterion) -> SubjectView:
+    return SubjectView(
+        item=item.id, fingerprint=item.fingerprint, criterion=criterion.name
+    )
+
+
+def _last_saved_view(done: Sequence[DoneStep]) -> LastSavedView | None:
+    if not done:
+        return None
+    last = done[-1]
+    return LastSavedView(
+        subject=_subject_view(last.item, last.criterion),
+        said=last.action.bucket or last.action.label,
+    )
+
+
+def _dispute_view(item: Item, criterion: Criterion, verdict: Verdict) -> DisputeView:
+    labels = item.labels.get(criterion.name, {})
+    return DisputeView(
+        human=item.human(criterion),
+        people=list(labels.items()),
+        judge=verdict.label,
+        reason=verdict.reason,
+        trials=[rating.label for rating in verdict.ratings],
+    )
+
+
+def _texts(spec: Spec, item: Item, criterion: Criterion) -> list[tuple[str, str]]:
+    """What the candidate sees of an item, without any label or verdict."""
     secret = spec.layout.verdicts | spec.layout.hidden
     fields = {name: text for name, text in item.fields.items() if name not in secret}
-    seen = list(spec.candidate.facts(criterion).shown_fields)
-    if not any(name in fields for name in (*seen, *criterion.answer_fields)):
-        # Nothing says which column holds the answer, so all are shown that cannot give the label away.
-        seen = [
-            name
-            for name, text in fields.items()
-            if not _TELLING.search(name)
-            and name not in spec.layout.columns.values()
-            and not any(other.scale.read(text) for other in spec.criteria)
-        ]
-    extra = [name for name in (*seen, "expected") if name not in GRADED_FIELDS]
-    chosen = text_of(
-        item, [name for name in extra if name in fields], frozenset(item.fields)
-    )
-    return [(name, text) for name, text in chosen.items() if name in fields]
+
+    wanted = list(spec.candidate.facts(criterion).shown_fields)
+    if fields.keys().isdisjoint([*wanted, *criterion.answer_fields]):
+        # Nothing says which column holds the answer, so every harmless one is shown.
+        wanted = _harmless_fields(spec, fields)
+    wanted.append("expected")
+    if fields.keys().isdisjoint([*wanted, *GRADED_FIELDS]):
+        # `text_of` would fall back on the longest fields, which may be telling.
+        return []
+
+    extra = [name for name in wanted if name not in GRADED_FIELDS]
+    texts = text_of(replace(item, fields=fields), extra, spec.layout.verdicts)
+    return list(texts.items())
 
 
-def dispute(item: Item, criterion: Criterion, verdict: Verdict) -> View:
-    return {
-        "human": item.human(criterion),
-        "people": list(item.labels.get(criterion.name, {}).items()),
-        "judge": verdict.label,
-        "reason": verdict.reason,
-        "trials": [rating.label for rating in verdict.ratings],
-    }
-
-
-def subject(item: Item, criterion: str) -> View:
-    """What the page sends back to say which decision it means."""
-    return {"item": item.id, "fingerprint": item.fingerprint, "criterion": criterion}
+def _harmless_fields(spec: Spec, fields: Mapping[str, str]) -> list[str]:
+    """The fields that cannot give a label away, by their name or by their text."""
+    renamed = spec.layout.columns.values()  # these are here under their new name too
+    harmless = []
+    for name, text in fields.items():
+        if _TELLING_NAME.search(name) or name in renamed:
+            continue
+        if not any(criterion.scale.read(text) for criterion in spec.criteria):
+            harmless.append(name)
+    return harmless
