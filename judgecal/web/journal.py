@@ -14,8 +14,8 @@ from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import shown
 from judgecal.files.outputs import let_git_merge
 from judgecal.store.project import Project
-from judgecal.store.review_actions import Action
-from judgecal.store.review_log import Logged, Shape, append_action, read_actions
+from judgecal.store.review_actions import Action, Logged
+from judgecal.store.review_log import Shape, append_action, read_actions
 
 _LOCK_TIMEOUT = 5  # seconds; another process holds the lock for one row at a time
 

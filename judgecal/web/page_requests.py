@@ -27,7 +27,7 @@ class PageRequest(Struct, frozen=True, forbid_unknown_fields=True):
     note: str = ""
 
 
-class Decision(Struct, frozen=True):
+class ReviewDecision(Struct, frozen=True):
     """What is to be saved about an item."""
 
     kind: ActionKind
@@ -51,9 +51,9 @@ def person_name(text: str) -> str:
     return name
 
 
-def bare_decision(request: PageRequest, kind: ActionKind) -> Decision:
+def bare_decision(request: PageRequest, kind: ActionKind) -> ReviewDecision:
     """A decision with no label or bucket, which is all that an undo needs."""
-    return Decision(
+    return ReviewDecision(
         kind=kind,
         who=person_name(request.who),
         criterion=request.criterion,
@@ -61,13 +61,15 @@ def bare_decision(request: PageRequest, kind: ActionKind) -> Decision:
     )
 
 
-def label_decision(request: PageRequest, criterion: Criterion) -> Decision:
+def label_decision(request: PageRequest, criterion: Criterion) -> ReviewDecision:
     """The decision to give an item a label."""
     decision = bare_decision(request, ActionKind.LABEL)
     return replace(decision, label=_read_label(request.label, criterion))
 
 
-def sort_decision(request: PageRequest, item: Item, criterion: Criterion) -> Decision:
+def sort_decision(
+    request: PageRequest, item: Item, criterion: Criterion
+) -> ReviewDecision:
     """The decision to put a disagreement in a bucket, and maybe to correct a label."""
     decision = replace(
         bare_decision(request, ActionKind.SORT),

@@ -20,9 +20,9 @@ from judgecal.store.project import Project
 from judgecal.store.review_actions import Action, ActionKind, time_text
 from judgecal.web.journal import Journal
 from judgecal.web.offer import read_offer
-from judgecal.web.page_requests import Decision
+from judgecal.web.page_requests import ReviewDecision
 
-_RENEWAL = Decision(kind=ActionKind.READ_AGAIN, who="judgecal")
+_RENEWAL = ReviewDecision(kind=ActionKind.READ_AGAIN, who="judgecal")
 
 
 class DoneStep(Struct, frozen=True, gc=False):
@@ -75,7 +75,7 @@ class ReviewedItems:
                 done.append(DoneStep(entry.item, entry.criterion, entry.action))
         return done
 
-    def save(self, item: Item, decision: Decision) -> None:
+    def save(self, item: Item, decision: ReviewDecision) -> None:
         """Add a row to the review file, and apply it to the item.
 
         The caller must hold the journal's lock, and have refreshed since taking it.
