@@ -27,6 +27,7 @@ from support import (
     write_spec,
 )
 
+from judgecal.llm.recordings import recorded_reply
 from judgecal.store.cassette import Cassette
 
 ITEMS = table(10, 0, 0, 14)
@@ -284,7 +285,7 @@ def test_any_text_survives_both_as_json_and_as_yaml(text):
         message(text),
     )
     cassette = Cassette(path)
-    assert cassette.reply(key).text == text
+    assert recorded_reply(cassette, key).text == text
     cassette.close()
     (recorded,) = yaml.safe_load(path.read_bytes())["interactions"]
     assert json.loads(recorded["request"]["body"]) == text

@@ -1,1 +1,1 @@
-"""Calls to models: providers, replay, scheduling and cost. It knows nothing of judges."""
+"""Calls to models: providers, replay, scheduling and cost, with no word of judges."""

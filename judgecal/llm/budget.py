@@ -9,46 +9,61 @@ from judgecal.core.text import dollars
 from judgecal.llm.prices import ASSUMED_IN_WORDS, charge, cost, is_assumed, tokens_in
 
 
-def _with_usage(reply: Reply, expected: Reply) -> Reply:
-    """Whatever a reply does not say that it used is taken to be as expected, or as its own length shows."""
+def _with_usage(reply: Reply, *, expected: Reply) -> Reply:
+    """The reply, with a guess in place of any token count that it leaves out."""
     if not reply.prompt_tokens:
         reply = replace(reply, input_tokens=expected.prompt_tokens)
-    if not reply.output_tokens and (reply.text or not reply.problem):
-        reply = replace(
-            reply, output_tokens=max(expected.output_tokens, tokens_in(reply.text))
-        )
+    failed_without_a_word = reply.problem and not reply.text
+    if not reply.output_tokens and not failed_without_a_word:
+        output_tokens = max(expected.output_tokens, tokens_in(reply.text))
+        reply = replace(reply, output_tokens=output_tokens)
     return reply
 
 
 class Budget:
-    """Counts spending. Calls in flight are held against it at the most that they could cost."""
+    """Counts the dollars spent, and the calls made at an unknown price."""
 
     def __init__(self, dollars_allowed: float, unpriced_allowed: int) -> None:
-        self.allowed, self.unpriced_allowed = dollars_allowed, unpriced_allowed
-        self.spent = self.held = self._expected = 0.0
-        self.unpriced = 0  # while there are none, `spent` is what was really spent
+        self.allowed = dollars_allowed
+        self.spent = 0.0
+        self.held = 0.0  # the most that the calls in flight could cost
         self.assumed = False  # some of `spent` is at the assumed price
+        self.unpriced_allowed = unpriced_allowed
+        self.unpriced = 0  # while there are none, `spent` is what was really spent
+        self._expected = 0.0  # what `spent` was expected to be
 
     def covers(self, at_worst: float) -> bool:
+        """Whether this much more can be spent. A free call is always covered."""
         return not at_worst or self.spent + self.held + at_worst <= self.allowed
 
     def likely_covers(self, likely: float) -> bool:
-        """For one call alone, at the rate that calls have really cost so far."""
-        return self.covers(
-            likely * (max(1.0, self.spent / self._expected) if self._expected else 1.0)
-        )
+        """Whether one call is covered, if it overruns its estimate as others have."""
+        overrun = 1.0
+        if self._expected:
+            overrun = max(1.0, self.spent / self._expected)
+        return self.covers(likely * overrun)
 
     def pay(
-        self, model: Model, reply: Reply, expected: Reply, *, usual: bool = True
+        self, model: Model, reply: Reply, *, expected: Reply, usual: bool = True
     ) -> None:
-        """`usual` is False when `expected` is the worst case, which says nothing of the usual rate."""
-        charged = charge(model, _with_usage(reply, expected))
+        """Count a reply as spent.
+
+        `usual` is False when `expected` is the worst case, which says nothing of how
+        far calls overrun their estimates.
+        """
+        charged = charge(model, _with_usage(reply, expected=expected))
         self.spent += charged
-        self._expected += charge(model, expected) if usual else charged
-        self.unpriced += cost(model, reply) is None
-        self.assumed |= is_assumed(model)
+        if usual:
+            self._expected += charge(model, expected)
+        else:
+            self._expected += charged
+        if cost(model, reply) is None:
+            self.unpriced += 1
+        if is_assumed(model):
+            self.assumed = True
 
     def exhausted(self) -> Unfinished:
+        """The error to raise when the next call is not covered."""
         stopped = f"Stopped at the budget of {dollars(self.allowed)}"
         advice = (
             "Run the same command again, with a higher --budget if you like, to go on."
@@ -59,7 +74,7 @@ class Budget:
                 " Their real cost may be far lower: give 'price' in the spec to count"
                 f" that. {advice}"
             )
-        about = "about " if self.unpriced else ""
-        return Unfinished(
-            f"{stopped}, having spent {about}{dollars(self.spent)}. {advice}"
-        )
+        spent = dollars(self.spent)
+        if self.unpriced:
+            spent = f"about {spent}"
+        return Unfinished(f"{stopped}, having spent {spent}. {advice}")

@@ -1,9 +1,13 @@
-"""What a spec reads from outside its project, and where it sends it. A spec can come from anyone."""
+"""What a spec reads from outside its project, and where it sends it.
+
+A spec can come from anyone, so it is not trusted with the user's key or other files.
+"""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from judgecal.core.calls import Call
 from judgecal.core.console import Console
 from judgecal.core.errors import Unfinished
 from judgecal.core.models import Model
@@ -24,76 +28,86 @@ _BROAD_NAMES = {
 
 
 def is_trusted(model: Model) -> bool:
-    """Whether calls go to the provider or to the user's own address, and not where the spec chose.
+    """Whether calls go to the provider or the user's own address, not the spec's.
 
     A server on this computer is no exception, since a local port can be a tunnel.
     """
     if not model.server:
         return True
     provider = PROVIDERS[model.api]
-    own = (provider.HOST, os.environ.get(f"{model.api.upper()}_BASE_URL"))
-    return provider.base_url(model.server) in {
-        provider.base_url(url) for url in own if url
-    }
+    trusted = [provider.base_url(provider.HOST)]
+    if users_address := os.environ.get(provider.ADDRESS_VARIABLE):
+        trusted.append(provider.base_url(users_address))
+    return provider.base_url(model.server) in trusted
 
 
 def _is_broad(folder: Path) -> bool:
-    """A folder that holds all sorts of things, so that lying in it does not tie a file to the spec."""
-    home = real(Path(os.path.expanduser("~")))  # noqa: PTH111 (Path's own raises when there is no home)
-    if folder == folder.parent or home.is_relative_to(folder):
+    """Whether a folder holds all sorts of things, which need not be the spec's."""
+    # `Path.expanduser` raises when there is no home.
+    home = real(Path(os.path.expanduser("~")))  # noqa: PTH111
+    is_root = folder == folder.parent
+    if is_root or home.is_relative_to(folder):
         return True
-    return (
-        folder.name.casefold().partition(" - ")[0] in _BROAD_NAMES
-    )  # as in "OneDrive - Contoso"
+    name, _, _ = folder.name.casefold().partition(" - ")  # as in "OneDrive - Contoso"
+    return name in _BROAD_NAMES
 
 
 def _is_inside(project: Project, file: Path) -> bool:
+    """Whether a file is the project's own.
+
+    In a broad folder, only the `specs` folder counts, or else only the spec's reviews.
+    """
     folder = real(project.folder)
     if not _is_broad(folder):
         return real(file).is_relative_to(folder)
-    own = real(project.spec.parent)
-    if (
-        own != folder and own.parent == folder and not _is_broad(own)
-    ):  # its `specs` folder
-        return real(file).is_relative_to(own)
-    return real(file) == own / project.reviews.name
+
+    spec_folder = real(project.spec.parent)
+    is_subfolder = spec_folder != folder and spec_folder.parent == folder
+    if is_subfolder and not _is_broad(spec_folder):
+        return real(file).is_relative_to(spec_folder)
+    return real(file) == spec_folder / project.reviews.name
+
+
+def _leads_outside(project: Project, file: Path) -> bool:
+    """Whether a path seems to be in the project, but a link takes it elsewhere."""
+    as_written = Path(os.path.normpath(file.absolute()))
+    if not as_written.is_relative_to(project.folder):
+        return False
+    return not real(file).is_relative_to(real(project.folder))
 
 
 def outside_files(
     project: Project, named: Iterable[Path], answers: Path | None = None
 ) -> list[Path]:
-    """Where the files really are that the spec reads from outside its project.
+    """The real paths of the files that the spec reads from outside its project.
 
-    A file of `answers` is the user's own choice, unless it seems to be in the project and leads out of it.
+    A file of `answers` is the user's own choice, so it counts only if it seems to be in
+    the project and leads out of it.
     """
     files = list(named)
     if project.reviews.is_file():
         files.append(project.reviews)
     outside = [real(file) for file in files if not _is_inside(project, file)]
-    if answers is not None:
-        seems_inside = Path(os.path.normpath(answers.absolute())).is_relative_to(
-            project.folder
-        )
-        if seems_inside and not real(answers).is_relative_to(real(project.folder)):
-            outside.append(real(answers))
+    if answers is not None and _leads_outside(project, answers):
+        outside.append(real(answers))
     return list(dict.fromkeys(outside))
 
 
 def about_outside_files(project: Project, files: Iterable[Path]) -> str:
-    lines = [
-        "It reads from outside its project folder:",
-        *(f"  {shown(file)}" for file in files),
-    ]
-    if _is_broad(real(project.folder)):
+    lines = ["It reads from outside its project folder:"]
+    for file in files:
+        lines.append(f"  {shown(file)}")
+    folder = real(project.folder)
+    if _is_broad(folder):
         lines.append(
-            f"({shown(real(project.folder))} is too broad to count as a project folder."
-            " Give the spec and its files a folder of their own.)"
+            f"({shown(folder)} is too broad to count as a project folder. Give the spec"
+            " and its files a folder of their own.)"
         )
     return "\n".join(lines)
 
 
 class Consent:
-    """An outside file goes to a server that the spec chose only if the user says so."""
+    """The user's yes to sending outside files to a server that the spec chose."""
 
     def __init__(
         self, project: Project, files: list[Path], console: Console, *, given: bool
@@ -102,22 +116,24 @@ class Consent:
         self._files = files
         self._console = console
         self._given = given
-        self._agreed: set[str] = set()
+        self._agreed_servers: set[str] = set()
 
-    def require(self, models: Iterable[Model]) -> None:
+    def require(self, calls: Iterable[Call]) -> None:
+        """Go on only if these calls need no consent, or the user gives it."""
         if self._given or not self._files:
             return
-        servers = {
-            model.server
-            for model in set(models)
-            if model.server and not is_trusted(model)
-        }
-        if servers <= self._agreed:
+        servers = set()
+        for model in {call.question.asker.model for call in calls}:
+            if model.server and not is_trusted(model):
+                servers.add(model.server)
+        if servers <= self._agreed_servers:
             return
+
+        addresses = ", ".join(sorted(servers))
+        about_files = about_outside_files(self._project, self._files)
         self._console.say(
-            f"{shown(self._project.spec)} would send items to"
-            f" {', '.join(sorted(servers))}, which the spec itself names."
-            f" {about_outside_files(self._project, self._files)}"
+            f"{shown(self._project.spec)} would send items to {addresses}, which the"
+            f" spec itself names. {about_files}"
         )
         if not self._console.confirm("Send what those files hold to that server?"):
             raise Unfinished(
@@ -125,4 +141,4 @@ class Consent:
                 " it to a server of its own choosing. If you trust that server with it,"
                 f" add {FLAG}"
             )
-        self._agreed |= servers
+        self._agreed_servers |= servers

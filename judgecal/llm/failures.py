@@ -1,148 +1,211 @@
-"""Why a request brought no reply, in plain words, and whether trying again could help."""
+"""Why a request brought no reply, in plain words, and whether to try again."""
 
 import json
 import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Literal
+from enum import Enum, auto
+from http import HTTPStatus
 
 from judgecal.core.calls import Asker
 from judgecal.core.models import is_loopback
 from judgecal.core.text import encodable, excerpt
 from judgecal.llm.holdout import WITHHELD
+from judgecal.llm.providers import PROVIDERS
 
+LONGEST_QUOTE = 200  # characters of what a service said
+
+# Providers give one status to many errors, and only their words tell them apart.
 _SPEND_CAP = re.compile(
     r"spend_limit|insufficient_quota|billing_hard_limit|credit balance|API usage limits"
 )
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt")
 _TOO_LONG = re.compile(r"too long|context.{0,20}(size|length|window)", re.IGNORECASE)
-_SETTINGS = {
+_REPLY_FORMAT = re.compile(r"format|schema")
+_SETTINGS_BY_PARAMETER = {
     "effort": "effort",
     "max_tokens": "max_tokens",
     "max_completion_tokens": "max_tokens",
 }
 
-Kind = Literal[
-    "rate limit", "busy", "time-out", "no server", "this item", "not found", "fatal"
-]
+_SPEND_CAP_STATUSES = (
+    HTTPStatus.BAD_REQUEST,
+    HTTPStatus.FORBIDDEN,
+    HTTPStatus.TOO_MANY_REQUESTS,
+)
+_NOT_SERVED_STATUSES = (
+    HTTPStatus.NOT_FOUND,
+    HTTPStatus.METHOD_NOT_ALLOWED,
+    HTTPStatus.NOT_IMPLEMENTED,
+)
+
+
+class FailureKind(Enum):
+    """What sort of failure it is, which decides whether and when to try again."""
+
+    RATE_LIMIT = auto()
+    BUSY = auto()  # a server's error or a dropped connection, which may pass
+    TIME_OUT = auto()
+    NO_SERVER = auto()
+    THIS_ITEM = auto()  # this prompt will never be taken, though others may be
+    NOT_FOUND = auto()  # no such model, path or batch
+    FATAL = auto()  # every other call would fail alike
 
 
 class Failure(Exception):
-    def __init__(self, kind: Kind, message: str) -> None:
+    """A request that brought no reply."""
+
+    def __init__(self, kind: FailureKind, message: str) -> None:
         super().__init__(message)
         self.kind = kind
-        self.headers: Mapping[str, str] = {}
-
-
-def key_variable(api: str) -> str:
-    return f"{api.upper()}_API_KEY"
+        self.headers: Mapping[str, str] = {}  # of the response, if there was one
 
 
 def about_the_key(api: str, problem: str = "No API key was found.") -> str:
-    name = key_variable(api)
-    line = f'$env:{name}="YOUR-KEY"' if os.name == "nt" else f"export {name}=YOUR-KEY"
+    """A problem with the API key, followed by how to set one."""
+    variable = PROVIDERS[api].KEY_VARIABLE
+    if os.name == "nt":
+        command = f'$env:{variable}="YOUR-KEY"'
+    else:
+        command = f"export {variable}=YOUR-KEY"
     return (
-        f"{problem} Set {name} to a key from your {api} account ({line}), then run this"
-        " again."
+        f"{problem} Set {variable} to a key from your {api} account ({command}), then"
+        " run this again."
     )
 
 
-def no_server(asker: Asker, where: str) -> Failure:
-    advice = "Check the address and your connection"
+def no_server(asker: Asker, origin: str) -> Failure:
     if is_loopback(asker.model.server):
         advice = (
             f"Start the server for {asker.model.name}, or add --model claude-opus-5-5"
             " to ask Claude instead"
         )
-    return Failure(
-        "no server",
-        f"New replies are needed, but nothing answers at {where}. {advice}.",
-    )
+    else:
+        advice = "Check the address and your connection"
+    problem = f"New replies are needed, but nothing answers at {origin}."
+    return Failure(FailureKind.NO_SERVER, f"{problem} {advice}.")
 
 
-def key_refused(asker: Asker, where: str, was_sent: bool) -> Failure:
-    api = asker.model.api
+def key_refused(asker: Asker, origin: str, *, was_sent: bool) -> Failure:
+    model = asker.model
     if was_sent:
-        return Failure("fatal", about_the_key(api, "The API key was rejected."))
-    advice = (
-        f"set {api.upper()}_BASE_URL to {asker.model.server} and {key_variable(api)} to"
-        " its key"
-    )
-    problem = f"{where} wants a key, and a server named in a spec is never sent yours."
-    return Failure("fatal", f"{problem} If you trust it, {advice}.")
-
-
-def _cause(asker: Asker, status: int, text: str) -> tuple[Kind, str]:
-    name, api = asker.model.name, asker.model.api
-    if status == 402 or (status in (400, 403, 429) and _SPEND_CAP.search(text)):
-        return (
-            "fatal",
-            "The account has reached its spending cap; raise it with the provider.",
-        )
-    if status == 429:
-        return "rate limit", "The rate limit did not lift."
-    if status in (408, 409) or (status >= 500 and status != 501):
-        return "busy", f"The service is failing (HTTP {status})."
-    if status == 400 and _FILTERED.search(text):
-        return (
-            "this item",
-            (
-                "The provider's content filter blocks the prompt; reword or remove the"
-                " item."
-            ),
-        )
-    if status == 413 or (status == 400 and _TOO_LONG.search(text)):
-        return (
-            "this item",
-            f"The prompt is too long for {name}; shorten it or use another model.",
-        )
-    if status == 404 and "model" in text:
-        return (
-            "not found",
-            (
-                f"{asker.place_of('model')}: there is no model called {name}; check its"
-                " spelling."
-            ),
-        )
-    if status in (404, 405, 501) or status < 400:
-        problem = f"this address does not serve the {api} API (HTTP {status})"
-        return (
-            "not found",
-            f"{asker.place_of('server')}: {problem}; check 'server' and 'api'.",
-        )
-    for theirs, ours in _SETTINGS.items():
-        if theirs in text and ours in asker.setting_places:
-            return (
-                "fatal",
-                (
-                    f"{asker.place_of(ours)}: {name} rejects this '{ours}'; change or"
-                    " remove the line."
-                ),
-            )
-    advice = (
-        "try 'reply: one word'"
-        if re.search("format|schema", text)
-        else "check it and your account"
-    )
-    return (
-        "fatal",
-        (
-            f"{asker.place}: this judge's request was rejected (HTTP {status});"
-            f" {advice}."
-        ),
+        message = about_the_key(model.api, problem="The API key was rejected.")
+        return Failure(FailureKind.FATAL, message)
+    provider = PROVIDERS[model.api]
+    return Failure(
+        FailureKind.FATAL,
+        f"{origin} wants a key, and a server named in a spec is never sent yours. If"
+        f" you trust it, set {provider.ADDRESS_VARIABLE} to {model.server} and"
+        f" {provider.KEY_VARIABLE} to its key.",
     )
 
 
 def rejection(
-    asker: Asker, where: str, status: int, text: str, *, holdout: bool
+    asker: Asker, origin: str, *, status: int, text: str, holdout: bool
 ) -> Failure:
-    """A provider's error can echo the prompt, so it is not quoted for a request with `holdout` text."""
-    kind, problem = _cause(asker, status, text)
+    """The failure that an HTTP error stands for, with what the service said.
+
+    An error can echo the prompt, so it is not quoted for a request with `holdout` text.
+    """
+    cause = (
+        _service_failure(status, text)
+        or _prompt_failure(asker, status, text)
+        or _address_failure(asker, status, text)
+        or _settings_failure(asker, status, text)
+    )
     if holdout:
-        return Failure(
-            kind, f"{problem} {where} answered with HTTP {status}. {WITHHELD}"
-        )
+        evidence = f"answered with HTTP {status}. {WITHHELD}"
+    else:
+        evidence = f'said: "{_quote(text)}"'
+    return Failure(cause.kind, f"{cause} {origin} {evidence}")
+
+
+def _quote(text: str) -> str:
+    """The start of the message in an error's body, or else of the body itself."""
     with suppress(ValueError, LookupError, TypeError):
         text = str(json.loads(text)["error"]["message"])
-    return Failure(kind, f'{problem} {where} said: "{excerpt(encodable(text), 200)}"')
+    return excerpt(encodable(text), LONGEST_QUOTE)
+
+
+def _is_spend_cap(status: int, text: str) -> bool:
+    if status == HTTPStatus.PAYMENT_REQUIRED:
+        return True
+    return status in _SPEND_CAP_STATUSES and _SPEND_CAP.search(text) is not None
+
+
+def _is_busy(status: int) -> bool:
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return status != HTTPStatus.NOT_IMPLEMENTED
+    return status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT)
+
+
+def _service_failure(status: int, text: str) -> Failure | None:
+    """The failure, if the service takes no requests just now."""
+    if _is_spend_cap(status, text):
+        return Failure(
+            FailureKind.FATAL,
+            "The account has reached its spending cap; raise it with the provider.",
+        )
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return Failure(FailureKind.RATE_LIMIT, "The rate limit did not lift.")
+    if _is_busy(status):
+        return Failure(FailureKind.BUSY, f"The service is failing (HTTP {status}).")
+    return None
+
+
+def _prompt_failure(asker: Asker, status: int, text: str) -> Failure | None:
+    """The failure, if it lies in this one prompt."""
+    is_bad_request = status == HTTPStatus.BAD_REQUEST
+    if is_bad_request and _FILTERED.search(text):
+        return Failure(
+            FailureKind.THIS_ITEM,
+            "The provider's content filter blocks the prompt; reword or remove the"
+            " item.",
+        )
+    is_too_large = status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+    if is_too_large or (is_bad_request and _TOO_LONG.search(text)):
+        return Failure(
+            FailureKind.THIS_ITEM,
+            f"The prompt is too long for {asker.model.name}; shorten it or use another"
+            " model.",
+        )
+    return None
+
+
+def _address_failure(asker: Asker, status: int, text: str) -> Failure | None:
+    """The failure, if the model or the API is not at this address."""
+    model = asker.model
+    if status == HTTPStatus.NOT_FOUND and "model" in text:
+        return Failure(
+            FailureKind.NOT_FOUND,
+            f"{asker.place_of('model')}: there is no model called {model.name}; check"
+            " its spelling.",
+        )
+    is_redirect = status < HTTPStatus.BAD_REQUEST
+    if is_redirect or status in _NOT_SERVED_STATUSES:
+        return Failure(
+            FailureKind.NOT_FOUND,
+            f"{asker.place_of('server')}: this address does not serve the {model.api}"
+            f" API (HTTP {status}); check 'server' and 'api'.",
+        )
+    return None
+
+
+def _settings_failure(asker: Asker, status: int, text: str) -> Failure:
+    """Any other rejection, traced to a setting in the spec if the error names one."""
+    for parameter, setting in _SETTINGS_BY_PARAMETER.items():
+        if parameter in text and setting in asker.setting_places:
+            return Failure(
+                FailureKind.FATAL,
+                f"{asker.place_of(setting)}: {asker.model.name} rejects this"
+                f" '{setting}'; change or remove the line.",
+            )
+    if _REPLY_FORMAT.search(text):
+        advice = "try 'reply: one word'"
+    else:
+        advice = "check it and your account"
+    return Failure(
+        FailureKind.FATAL,
+        f"{asker.place}: this judge's request was rejected (HTTP {status}); {advice}.",
+    )

@@ -1,4 +1,4 @@
-"""How messages speak of items in the holdout, which stays a fair test only while nobody reads it."""
+"""How messages speak of the holdout, which is a fair test only while it is unread."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,31 +13,44 @@ _MOST_PLACES = 3
 
 def example_among(calls: Sequence[Call]) -> Call:
     """The call to tell about: the first that may be quoted, if any may."""
-    return next((call for call in calls if not call.question.holdout), calls[0])
+    for call in calls:
+        if not call.question.holdout:
+            return call
+    return calls[0]
 
 
 def items_of(calls: Iterable[Call], *, most: int, with_places: bool = False) -> str:
-    """Items by id. Those in the holdout are counted, with their rows if the user may have to edit them."""
-    named: dict[str, None] = {}
-    held: dict[str, str] = {}
+    """A list of the calls' items by id, in which those in the holdout are only counted.
+
+    `with_places` adds their rows, for when the user may have to edit them.
+    """
+    ids: dict[str, None] = {}  # in order, each once
+    holdout_places: dict[str, str] = {}
     for call in calls:
         question = call.question
         if question.holdout:
-            held[question.item] = str(question.place)
+            holdout_places[question.item] = str(question.place)
         else:
-            named[question.item] = None
-    if not held:
-        return listing(named, most=most)
-    in_holdout = f"{len(held):,} in the holdout"
+            ids[question.item] = None
+    if not holdout_places:
+        return listing(ids, most=most)
+
+    in_holdout = f"{len(holdout_places):,} in the holdout"
     if with_places:
-        in_holdout += f", at {listing(held.values(), most=_MOST_PLACES)}"
-    if not named:
+        places = listing(holdout_places.values(), most=_MOST_PLACES)
+        in_holdout += f", at {places}"
+    if not ids:
         return in_holdout
-    return f"{listing(named, most=most)}, and {in_holdout}"
+    return f"{listing(ids, most=most)}, and {in_holdout}"
 
 
 def may_quote_holdout(text: str, *, known: str, items: Iterable[Item]) -> bool:
-    """Whether `text` has a word that a holdout item has, and that is not `known` from elsewhere."""
-    words = [word for word in re.findall(r"\w+", text) if word not in known]
-    fields = (field for item in items if item.holdout for field in item.fields.values())
-    return any(word in field for field in fields for word in words)
+    """Whether `text` shares a word with a holdout item, other than those in `known`."""
+    new_words = [word for word in re.findall(r"\w+", text) if word not in known]
+    for item in items:
+        if not item.holdout:
+            continue
+        for field in item.fields.values():
+            if any(word in field for word in new_words):
+                return True
+    return False

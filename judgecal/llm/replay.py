@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from judgecal.core.calls import Asker, Call, Question, Reply
 from judgecal.core.models import Model
 from judgecal.core.usage import Usage
+from judgecal.llm.recordings import recorded_reply
 from judgecal.store.cassette import Cassette
 
 
@@ -41,7 +42,7 @@ class Replay:
         return list(by_key.values())
 
     def reply(self, call: Call) -> Reply:
-        return self.cassette.reply(call.key)
+        return recorded_reply(self.cassette, call.key)
 
     def replies(self, question: Question, round: int, trials: int) -> list[Reply]:
         """The replies to the first trials of a question."""

@@ -1,255 +1,217 @@
-"""Makes calls: many at once, at the pace each model allows, retrying what may pass."""
+"""Makes calls: many at once, within the budget, at the pace that each model allows."""
 
 import asyncio
-import json
-import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from judgecal.core.calls import Call, Json
+from judgecal.core.calls import Call
 from judgecal.core.console import Console
 from judgecal.core.errors import Unfinished
+from judgecal.core.models import Model
 from judgecal.core.text import count
 from judgecal.llm import holdout
 from judgecal.llm.budget import Budget
-from judgecal.llm.client import Client
+from judgecal.llm.delivery import Delivery, Recorder
 from judgecal.llm.failures import Failure
+from judgecal.llm.lane import Lane
+from judgecal.llm.open_files import most_connections
 from judgecal.llm.order import Order
-from judgecal.llm.pace import Pace, Ticket
-from judgecal.llm.providers import PROVIDERS
-from judgecal.llm.retries import ATTEMPTS, LONGEST_PAUSE, backoff, retry_after
-from judgecal.store.cassette import UNREADABLE, Cassette, interaction
-
-_SILENT_ITEMS = (
-    4  # given up on, with no reply to any call meanwhile, that show an outage
-)
-_OPEN_FILES = 4096
-_LONG_PAUSE = 10  # seconds, above which the user is told
-
-
-def _most_connections() -> int:
-    """Each call holds a socket, and macOS allows a program only 256 open files unless it asks for more."""
-    if sys.platform == "win32":
-        return _OPEN_FILES
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    allowed = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
-    if 0 <= soft < allowed:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
-    return (
-        allowed // 2
-    )  # the rest is for files, and for connections that are idle or closing
-
-
-def _in_turn(calls: Sequence[Call], ceiling: int) -> list[Call]:
-    """Trial by trial, so that an outage shows soon; one at a time, a server can reuse the last prompt.
-
-    The holdout goes last, so that an error which every call would meet can be quoted.
-    """
-    if ceiling == 1:
-        return sorted(calls, key=lambda call: call.question.holdout)
-    return sorted(calls, key=lambda call: (call.trial, call.question.holdout))
-
-
-class _Lane:
-    """The calls to one model."""
-
-    def __init__(self, client: Client, ceiling: int | None) -> None:
-        self.client, self.pace = client, Pace(ceiling)
-        self.open = self.replies = 0
-        self.silent: set[str] = set()  # items given up on since the last reply
-        self.reached = False
 
 
 class Scheduler:
+    """Decides when a call may start. Any number of dispatches can share one.
+
+    It keeps each model's connections and pace until it is closed.
+    """
+
     def __init__(
         self,
-        order: Order,
-        cassette: Cassette,
+        *,
         budget: Budget,
         console: Console,
-        on_reply: Callable[[], None],
+        concurrency: int | None,
+        record: Recorder,
     ) -> None:
-        self._order, self._cassette, self._budget = order, cassette, budget
-        self._console, self._on_reply = console, on_reply
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._in_flight: set[object] = set()
-        self._done, self._turn = asyncio.Event(), asyncio.Lock()
-        self._stop: BaseException | None = None
+        self.budget = budget
+        self.record = record
+        self.most_at_once = most_connections()
+        if concurrency:
+            self.most_at_once = min(self.most_at_once, concurrency)
+        self._console = console
+        self._concurrency = concurrency
+        self._lanes: dict[tuple[str, str | None, str], Lane] = {}
+        self._open_calls = 0
+        self._call_ended = asyncio.Event()
+        self._queue = asyncio.Lock()  # models take turns at the ceiling and the budget
+
+    async def close(self) -> None:
+        while self._lanes:
+            _, lane = self._lanes.popitem()
+            await lane.close()
+
+    def lane_for(self, model: Model) -> Lane:
+        key = (model.api, model.server, model.name)
+        if key not in self._lanes:
+            self._lanes[key] = Lane(model, self._console, self._concurrency)
+        return self._lanes[key]
+
+    async def admit(self, lane: Lane, *, likely: float, at_worst: float) -> None:
+        """Wait until a call that costs this much may start, and count it as open.
+
+        Raises `Unfinished` if the budget has run out.
+        """
+        async with lane.queue:
+            while not lane.has_room():
+                await self._next_ending()
+            async with self._queue:
+                while not self._has_room(at_worst):
+                    await self._next_ending()
+
+        if not self.budget.covers(at_worst) and not self.budget.likely_covers(likely):
+            raise self.budget.exhausted()
+        self._open_calls += 1
+        lane.open_calls += 1
+        self.budget.held += at_worst
+
+    def release(self, lane: Lane, *, at_worst: float) -> None:
+        """Count an admitted call as ended."""
+        self._open_calls -= 1
+        lane.open_calls -= 1
+        self.budget.held -= at_worst
+        self._call_ended.set()
+
+    def _has_room(self, at_worst: float) -> bool:
+        if not self._open_calls:
+            return True  # waiting would free nothing
+        return self._open_calls < self.most_at_once and self.budget.covers(at_worst)
+
+    async def _next_ending(self) -> None:
+        self._call_ended.clear()
+        await self._call_ended.wait()
+
+
+class Dispatch:
+    """The making of an order's direct calls, which start as soon as it is created.
+
+    An error that would stop them all halts this dispatch, and no other.
+    """
+
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        order: Order,
+        *,
+        on_reply: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._scheduler = scheduler
+        self._order = order
+        self._on_reply = on_reply
+        self._halted_by: BaseException | None = None
         self._lost: dict[Call, Failure] = {}
+        self._feeders: list[asyncio.Task[None]] = []
+        self._deliveries: dict[asyncio.Task[None], Delivery] = {}
 
-    async def run(self, calls: Sequence[Call], ceiling: int | None) -> None:
-        by_model = defaultdict(list)
-        for call in calls:
-            model = call.question.asker.model
-            by_model[model.api, model.server, model.name].append(call)
-        # Every client is made first, so that a missing package or key is found before anything is spent.
-        lanes = {
-            _Lane(Client(own[0].question.asker), ceiling): own
-            for own in by_model.values()
-        }
-        most = min(ceiling or len(calls), _most_connections())
-        await asyncio.gather(
-            *(self._feed(lane, own, most) for lane, own in lanes.items())
-        )
-        if self._stop:
-            raise self._stop
+        # Every client is made first, so a missing package or key costs nothing.
+        calls_by_lane = defaultdict(list)
+        for call in order.direct_calls():
+            calls_by_lane[scheduler.lane_for(call.question.asker.model)].append(call)
+        for lane, calls in calls_by_lane.items():
+            self._feeders.append(asyncio.create_task(self._feed(lane, calls)))
+
+    async def finish(self) -> None:
+        """Wait for the calls to end, and raise unless all have their replies.
+
+        Cancelling this drops even the calls in flight. `halt` lets them land.
+        """
+        try:
+            await self._until_ended()
+        except asyncio.CancelledError:
+            for task in [*self._feeders, *self._deliveries]:
+                task.cancel()
+            await self._until_ended()
+            raise
+        if self._halted_by is not None:
+            raise self._halted_by
         if self._lost:
-            items = holdout.items_of(self._lost, most=5, with_places=True)
-            failure = self._lost[holdout.example_among(list(self._lost))]
-            raise Unfinished(
-                f"{count(len(self._lost), 'call')} (for {items}) did not get through."
-                f" {failure}"
-            )
+            raise self._did_not_get_through()
 
-    def _halt(self, reason: BaseException) -> None:
-        """Start nothing more. Calls in flight are paid for, so they are left to land."""
-        self._stop = self._stop or reason
-        for task in self._tasks - self._in_flight:
-            task.cancel()
+    def halt(self, reason: BaseException) -> None:
+        """Start nothing more. Calls in flight are paid for, so they may land."""
+        if self._halted_by is not None:
+            return
+        self._halted_by = reason
+        for feeder in self._feeders:
+            feeder.cancel()
+        for task, delivery in self._deliveries.items():
+            delivery.halted = True
+            if not delivery.in_flight:
+                task.cancel()
 
-    async def _until(self, ready: Callable[..., bool], *arguments: float) -> None:
-        while not ready(*arguments):
-            self._done.clear()
-            await self._done.wait()
+    async def _until_ended(self) -> None:
+        await asyncio.wait(self._feeders)
+        if self._deliveries:
+            await asyncio.wait(list(self._deliveries))
 
-    async def _feed(self, lane: _Lane, calls: Sequence[Call], ceiling: int) -> None:
-        def has_room(at_worst: float) -> bool:
-            return not self._tasks or (
-                len(self._tasks) < ceiling and self._budget.covers(at_worst)
-            )
+    def _in_turn(self, calls: Sequence[Call]) -> list[Call]:
+        """The calls in the order that they should start.
 
-        async with lane.client:
-            for call in _in_turn(calls, ceiling):
-                likely = self._order.likely(call)
-                at_worst = self._order.at_worst(call)
-                await self._until(lambda: lane.open < int(lane.pace.width))
-                async with (
-                    self._turn
-                ):  # the models take turns at the ceiling and the budget
-                    await self._until(has_room, at_worst)
-                if not self._budget.covers(at_worst) and not self._budget.likely_covers(
-                    likely
-                ):
-                    self._halt(self._budget.exhausted())
-                if self._stop:
-                    break
-                self._start(lane, call, at_worst)
-            await self._until(lambda: not lane.open)
+        The holdout goes last, so that an error which every call meets can be quoted.
+        """
+        if self._scheduler.most_at_once == 1:
+            # An item's trials stay together, so the server can reuse the last prompt.
+            return sorted(calls, key=lambda call: call.question.holdout)
+        # Trial by trial, an outage shows soon.
+        return sorted(calls, key=lambda call: (call.trial, call.question.holdout))
 
-    def _start(self, lane: _Lane, call: Call, at_worst: float) -> None:
-        def finished(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            self._budget.held -= at_worst
-            lane.open -= 1
-            if not task.cancelled() and (error := task.exception()):
-                self._halt(error)
-            self._done.set()
-
-        task = asyncio.create_task(self._ask(lane, call))
-        task.add_done_callback(finished)
-        self._tasks.add(task)
-        self._budget.held += at_worst
-        lane.open += 1
-
-    async def _send(self, lane: _Lane, call: Call, asked: Json) -> Mapping[str, str]:
-        """One attempt. The reply is on disk when this returns."""
-        asker = call.question.asker
-        self._in_flight.add(asyncio.current_task())
+    async def _feed(self, lane: Lane, calls: Sequence[Call]) -> None:
+        """Start one model's calls, each when there is room for it."""
         try:
-            text, headers = await lane.client.send(
-                asker,
-                body=asked["request"]["body"].encode(),
-                key=call.key,
-                holdout=call.question.holdout,
-            )
-        finally:
-            self._in_flight.discard(asyncio.current_task())
+            for call in self._in_turn(calls):
+                await self._start(lane, call)
+        except Exception as error:
+            self.halt(error)
+
+    async def _start(self, lane: Lane, call: Call) -> None:
+        scheduler = self._scheduler
+        delivery = Delivery(
+            call,
+            order=self._order,
+            lane=lane,
+            budget=scheduler.budget,
+            record=scheduler.record,
+        )
+        at_worst = self._order.at_worst(call)
+        await scheduler.admit(lane, likely=self._order.likely(call), at_worst=at_worst)
+        task = asyncio.create_task(self._deliver(delivery))
+        self._deliveries[task] = delivery
+        # A callback, since a task that is cancelled before it starts runs no code.
+        task.add_done_callback(partial(self._ended, lane, at_worst))
+
+    async def _deliver(self, delivery: Delivery) -> None:
         try:
-            reply = PROVIDERS[asker.model.api].reply(body := json.loads(text))
-        except UNREADABLE:
-            problem = (
-                f"{lane.client.where} answered, but not as the {asker.model.api} API"
-                " does."
-            )
-            if lane.replies:  # some gateways report a passing failure as a success
-                raise Failure("busy", problem) from None
-            raise Failure(
-                "fatal",
-                f"{asker.place_of('server')}: {problem} Check 'server' and 'api'.",
-            ) from None
-        self._cassette.add(asked, body)
-        self._budget.pay(asker.model, reply, self._order.expected(call))
-        lane.replies, lane.reached, lane.silent = lane.replies + 1, True, set()
-        self._on_reply()
-        return headers
+            await delivery.run()
+        except Failure as failure:
+            self._lost[delivery.call] = failure
+        except Exception as error:
+            self.halt(error)
+        if delivery.recorded:
+            self._report_reply()
 
-    def _slow_down(
-        self, lane: _Lane, ticket: Ticket, failure: Failure, failures: int
-    ) -> float:
-        """Stop on what cannot pass. Otherwise tell the pace, and return this call's own further wait."""
-        if failure.kind in ("fatal", "not found") or (
-            failure.kind == "no server" and not lane.reached
-        ):
-            raise Unfinished(str(failure))
-        lane.reached, pause = True, retry_after(failure.headers)
-        if pause is None and failure.kind == "rate limit":
-            pause = 4 * backoff(failures)
-        elif pause and pause > LONGEST_PAUSE:
-            raise Unfinished(
-                f"The service asks for a wait of {pause / 60:.0f} minutes. {failure}"
-            )
-        elif pause and pause > _LONG_PAUSE and not lane.pace.paused:
-            self._console.say(
-                f"{lane.client.where} asks for a wait of {pause:.0f} seconds. Waiting."
-            )
-        lane.pace.failed(
-            ticket,
-            failure.headers,
-            pushed_back=failure.kind in ("rate limit", "time-out"),
-            pause=pause or 0.0,
+    def _report_reply(self) -> None:
+        try:
+            self._on_reply()
+        except BaseException as error:  # raising here is how a console cancels a job
+            self.halt(error)
+
+    def _ended(self, lane: Lane, at_worst: float, task: asyncio.Task[None]) -> None:
+        del self._deliveries[task]
+        self._scheduler.release(lane, at_worst=at_worst)
+
+    def _did_not_get_through(self) -> Unfinished:
+        calls = list(self._lost)
+        items = holdout.items_of(calls, most=5, with_places=True)
+        failure = self._lost[holdout.example_among(calls)]
+        return Unfinished(
+            f"{count(len(calls), 'call')} (for {items}) did not get through. {failure}"
         )
-        return 0.0 if pause else backoff(failures)
-
-    async def _ask(self, lane: _Lane, call: Call) -> None:
-        expected, asked = (
-            self._order.expected(call),
-            interaction(call, self._order.body(call)),
-        )
-        failures, replies_seen = 0, lane.replies
-        while not self._stop:
-            ticket = await lane.pace.turn(expected.input_tokens, expected.output_tokens)
-            try:
-                return lane.pace.succeeded(ticket, await self._send(lane, call, asked))
-            except Failure as failure:
-                if failure.kind == "fatal" and call.question.holdout:
-                    raise Unfinished(
-                        f"{failure} The call was for"
-                        f" {holdout.items_of([call], most=1, with_places=True)}."
-                    ) from None
-                if failure.kind == "rate limit" and lane.replies > replies_seen:
-                    replies_seen = (
-                        lane.replies
-                    )  # no fault of this call, so long as others get through
-                else:
-                    failures += {"this item": ATTEMPTS, "time-out": 3}.get(
-                        failure.kind, 1
-                    )
-                wait = self._slow_down(lane, ticket, failure, failures)
-                if failures >= ATTEMPTS:
-                    return self._give_up(
-                        lane, call, failure, silent=lane.replies == replies_seen
-                    )
-            await asyncio.sleep(0 if self._stop else wait)
-        return None
-
-    def _give_up(
-        self, lane: _Lane, call: Call, failure: Failure, *, silent: bool
-    ) -> None:
-        """One bad item does not stop the others. A service that answers nothing does."""
-        self._lost[call] = failure
-        if silent and failure.kind != "this item":
-            lane.silent.add(call.question.item)
-        if len(lane.silent) >= _SILENT_ITEMS:
-            raise Unfinished(f"{failure} Try again later.")

@@ -1,30 +1,74 @@
 """OpenAI's Chat Completions API, which vLLM, Ollama and llama.cpp also speak."""
 
+from types import ModuleType
+from typing import Any
 from urllib.parse import urlsplit
 
 from judgecal.core.calls import CUT_OFF, Json, Prompt, Reply
 from judgecal.core.models import Model
-from judgecal.llm.providers.usage import token_count
+from judgecal.llm.providers.sdk import Sdk
+from judgecal.llm.providers.token_counts import token_count
 
 HOST = "https://api.openai.com/v1"
 PATH = "/chat/completions"
+PACKAGE = "openai"
+KEY_VARIABLE = "OPENAI_API_KEY"
+ADDRESS_VARIABLE = "OPENAI_BASE_URL"
+MODEL_PREFIX = "gpt-"
+REQUIRED_HEADERS: frozenset[str] = frozenset()
+TAKES_BATCHES = False
+TAKES_CACHE_MARKS = False  # these servers cache a shared start unasked
 
-_PROBLEMS = {"length": CUT_OFF, "content_filter": "refused (content filter)"}
+_PROBLEMS_BY_FINISH_REASON = {
+    "length": CUT_OFF,
+    "content_filter": "refused (content filter)",
+}
+
+
+def sdk(package: ModuleType) -> Sdk:
+    return Sdk(
+        client=package.AsyncOpenAI,
+        http_client=package.DefaultAsyncHttpxClient,
+        error=package.OpenAIError,
+        connection_error=package.APIConnectionError,
+    )
+
+
+def has_credentials(client: Any) -> bool:
+    return bool(client.api_key or client.admin_api_key)
+
+
+def secrets(client: Any) -> list[str | None]:
+    return [client.api_key]
 
 
 def base_url(server: str) -> str:
-    return server.rstrip("/") + ("" if urlsplit(server).path.strip("/") else "/v1")
+    has_path = urlsplit(server).path.strip("/")
+    if has_path:
+        return server.rstrip("/")
+    return server.rstrip("/") + "/v1"
+
+
+def _name_of_max_tokens(model: Model) -> str:
+    """What the server calls the limit on a reply's length.
+
+    OpenAI's reasoning models reject max_tokens. Some other servers know no other name.
+    """
+    if model.server and base_url(model.server) != HOST:
+        return "max_tokens"
+    return "max_completion_tokens"
 
 
 def request(model: Model, prompt: Prompt, shared: int | None = None) -> Json:
-    """`shared` has no use here: these servers cache a shared start unasked."""
-    messages = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    # OpenAI's reasoning models reject max_tokens; some compatible servers know no other name.
-    elsewhere = model.server and base_url(model.server) != HOST
+    messages = []
+    if prompt.system:
+        messages.append({"role": "system", "content": prompt.system})
+    messages.append({"role": "user", "content": prompt.user})
+
     body: Json = {
         "model": model.name,
-        "max_tokens" if elsewhere else "max_completion_tokens": model.max_tokens,
-        "messages": [*messages, {"role": "user", "content": prompt.user}],
+        _name_of_max_tokens(model): model.max_tokens,
+        "messages": messages,
     }
     if model.effort:
         body["reasoning_effort"] = model.effort
@@ -35,35 +79,30 @@ def request(model: Model, prompt: Prompt, shared: int | None = None) -> Json:
 
 
 def reply(body: Json) -> Reply:
-    choice, usage = body["choices"][0], body.get("usage") or {}
-    problem = (
-        "refused"
-        if choice["message"].get("refusal")
-        else _PROBLEMS.get(choice.get("finish_reason") or "")
-    )
-    details, content = (
-        usage.get("prompt_tokens_details") or {},
-        choice["message"].get("content") or "",
-    )
-    written, read = (
-        token_count(details, "cache_write_tokens"),
-        token_count(details, "cached_tokens"),
-    )
-    sent, received = (
-        token_count(usage, "prompt_tokens"),
-        token_count(usage, "completion_tokens"),
-    )
-    text = (
-        content
-        if isinstance(content, str)
-        else "".join(p["text"] for p in content if p["type"] == "text")
-    )
+    choice = body["choices"][0]
+    message = choice["message"]
+
+    problem: str | None
+    if message.get("refusal"):
+        problem = "refused"
+    else:
+        problem = _PROBLEMS_BY_FINISH_REASON.get(choice.get("finish_reason") or "")
+
+    text = message.get("content") or ""
+    if not isinstance(text, str):
+        text = "".join(part["text"] for part in text if part["type"] == "text")
+
+    usage = body.get("usage") or {}
+    details = usage.get("prompt_tokens_details") or {}
+    cache_write = token_count(details, "cache_write_tokens")
+    cache_read = token_count(details, "cached_tokens")
+    uncached = token_count(usage, "prompt_tokens") - cache_write - cache_read
     return Reply(
-        text,
-        problem,
-        str(body.get("model") or ""),
-        max(0, sent - written - read),
-        written,
-        read,
-        received,
+        text=text,
+        problem=problem,
+        model=str(body.get("model") or ""),
+        input_tokens=max(0, uncached),
+        cache_write=cache_write,
+        cache_read=cache_read,
+        output_tokens=token_count(usage, "completion_tokens"),
     )
