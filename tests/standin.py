@@ -76,7 +76,10 @@ def as_told(request):
 
 
 class StandIn(ThreadingHTTPServer):
-    """`script` takes a Request and returns a reply's text, a whole message, an Http, or DROP."""
+    """A server that answers as its `script` says.
+
+    That takes a Request and returns a reply's text, a whole message, an Http, or DROP.
+    """
 
     daemon_threads = True
     request_queue_size = 512
@@ -121,7 +124,10 @@ class StandIn(ThreadingHTTPServer):
         return Http(200, answer) if isinstance(answer, dict) else answer
 
     def create_batch(self, request):
-        """Results come back in reverse. A scripted error is an errored entry, and DROP an expired one."""
+        """Answer a batch, with its results in reverse.
+
+        A scripted error is an errored entry, and DROP an expired one.
+        """
         results = []
         for entry in request.body["requests"]:
             answer = self.answer(

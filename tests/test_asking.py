@@ -1,4 +1,4 @@
-"""Live calls, and everything that goes wrong with them, against the scripted stand-in."""
+"""Live calls, and all that goes wrong with them, against the scripted stand-in."""
 
 import json
 import socket

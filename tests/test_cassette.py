@@ -248,7 +248,8 @@ def test_two_runs_at_once_pay_once(api):
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT"])
 @pytest.mark.skipif(sys.platform == "win32", reason="signals")
 def test_a_killed_run_loses_only_the_calls_in_flight(api, name, request):
-    # A shell's background job ignores SIGINT, and so would the run, unless a handler is set here.
+    # A shell's background job ignores SIGINT, and so would the run, unless a handler
+    # is set here.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     write_spec(ITEMS)

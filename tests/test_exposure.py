@@ -1,4 +1,4 @@
-"""A file from outside the project goes to a server that the spec chose only after a yes."""
+"""A file from outside the project goes to the spec's own server only after a yes."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ FLAG = "--send-outside-files"
 
 @pytest.fixture
 def theirs(api, tmp_path, monkeypatch):
-    """The spec's own server, for a project that has the user's private.csv next to it."""
+    """The spec's own server, for a project with the user's private.csv beside it."""
     write_csv("private.csv", ITEMS)
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")

@@ -1,4 +1,7 @@
-"""Both APIs against a real llama-server. The model is tiny, so only shapes and counts are asserted."""
+"""Both APIs against a real llama-server.
+
+The model is tiny, so only shapes and counts are asserted.
+"""
 
 import os
 import socket
@@ -20,8 +23,12 @@ def server():
         pytest.skip("JUDGECAL_LLAMA_SERVER and JUDGECAL_GGUF are not set")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    # The Messages route ignores schemas and this model follows no instruction, so a grammar shapes replies.
-    grammar = r'root ::= "{\"explanation\": \"" [a-z ]{1,12} "\", \"verdict\": \"" ("pass" | "fail") "\"}"'
+    # The Messages route ignores schemas and this model follows no instruction, so a
+    # grammar shapes replies.
+    grammar = (
+        r'root ::= "{\"explanation\": \"" [a-z ]{1,12}'
+        r' "\", \"verdict\": \"" ("pass" | "fail") "\"}"'
+    )
     settings = (
         f"--alias {MODEL} --host 127.0.0.1 --port {port} -c 1024 -np 1 -t 1 --temp 0"
     ).split()

@@ -1,4 +1,4 @@
-"""The pace against simulated servers, on a simulated clock, so that nothing here depends on real time."""
+"""The pace against simulated servers, on a simulated clock and never in real time."""
 
 import asyncio
 import random
@@ -24,9 +24,8 @@ class Clock(selectors.DefaultSelector):
 class Server:
     def __init__(self, delay, slots=10**6, limits=None, headers=True):
         self.delay, self.slots, self.headers = delay, asyncio.Semaphore(slots), headers
-        self.limits = (
-            limits or {}
-        )  # header name -> (a minute's allowance, seconds of it that it can hold, a call's cost)
+        # By header: a minute's allowance, the seconds of it held, and a call's cost.
+        self.limits = limits or {}
         self.levels = {
             name: allowed / 60 * held
             for name, (allowed, held, _) in self.limits.items()
