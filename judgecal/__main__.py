@@ -1,3 +1,5 @@
+"""`python -m judgecal`."""
+
 from judgecal.cli import main
 
 main()

@@ -3,12 +3,14 @@
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
 import pytest
 import yaml
-from standin import as_told
+from standin import as_told, message
 from support import (
     ROOT,
     SPEC,
@@ -62,7 +64,7 @@ def project(api, monkeypatch):
 
 
 def check_fragment(text):
-    """Part of a spec is checked inside a whole one, whose items have the fields that the manual mentions."""
+    """Check part of a spec inside a whole one, with the fields that it mentions."""
     keys = yaml.safe_load(text)
     columns = keys.get("columns", {})
     rows = [
@@ -139,6 +141,61 @@ def test_the_readme_shows_what_the_example_really_prints(project):
     assert [
         line for line in shown.splitlines() if " ".join(line.split()) not in printed
     ] == []
+
+
+def python_blocks():
+    """The manual's Python: the recipes by their file's name, and the rest joined."""
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    blocks = {"": ""}
+    for code in re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        if named := re.match(r"# (\S+\.py)\n", code):
+            blocks[named[1]] = code
+        else:
+            blocks[""] += code
+    return blocks
+
+
+@pytest.fixture
+def billing(api):
+    """The billing example, calibrated on a stand-in that gives each answer's label."""
+    copy_examples()
+    spec = yaml.safe_load(Path("specs/billing.yaml").read_bytes())
+    fails = [item["answer"] for item in spec["items"] if item["human"] == "fail"]
+    fails.append("We never give refunds.")
+    api.script = lambda request: str(not any(text in request.prompt for text in fails))
+    write(
+        "specs/billing.yaml",
+        yaml.safe_dump(spec | {"server": api.url}, sort_keys=False),
+    )
+    assert judgecal("run", "specs/billing.yaml").code == 0
+    return api
+
+
+def test_the_python_in_the_manual_runs(billing, capsys):
+    runpy.run_path(write("manual.py", python_blocks()[""]))
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0].startswith("True ")
+    assert lines[2] == "[True, False]"
+    assert lines[3].startswith("READY")
+
+
+def test_the_pytest_recipe_passes_a_good_reply_and_fails_a_bad_one(billing):
+    write("test_replies.py", python_blocks()["test_replies.py"])
+    for reply, code in (("A full refund.", 0), ("We never give refunds.", 1)):
+        write("my_app.py", f"def reply_to(question):\n    return {reply!r}\n")
+        command = [sys.executable, "-B", "-m", "pytest", "test_replies.py"]
+        finished = subprocess.run(command, capture_output=True, check=False)
+        assert finished.returncode == code, finished.stdout
+
+
+def test_the_promptfoo_recipe_keeps_no_verdict_apart(billing):
+    recipe = runpy.run_path(write("judge.py", python_blocks()["judge.py"]))
+    context = {"vars": {"case": "early-refund"}}
+    assert recipe["get_assert"]("A full refund.", context)["pass"] is True
+    assert recipe["get_assert"]("We never give refunds.", context)["pass"] is False
+    billing.script = lambda request: message("", stop_reason="refusal")
+    with pytest.raises(RuntimeError, match="No verdict: refused"):
+        recipe["get_assert"]("Something else.", context)
 
 
 def test_generated_files_are_up_to_date():

@@ -7,8 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import jsonschema
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -26,6 +28,7 @@ from support import (
 )
 
 from judgecal.analysis.results import Check
+from judgecal.cli import commands
 from judgecal.core.text import printable
 from judgecal.measures.values import Metric
 from judgecal.report import gate_lines, markdown
@@ -215,3 +218,14 @@ def test_help_loads_no_heavy_library():
         "flask",
         "anthropic",
     }
+
+
+def test_only_judgecals_own_verdict_is_coloured():
+    items = table(12, 2, 0, 12)
+    for item in items:
+        item["answer"] = f"NOT READY {item['answer']}"
+    write_spec(items, COLUMN_JUDGE, gate={"kappa": "at least 0.80"})
+    output = CliRunner().invoke(commands, ["run", SPEC], color=True).output
+    assert click.style("READY", "green", bold=True) + " (provisional)" in output
+    assert '"NOT READY Answer 013' in output
+    assert click.style("NOT READY", "red", bold=True) not in output

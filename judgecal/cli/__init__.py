@@ -1,16 +1,26 @@
-"""The command line. Each command imports its job only when it runs, so that `--help` answers at once."""
+"""The command line.
+
+Each command imports its job only when it runs, so that `--help` answers at once.
+"""
 
 import gc
 import io
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from judgecal.cli import check, history, improve, init, review, run, score
+from judgecal.cli.command import ExitCode
 from judgecal.cli.printing import say
-from judgecal.core.errors import Mistake, Unfinished
+from judgecal.core.errors import Interrupted, Mistake, Unfinished
+from judgecal.llm.open_files import raise_open_file_limit
+
+
+def _stop(message: str, code: ExitCode) -> NoReturn:
+    say(message, err=True)
+    raise click.exceptions.Exit(code)
 
 
 class _Commands(click.Group):
@@ -19,43 +29,30 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands and not ctx.resilient_parsing:
+            names = ", ".join(self.commands)
+            ctx.fail(f"No such command {cmd_name!r}.\nThe commands are {names}.")
+        return self.commands.get(cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except Mistake as mistake:
-            message, code = str(mistake), 2
-        except Unfinished as stop:
-            message, code = f"Could not finish. {stop}", 3
+            _stop(str(mistake), ExitCode.MISTAKE)
+        except (Unfinished, Interrupted) as reason:
+            _stop(f"Could not finish. {reason}", ExitCode.UNFINISHED)
         except (KeyboardInterrupt, click.Abort):
-            message, code = "Could not finish. Interrupted.", 3
-        except click.UsageError as error:
-            hints = {
-                "extra argument": (
-                    'Put a name that has spaces in quotes, like "specs/my spec.yaml".'
-                ),
-                "No such command": f"The commands are {', '.join(self.commands)}.",
-            }
-            if hint := next(
-                (hint for sign, hint in hints.items() if sign in error.message), None
-            ):
-                raise click.UsageError(f"{error.message}\n{hint}", error.ctx) from None
-            raise
+            _stop("Could not finish. Interrupted.", ExitCode.UNFINISHED)
         except BrokenPipeError:
             raise
         except OSError as error:
-            advice = (
-                "Close it if another program has it open, and check the disk and its"
-                " permissions."
+            file = error.filename or "A file"
+            _stop(
+                f"Could not finish. {file}: {error.strerror}. Close it if another"
+                " program has it open, and check the disk and its permissions.",
+                ExitCode.UNFINISHED,
             )
-            message, code = (
-                (
-                    f"Could not finish. {error.filename or 'A file'}: {error.strerror}."
-                    f" {advice}"
-                ),
-                3,
-            )
-        say(message, err=True)
-        raise click.exceptions.Exit(code)
 
 
 @click.group(
@@ -78,16 +75,19 @@ for _module in (init, check, run, review, improve, score, history):
     commands.add_command(_module.command)
 
 
-def main() -> None:
+def _set_up_the_process() -> None:
+    """Settings that suit a command, and that the Python functions leave alone."""
+    # A console that is not UTF-8 shows ? for what it lacks.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                errors="replace"
-            )  # a console that is not UTF-8 shows ? for what it lacks
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # the tables are small; more threads only slow the start
-    gc.set_threshold(
-        100_000, 50, 50
-    )  # a run makes many small objects and keeps nearly all of them
+            stream.reconfigure(errors="replace")
+    # The tables are small, so more threads only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes many small objects and keeps nearly all of them.
+    gc.set_threshold(100_000, 50, 50)
+    raise_open_file_limit()
+
+
+def main() -> None:
+    _set_up_the_process()
     commands()

@@ -1,29 +1,36 @@
+"""`judgecal check`."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
-from judgecal.cli.options import SPEC, asking, job
+from judgecal.cli import options
+from judgecal.cli.command import Command
 from judgecal.cli.printing import say
 from judgecal.core.errors import Mistake, Problem
 
 
-@click.command("check")
-@click.argument("specs", metavar="SPEC...", type=SPEC, nargs=-1, required=True)
+@click.command("check", cls=Command)
+@click.argument("specs", metavar="SPEC...", type=options.SPEC, nargs=-1, required=True)
 @click.option("--show", metavar="ID", help="Print the exact prompts for this item.")
-@asking("offline", "max_calls", "concurrency", "send_outside_files", "out")
-def command(specs: tuple[Path, ...], show: str | None, **options: Any) -> None:
+@options.asking(
+    without=["offline", "max_calls", "concurrency", "send_outside_files", "out"]
+)
+def command(specs: tuple[Path, ...], show: str | None, **given: Any) -> None:
     """List a spec's mistakes, and what a run would cost.
 
     Makes no call and changes no file.
     """
     from judgecal.workflows.check import check
 
-    mistakes: list[Problem] = []
+    problems: list[Problem] = []
     for spec in specs:
         try:
-            say("\n".join(check(job(spec, **options), show)))
+            lines = check(options.job_for(spec, given), show)
         except Mistake as mistake:
-            mistakes += mistake.problems
-    if mistakes:
-        raise Mistake(*mistakes)
+            problems += mistake.problems
+        else:
+            say("\n".join(lines))
+    if problems:
+        raise Mistake(*problems)

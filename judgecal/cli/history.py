@@ -1,12 +1,16 @@
+"""`judgecal history`."""
+
 from pathlib import Path
 
 import click
 
+from judgecal.cli.command import Command
 from judgecal.cli.options import SPEC
 from judgecal.cli.printing import say, width
+from judgecal.store.project import Project
 
 
-@click.command("history")
+@click.command("history", cls=Command)
 @click.argument("spec", type=SPEC)
 @click.option(
     "--judge",
@@ -16,10 +20,10 @@ from judgecal.cli.printing import say, width
 def command(spec: Path, judge: str | None) -> None:
     """Show agreement over time, and what changed."""
     from judgecal.report import terminal
-    from judgecal.store.project import Project
     from judgecal.workflows.trend import trend
 
-    if moments := trend(project := Project(spec), judge):
+    project = Project(spec)
+    if moments := trend(project, judge):
         say(terminal.history(moments, width()))
     else:
         say(f"There is no history yet. It starts with: judgecal run {project.typed}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from judgecal.cli.command import Command
 from judgecal.cli.options import PATH, SHEET
 from judgecal.cli.printing import is_interactive, say
 from judgecal.core.text import excerpt
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _NONE_OF_THEM = "0"
 
 
-@click.command("init")
+@click.command("init", cls=Command)
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option(
     "--from",

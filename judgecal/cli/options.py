@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable
-from difflib import get_close_matches
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,13 +13,16 @@ from judgecal.cli.printing import Terminal
 from judgecal.core import limits
 from judgecal.core.errors import Mistake
 from judgecal.core.paths import shown
-from judgecal.core.text import listing
+from judgecal.core.text import closest, listing
+from judgecal.llm.options import DEFAULT_BUDGET, DEFAULT_MAX_CALLS
 from judgecal.store.project import Project
 
 if TYPE_CHECKING:
     from judgecal.workflows.job import Job
 
 F = TypeVar("F", bound=Callable[..., Any])
+_SPECS_NAMED = 5
+
 PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -30,58 +33,58 @@ SHEET = click.option(
 )
 
 
-def _specs_here(typed: str = "") -> str:
-    near = [
-        Project(path).typed
-        for folder in ("specs", ".")
-        for path in sorted(Path(folder).glob("*.yaml"))
-    ]
-    if close := get_close_matches(typed[:200], near, n=1, cutoff=0.7):
-        return f"Did you mean {close[0]}?"
-    return (
-        f"Name a spec, such as {listing(near[:5], 'or')}"
-        if near
-        else "To make a spec, run: judgecal init"
-    )
+def _specs_here() -> list[str]:
+    """The specs in and below the working directory, as they would be typed."""
+    paths = [*sorted(Path("specs").glob("*.yaml")), *sorted(Path().glob("*.yaml"))]
+    return [Project(path).typed for path in paths]
+
+
+def _which_spec(typed: str = "") -> str:
+    """Points to a spec that the user may have meant."""
+    specs = _specs_here()
+    if meant := closest(typed, specs):
+        return f"Did you mean {meant}?"
+    if specs:
+        examples = listing(specs[:_SPECS_NAMED], "or")
+        return f"Name a spec, such as {examples}"
+    return "To make a spec, run: judgecal init"
 
 
 class _SpecPath(click.ParamType):  # type: ignore[type-arg]
-    """Points to the specs that are there when the one named is not one of them."""
+    """The path of a spec that exists."""
 
     name = "spec"
 
     def get_missing_message(
         self, param: click.Parameter, ctx: click.Context | None
     ) -> str:
-        return _specs_here()
+        return _which_spec()
 
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Path:
         path = Path(value)
         if path.suffix.casefold() in (".csv", ".tsv", ".xlsx", ".jsonl"):
-            draft = (
+            raise Mistake(
+                f"{shown(path)} is a sheet of items, not a spec. {_which_spec()}\n"
                 f"To draft a spec from it: judgecal init --from {Project(path).typed}"
             )
-            raise Mistake(
-                f"{shown(path)} is a sheet of items, not a spec. {_specs_here()}\n"
-                f"{draft}"
-            )
-        if not os.path.isfile(path):  # noqa: PTH113 (Path's own tests raise on a name that is too long)
-            what = "a folder" if os.path.isdir(path) else "not there"  # noqa: PTH112
-            raise Mistake(f"{shown(path)} is {what}. {_specs_here(value)}")
+        # Path's own tests raise on a name that is too long.
+        if os.path.isdir(path):  # noqa: PTH112
+            raise Mistake(f"{shown(path)} is a folder. {_which_spec(value)}")
+        if not os.path.isfile(path):  # noqa: PTH113
+            raise Mistake(f"{shown(path)} is not there. {_which_spec(value)}")
         return path
 
 
 SPEC = _SpecPath()
 
 
-def _dollars(_: click.Context, __: click.Parameter, text: str) -> float:
-    try:
-        if 0 <= (amount := float(text.strip("$ "))) < math.inf:
+def _dollars(context: click.Context, parameter: click.Parameter, text: str) -> float:
+    with suppress(ValueError):
+        amount = float(text.strip("$ "))
+        if 0 <= amount < math.inf:
             return amount
-    except ValueError:
-        pass
     raise click.BadParameter(
         f"'{text}' is not an amount of dollars. Write it like 20 or 2.50"
     )
@@ -109,16 +112,19 @@ _OPTIONS = {
     "budget": click.option(
         "--budget",
         metavar="DOLLARS",
-        default="5",
+        default=str(DEFAULT_BUDGET),
         callback=_dollars,
-        help="Stop at this much spent. The default is 5.",
+        help=f"Stop at this much spent. The default is {DEFAULT_BUDGET:g}.",
     ),
     "max_calls": click.option(
         "--max-calls",
         metavar="N",
         type=click.IntRange(0),
-        default=1000,
-        help="Make at most this many calls at an unknown price. The default is 1000.",
+        default=DEFAULT_MAX_CALLS,
+        help=(
+            "Make at most this many calls at an unknown price. The default is"
+            f" {DEFAULT_MAX_CALLS}."
+        ),
     ),
     "concurrency": click.option(
         "--concurrency",
@@ -145,36 +151,20 @@ _OPTIONS = {
 }
 
 
-def asking(*without: str) -> Callable[[F], F]:
-    """The options of a command that may ask a model."""
+def asking(*, without: Collection[str] = ()) -> Callable[[F], F]:
+    """Give a command the options for asking a model."""
 
     def decorate(command: F) -> F:
-        for name in reversed(_OPTIONS):
-            command = command if name in without else _OPTIONS[name](command)
+        for name, add_option in reversed(_OPTIONS.items()):
+            if name not in without:
+                command = add_option(command)
         return command
 
     return decorate
 
 
-def job(
-    spec: Path,
-    out: Path | None = None,
-    judge: str | None = None,
-    model: str | None = None,
-    trials: int | None = None,
-    **options: Any,
-) -> "Job":
-    from judgecal.llm.options import Options
-    from judgecal.spec.load import Overrides
-    from judgecal.workflows.job import Job
+def job_for(spec: Path, given: Any) -> "Job":
+    """The job of a command that has no Python function, from its parsed options."""
+    from judgecal.api.arguments import make_job
 
-    if options.get("offline") and options.get("fresh"):
-        raise click.UsageError(
-            "--fresh asks again and --offline never asks. Use one or the other."
-        )
-    return Job(
-        Project(spec, out),
-        Overrides(judge, model, trials),
-        Options(**options),
-        Terminal(),
-    )
+    return make_job(spec, given)._replace(console=Terminal())

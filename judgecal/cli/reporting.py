@@ -8,27 +8,33 @@ from typing import Any
 
 import click
 
+from judgecal.cli.command import Command
 from judgecal.store.project import Project
 
 
-def _project_named_in(arguments: Sequence[str]) -> Project | None:
-    """The spec and --out on a command line that could not be parsed."""
-    specs = [
-        Path(word) for word in arguments if word.casefold().endswith((".yaml", ".yml"))
-    ]
-    if not specs:
-        return None
+def _out_named_in(words: Sequence[str]) -> Path | None:
     out = None
-    for word, following in pairwise([*arguments, ""]):
+    for word, following in pairwise([*words, ""]):
         if word == "--out" and following:
             out = Path(following)
         elif word.startswith("--out="):
             out = Path(word.removeprefix("--out="))
-    return Project(specs[0], out)
+    return out
 
 
-class ReportingCommand(click.Command):
-    """However it stops short, from a mistyped option to a crash, no earlier success is left standing."""
+def _project_named_in(words: Sequence[str]) -> Project | None:
+    """The spec and --out on a command line that may not parse."""
+    for word in words:
+        if word.casefold().endswith((".yaml", ".yml")):
+            return Project(Path(word), _out_named_in(words))
+    return None
+
+
+class ReportingCommand(Command):
+    """A command that leaves no earlier success standing if it stops short.
+
+    That holds for every cause, from a mistyped option to a crash.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with self._withdrawing(_project_named_in(args)):
@@ -46,10 +52,10 @@ class ReportingCommand(click.Command):
             raise
         except BaseException:
             if project is not None:
-                self._withdraw_all(project)
+                self._withdraw_if_a_spec(project)
             raise
 
-    def _withdraw_all(self, project: Project) -> None:
+    def _withdraw_if_a_spec(self, project: Project) -> None:
         from judgecal.report import publishing
 
         try:
@@ -57,17 +63,19 @@ class ReportingCommand(click.Command):
         except OSError:
             return
         if is_a_spec:
-            why = (
+            self.withdraw(
+                project,
                 f"A later 'judgecal {self.name}' of this spec stopped short, so this"
-                " result was withdrawn."
+                " result was withdrawn. Mend what stopped it, then run this again.",
             )
-            self.withdraw(project, f"{why} Mend what stopped it, then run this again.")
 
     def withdraw(self, project: Project, why: str) -> None:
         raise NotImplementedError
 
 
 class RunCommand(ReportingCommand):
+    """Withdraws a report that says READY."""
+
     def withdraw(self, project: Project, why: str) -> None:
         from judgecal.report import publishing
 
@@ -75,6 +83,8 @@ class RunCommand(ReportingCommand):
 
 
 class ScoreCommand(ReportingCommand):
+    """Withdraws a summary that says the answers passed."""
+
     def withdraw(self, project: Project, why: str) -> None:
         from judgecal.report import publishing
 

@@ -1,16 +1,22 @@
+"""`judgecal run`."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
-from judgecal.cli.options import SPEC, asking, job
-from judgecal.cli.printing import say, width
+import judgecal
+from judgecal.cli import options
+from judgecal.cli.command import ExitCode
+from judgecal.cli.printing import Terminal, say, width
 from judgecal.cli.reporting import RunCommand
+from judgecal.core.paths import shown
+from judgecal.store.project import Project
 
 
 @click.command("run", cls=RunCommand)
-@click.argument("spec", type=SPEC)
-@asking()
+@click.argument("spec", type=options.SPEC)
+@options.asking()
 @click.option(
     "--new-baseline",
     is_flag=True,
@@ -21,19 +27,19 @@ from judgecal.cli.reporting import RunCommand
     is_flag=True,
     help="You have checked that your file's labels hold for its edited answers.",
 )
-def command(spec: Path, new_baseline: bool, keep_labels: bool, **options: Any) -> None:
+def command(spec: Path, **given: Any) -> None:
     """Find out whether the judge agrees with people.
 
     Replays the replies that are recorded and asks for the rest.
     """
-    from judgecal.core.paths import shown
     from judgecal.report import sentences, terminal
-    from judgecal.workflows.calibrate import calibrate
 
-    given = job(spec, **options)
-    report = calibrate(given, new_baseline=new_baseline, keep_labels=keep_labels)
-    say(terminal.render(report, width()) + "\n")
+    report = judgecal.run(spec, console=Terminal(), write_reports=True, **given)
+    say(terminal.render(report, width()))
+    say("")
     if calls := sentences.calls(report):
         say(terminal.paragraph(calls, width()))
-    say(f"Full report: {shown(given.project.report('html'))} (also .md and .json)")
-    raise click.exceptions.Exit(0 if report.ready else 1)
+    page = Project(spec, given["out"]).report("html")
+    say(f"Full report: {shown(page)} (also .md and .json)")
+    if not report.ready:
+        raise click.exceptions.Exit(ExitCode.NOT_READY)

@@ -1,26 +1,36 @@
+"""`judgecal score`."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
-from judgecal.cli.options import PATH, SHEET, SPEC, asking, job
-from judgecal.cli.printing import say, width
+import judgecal
+from judgecal.cli import options
+from judgecal.cli.command import ExitCode
+from judgecal.cli.printing import Terminal, say, width
 from judgecal.cli.reporting import ScoreCommand
+from judgecal.core.paths import shown
+from judgecal.core.text import listing
 
 
-def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+def _share(
+    context: click.Context, parameter: click.Parameter, text: str | None
+) -> float | None:
     from judgecal.core.shares import parse_share
 
-    share = None if text is None else parse_share(text)
-    if text is not None and (share is None or not 0 <= share <= 1):
+    if text is None:
+        return None
+    share = parse_share(text)
+    if share is None or not 0 <= share <= 1:
         raise click.BadParameter(f"'{text}' is not a share. Write it like 90% or 0.9")
     return share
 
 
 @click.command("score", cls=ScoreCommand)
-@click.argument("spec", type=SPEC)
-@click.argument("file", type=PATH)
-@SHEET
+@click.argument("spec", type=options.SPEC)
+@click.argument("file", type=options.PATH)
+@options.SHEET
 @click.option(
     "--min-pass-rate",
     metavar="SHARE",
@@ -42,26 +52,23 @@ def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | N
     type=click.Choice(["csv", "xlsx"]),
     help="How to write the rows. The default is xlsx for a workbook, else csv.",
 )
-@asking()
-def command(spec: Path, **options: Any) -> None:
+@options.asking()
+def command(spec: Path, file: Path, **given: Any) -> None:
     """Grade new answers with the calibrated judge.
 
-    Gives their pass rate, corrected for the judge's known errors, and your rows with a verdict added.
+    Gives their pass rate, corrected for the judge's known errors, and your rows with a
+    verdict added.
     """
-    from judgecal.core.paths import shown
-    from judgecal.core.text import listing
-    from judgecal.report import score_summary as wording
-    from judgecal.report import sentences
-    from judgecal.workflows.score import ScoreRequest, score_answers
+    from judgecal.report import score_summary, sentences
 
-    request = ScoreRequest(**{name: options.pop(name) for name in ScoreRequest._fields})
-    scores, _, files = score_answers(job(spec, **options), request)
-    say(wording.for_terminal(scores, width()) + "\n")
+    scores = judgecal.score(spec, file, console=Terminal(), write_reports=True, **given)
+    say(score_summary.for_terminal(scores, width()))
+    say("")
     if calls := sentences.calls_made(scores.calls):
         say(calls)
-    say(
-        f"Wrote {listing(map(shown, files))}"
-        if scores.results
-        else "To score them regardless, add --anyway."
-    )
-    raise click.exceptions.Exit(0 if scores.passed else 1)
+    if scores.results:
+        say(f"Wrote {listing(map(shown, scores.files))}")
+    else:
+        say("To score them regardless, add --anyway.")
+    if not scores.passed:
+        raise click.exceptions.Exit(ExitCode.NOT_READY)

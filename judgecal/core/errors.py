@@ -65,6 +65,21 @@ class Unfinished(Exception):
     """
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a job while it was asking. The message says what is recorded."""
+
+
+class NotReady(Exception):
+    """The judge cannot be relied on: it is not calibrated, not READY, or expired."""
+
+    def __init__(self, *reasons: str) -> None:
+        super().__init__(*reasons)
+        self.reasons = reasons
+
+    def __str__(self) -> str:
+        return "\n".join(self.reasons)
+
+
 class Problems:
     """Collects problems, so that all of them are reported at once."""
 

@@ -49,6 +49,13 @@ def load_answers(
     )
 
 
+def answers_in(table: Table, spec: Spec, needed: Sequence[str]) -> AnswerFile:
+    """The same for answers that are in no file."""
+    return _from_table(
+        table, spec.layout, Problems(), needed=needed, segments=spec.segments
+    )
+
+
 def read_answers(
     path: Path,
     layout: Layout,
@@ -61,6 +68,17 @@ def read_answers(
     wanted = {*USUAL_COLUMNS, *needed, *layout.columns.values()}
     table = read_table(path, problems, wanted=wanted, sheet=sheet)
     check_has_rows(table, problems)
+    return _from_table(table, layout, problems, needed=needed, segments=segments)
+
+
+def _from_table(
+    table: Table,
+    layout: Layout,
+    problems: Problems,
+    *,
+    needed: Sequence[str],
+    segments: Sequence[str],
+) -> AnswerFile:
     written = _as_written(table)
     add_new_names(table, layout.columns)
     table.columns.pop("split", None)
@@ -69,8 +87,10 @@ def read_answers(
     missing = without_column
     if "case" in table.columns:
         missing = [name for name in missing if name not in layout.shared_fields]
-    if missing:
-        problems.add(table.place, _lacks_fields(missing, written, layout))
+    if missing and table.is_file:
+        problems.add(table.place, _lacks_columns(missing, written, layout))
+    elif missing:
+        problems.add(table.place, _lacks_keys(missing, written, layout))
     _check_segments(segments, table, problems)
 
     layout = replace(layout, holdout=None, has_split=False)
@@ -101,7 +121,7 @@ def _as_written(table: Table) -> Written:
     )
 
 
-def _lacks_fields(missing: Sequence[str], written: Written, layout: Layout) -> str:
+def _lacks_columns(missing: Sequence[str], written: Written, layout: Layout) -> str:
     """The problem with a file that lacks fields which the judge needs."""
     names = listing(f"'{layout.written.get(name, name)}'" for name in missing)
     if set(missing).isdisjoint(layout.shared_fields):
@@ -112,6 +132,16 @@ def _lacks_fields(missing: Sequence[str], written: Written, layout: Layout) -> s
         f"the judge needs {names}, which this file lacks. Its columns are"
         f" {listing(written.columns)}. {advice}"
     )
+
+
+def _lacks_keys(missing: Sequence[str], written: Written, layout: Layout) -> str:
+    """The same problem, with dicts."""
+    names = listing(f"'{name}'" for name in missing)
+    given = listing(f"'{name}'" for name in written.columns) or "nothing"
+    problem = f"the judge needs {names}, but was given only {given}."
+    if set(missing).isdisjoint(layout.shared_fields):
+        return f"{problem} Add or rename a key."
+    return f"{problem} Add a key, or a 'case' that names one of the spec's cases."
 
 
 def _check_segments(segments: Sequence[str], table: Table, problems: Problems) -> None:

@@ -59,6 +59,8 @@ class Source(NamedTuple):
 
 def is_inline(items: Any) -> bool:
     """Whether `items` lists the items themselves, not files."""
+    if isinstance(items, Table):  # from a Python program
+        return True
     if not isinstance(items, Seq):
         return False
     for entry in items:
@@ -101,9 +103,13 @@ def read_items(
     return Source(table, rows, renames=renames, files=files, nested=nested)
 
 
-def _read_inline(entries: Seq, problems: Problems) -> Source:
-    table = from_yaml(entries, problems)
-    rows = Rows(read=len(entries), left_out=len(entries) - len(table.rows))
+def _read_inline(items: Seq | Table, problems: Problems) -> Source:
+    if isinstance(items, Table):
+        table = items
+        rows = Rows(read=len(table.rows))
+    else:
+        table = from_yaml(items, problems)
+        rows = Rows(read=len(items), left_out=len(items) - len(table.rows))
     return Source(table, rows, renames=[], files=[], nested=_nested_fields(table))
 
 

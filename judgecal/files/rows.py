@@ -41,6 +41,7 @@ class Table(NamedTuple):
     rows: list[Row]
     separator: str = ","
     sheet: str | None = None
+    is_file: bool = True  # False for dicts that a Python program passed
 
 
 def column_profiles(table: Table) -> list[Profile]:

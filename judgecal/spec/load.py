@@ -4,8 +4,8 @@ Mistakes are collected along the way, and all reported at the end.
 """
 
 import re
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.judge import Judge
@@ -15,11 +15,13 @@ from judgecal.core.spec import Spec
 from judgecal.core.text import suggest
 from judgecal.dataset.assembled import Assembled
 from judgecal.dataset.contents import Dataset
+from judgecal.dataset.copies import mark_repeats
 from judgecal.dataset.drafts import check_cells
-from judgecal.dataset.identity import mark_repeats
-from judgecal.dataset.reviews.ledger import OwnItems
+from judgecal.dataset.reviews.item_index import OwnItems
 from judgecal.dataset.saved_rows import with_current_verdicts
+from judgecal.dataset.sources import is_inline
 from judgecal.files.located import Map
+from judgecal.files.python_values import as_document, table_of
 from judgecal.files.yamlfile import read_yaml
 from judgecal.judges.kinds import parse_judges
 from judgecal.measures.probes import PROBES
@@ -40,7 +42,7 @@ _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 
 
 class Overrides(NamedTuple):
-    """What the command line changes."""
+    """What the command line, or a Python program, changes."""
 
     judge: str | None = None
     model: str | None = None
@@ -51,6 +53,9 @@ class Overrides(NamedTuple):
     watch_verdicts: bool = False
     # The user vouches that labels hold for texts that were edited.
     keep_labels: bool = False
+    # These stand in for the spec's file, and for the items that it names.
+    document: Mapping[str, Any] | None = None
+    items: Iterable[Mapping[str, Any]] | None = None
 
 
 class Loaded(NamedTuple):
@@ -68,7 +73,7 @@ def load(project: Project, overrides: Overrides) -> Loaded:
     """Read a project's spec and check it, or raise all its mistakes at once."""
     problems = Problems()
     with reading(project):
-        document = _read_document(project, problems)
+        document = _document_for(project, overrides, problems)
         checker = _SpecChecker(
             document, project=project, overrides=overrides, problems=problems
         )
@@ -85,6 +90,19 @@ def load_criteria(project: Project) -> list[Criterion]:
         return []
     validate(document, problems)
     return parse_criteria(document, problems)
+
+
+def _document_for(project: Project, overrides: Overrides, problems: Problems) -> Map:
+    items = overrides.items
+    if overrides.document is None:
+        document = _read_document(project, problems)
+    else:
+        document = as_document(overrides.document, Place("spec"))
+        if items is None and is_inline(document.get("items")):
+            items = overrides.document["items"]
+    if items is not None:
+        document["items"] = table_of(items, "items")
+    return document
 
 
 def _read_document(project: Project, problems: Problems) -> Map:

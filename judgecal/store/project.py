@@ -9,6 +9,8 @@ from judgecal.core.paths import shown
 from judgecal.files import outputs
 from judgecal.files.outputs import Output
 
+DICT_SPEC_PREFIX = "python-"  # starts the default name of a spec that has no file
+
 _NEEDS_NO_QUOTES = re.compile(r"[\w./\\:-]+")
 _BATCH_ID_LENGTH = 32
 _BATCH_FILES = "batch-" + "?" * _BATCH_ID_LENGTH + ".jsonl"
@@ -60,6 +62,11 @@ class Project(NamedTuple):
     @property
     def scores_cassette(self) -> Path:
         return self.local / f"{self.name}.scores.yaml"
+
+    @property
+    def grades_cassette(self) -> Path:
+        """Where a grader records, unless it is told another place."""
+        return self.local / f"{self.name}.grades.yaml"
 
     @property
     def reviews(self) -> Path:

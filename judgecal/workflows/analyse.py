@@ -10,7 +10,7 @@ from judgecal.core import clock
 from judgecal.core.grades import Grades
 from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
-from judgecal.dataset.identity import column_between_copies
+from judgecal.dataset.copies import column_between_copies
 from judgecal.llm.replay import Replay
 from judgecal.store.cassette import Cassette
 from judgecal.store.history_log import add_line, decoded, read_lines, reading

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judgecal.analysis.history import History
 from judgecal.analysis.results import Calls
 from judgecal.core.console import Console
-from judgecal.core.errors import Unfinished
+from judgecal.core.errors import Interrupted, Unfinished
 from judgecal.core.grades import Grades
 from judgecal.core.spec import Spec
 from judgecal.core.text import count
@@ -74,11 +74,11 @@ def calls_of(caller: Caller) -> Calls:
     return Calls(live=caller.live, replayed=replayed, spent=spent)
 
 
-def _stopped(reason: str, caller: Caller) -> Unfinished:
+def _with_what_is_safe(reason: str, caller: Caller) -> str:
     if not caller.live:
-        return Unfinished(reason)
+        return reason
     replies = count(caller.live, "new reply is", "new replies are")
-    return Unfinished(f"{reason}\n{replies} recorded; the same command carries on.")
+    return f"{reason}\n{replies} recorded; the same command carries on."
 
 
 @contextmanager
@@ -87,13 +87,13 @@ def asking(caller: Caller) -> Iterator[None]:
     try:
         yield
     except Unfinished as error:
-        raise _stopped(str(error), caller) from None
-    except KeyboardInterrupt as interrupt:
-        raise _stopped("Interrupted.", caller) from interrupt
+        raise Unfinished(_with_what_is_safe(str(error), caller)) from None
+    except KeyboardInterrupt:
+        raise Interrupted(_with_what_is_safe("Interrupted.", caller)) from None
     except OSError as error:
         file = error.filename or "A file"
         reason = f"{file} cannot be written ({error.strerror}). Mend that first."
-        raise _stopped(reason, caller) from None
+        raise Unfinished(_with_what_is_safe(reason, caller)) from None
     else:
         caller.finish()
     finally:

@@ -1,10 +1,10 @@
 """`judgecal score`: grade new answers with the calibrated judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,7 +14,8 @@ from judgecal.core.grades import Grades
 from judgecal.core.items import Item
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
-from judgecal.dataset.answers import Written, load_answers
+from judgecal.dataset.answers import AnswerFile, Written, answers_in, load_answers
+from judgecal.files.python_values import table_of
 from judgecal.judges.plan import Plan
 from judgecal.llm.caller import Caller
 from judgecal.report import publishing, sheets
@@ -33,12 +34,31 @@ _UNDER_WAY = "Scoring is under way, or was stopped before it ended."
 class ScoreRequest(NamedTuple):
     """The answers to score, and the options that only `score` has."""
 
-    file: Path
+    answers: Path | Iterable[Mapping[str, Any]]
     sheet: str | None = None
     anyway: bool = False
     random_sample: bool = False
     min_pass_rate: float | None = None
     format: str | None = None
+
+    @property
+    def file(self) -> Path | None:
+        if isinstance(self.answers, Path):
+            return self.answers
+        return None
+
+    @property
+    def name(self) -> str:
+        """What reports and messages call the answers."""
+        if self.file is None:
+            return "answers"
+        return Path(shown(self.file)).name
+
+    def read(self, spec: Spec) -> AnswerFile:
+        needed = spec.needed_fields(spec.candidate)
+        if isinstance(self.answers, Path):
+            return load_answers(spec, self.answers, sheet=self.sheet, needed=needed)
+        return answers_in(table_of(self.answers, self.name), spec, needed)
 
 
 class Scored(NamedTuple):
@@ -86,8 +106,8 @@ class _Scoring:
         self._caller: Caller | None = None
 
     def notice(self, why: str) -> Scores:
-        file = Path(shown(self._request.file)).name
-        scores = publishing.unfinished_scores(self._job.project, file, why)
+        project = self._job.project
+        scores = publishing.unfinished_scores(project, self._request.name, why)
         if self._spec:
             scores.title = self._spec.title
             scores.judge = self._spec.candidate.name
@@ -101,8 +121,7 @@ class _Scoring:
             spec = self._spec = load_spec(job.project, job.overrides)
         self._check_request(spec)
         caller = self._caller = job.scores_caller(spec, request.file)
-        needed = spec.needed_fields(spec.candidate)
-        table, answers = load_answers(spec, request.file, request.sheet, needed)
+        table, answers = request.read(spec)
         _mark_holdout(spec, answers)
 
         scores = self.notice(_UNDER_WAY)
@@ -126,7 +145,8 @@ class _Scoring:
     def _check_request(self, spec: Spec) -> None:
         project = self._job.project
         if self._job.write_reports:
-            publishing.check_not_scores(project, [self._request.file, *spec.files])
+            inputs = filter(None, [self._request.file, *spec.files])
+            publishing.check_not_scores(project, inputs)
             publishing.check_scores_files(project)
         has_passes = any(criterion.passing for criterion in spec.criteria)
         if self._request.min_pass_rate is not None and not has_passes:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from judgecal.analysis.results import Calls
-from judgecal.core.errors import Mistake, Unfinished
+from judgecal.core.errors import Interrupted, Mistake, Unfinished
 from judgecal.core.text import encodable
 from judgecal.llm.caller import Caller
 from judgecal.store.project import Project
@@ -18,7 +18,7 @@ Notice = TypeVar("Notice")
 
 def why_stopped(error: BaseException) -> str:
     """The reason to give in a report. A crash's own words could quote any item."""
-    if isinstance(error, Mistake | Unfinished):
+    if isinstance(error, Mistake | Unfinished | Interrupted):
         return encodable(str(error))
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted."
@@ -54,7 +54,7 @@ def reports_replaced_on_failure(
             raise
         notice = make_notice(why_stopped(error))
         withdraw(job.project, notice)
-        if isinstance(error, Unfinished):
+        if isinstance(error, Unfinished | Interrupted):
             with suppress(OSError, Mistake):
                 write(job.project, notice)
         raise

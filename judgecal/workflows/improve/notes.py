@@ -32,7 +32,8 @@ _ANGLES = (
         " between the labels."
     ),
 )
-_REQUEST = """A grader gives each item one of the labels {labels}, following this rubric:
+_REQUEST = """A grader gives each item one of the labels {labels}, \
+following this rubric:
 
 <rubric>
 {rubric}

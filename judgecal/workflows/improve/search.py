@@ -23,7 +23,7 @@ from judgecal.measures.sample import Sample, flags
 from judgecal.spec.load import load_spec
 from judgecal.workflows.analyse import analyse, describe, read_history
 from judgecal.workflows.improve.amend import as_yaml, entry_of
-from judgecal.workflows.improve.drafts import DraftJudge, make_drafts
+from judgecal.workflows.improve.draft_judges import DraftJudge, make_drafts
 from judgecal.workflows.job import Job, asking, calls_of, grade_every_trial
 
 

@@ -1,0 +1,1 @@
+"""The Python interface. `judgecal` exports its names; the commands call it too."""
