@@ -172,7 +172,7 @@ def test_wilson_agrees_with_statsmodels(hits, misses):
     assert rates.wilson(hits, n) == approx(
         proportion_confint(hits, n, method="wilson"), abs=1e-12
     )
-    assert (rates.above(hits, n, 0.1) < 0.05) == (rates.wilson(hits, n)[0] > 0.1)
+    assert (rates.p_above(hits, n, 0.1) < 0.05) == (rates.wilson(hits, n)[0] > 0.1)
 
 
 @pytest.mark.parametrize("df", [1, 2, 3, 4, 7, 30, 499, 501, 5000])

@@ -7,7 +7,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from support import SPEC, judgecal, table, write_spec
 
 from judgecal.core import limits
-from judgecal.judges.prompts.templates import BadTemplate, PastLimit, template
+from judgecal.judges.prompts.metering import BadTemplate, PastLimit
+from judgecal.judges.prompts.templates import Template
 
 LONG = {"answer": "Some words, and more.\n" * 20_000}
 LINES = (
@@ -53,7 +54,7 @@ def assert_as_jinja(source, fields):
     jinja = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(
         source
     )
-    assert template(source).render(fields, {}) == jinja.render(fields).strip()
+    assert Template(source).render(fields, {}) == jinja.render(fields).strip()
 
 
 @given(st.sampled_from(ORDINARY), st.text(st.sampled_from("aA .\n<'é1"), max_size=40))
@@ -98,7 +99,7 @@ def test_every_operation_in_a_loop_is_paid_for(monkeypatch, expression):
         " endfor %}"
     )
     with pytest.raises(PastLimit, match="1,000,000 steps"):
-        template(source.replace("X", expression)).render(LONG, {})
+        Template(source.replace("X", expression)).render(LONG, {})
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_every_operation_in_a_loop_is_paid_for(monkeypatch, expression):
 )
 def test_one_costly_operation_is_refused(source):
     with pytest.raises(PastLimit):
-        template(source).render(LONG, {})
+        Template(source).render(LONG, {})
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_one_costly_operation_is_refused(source):
 )
 def test_what_is_not_allowed_cannot_be_reached_another_way(source):
     with pytest.raises(BadTemplate):
-        template(source).render({"answer": "Hi"}, {})
+        Template(source).render({"answer": "Hi"}, {})
 
 
 def test_many_items_that_each_stay_below_the_limit_are_refused(monkeypatch):
@@ -148,14 +149,14 @@ def test_many_items_that_each_stay_below_the_limit_are_refused(monkeypatch):
 
 def test_work_in_proportion_to_the_items_never_adds_up(monkeypatch):
     monkeypatch.setattr(limits, "TEMPLATE_STEPS", 20_000)
-    prompt = template(LINES)
+    prompt = Template(LINES)
     for number in range(50):
         prompt.render({"answer": f"Line {number}\n" * 300}, {})
 
 
 def test_a_prompt_that_passed_the_check_can_be_made_again_for_sending(monkeypatch):
     monkeypatch.setattr(limits, "TEMPLATE_STEPS", 200_000)
-    prompt = template(COSTLY)
+    prompt = Template(COSTLY)
     fields = {"answer": "Hi"}
     assert {prompt.render(fields, {}) for _ in range(20)} == {"Hi"}
 
@@ -175,6 +176,6 @@ def test_a_missing_field_called_credit_limit_does_not_hide_other_mistakes():
 
 def test_a_missing_part_is_not_blamed_on_a_field_of_the_same_name():
     with pytest.raises(BadTemplate, match="something that is not there"):
-        template("{% if notes %}{% endif %}{{ answer.notes }}").render(
+        Template("{% if notes %}{% endif %}{{ answer.notes }}").render(
             {"answer": "Hi"}, {}
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from judgecal.analysis.results import SIGNIFICANCE_LEVEL
 from judgecal.core.bars import Bar
 from judgecal.core.grades import Grades
 from judgecal.measures.metrics import UNSTABLE
@@ -11,6 +10,7 @@ from judgecal.measures.probes.definition import Finding
 from judgecal.measures.probes.prober import Prober
 from judgecal.measures.sample import Sample
 from judgecal.stats import significance
+from judgecal.stats.significance import SIGNIFICANCE_LEVEL
 
 _UNSTABLE_TOLERATED = 0.1  # unless the gate says
 

@@ -11,15 +11,14 @@ from judgecal.analysis.compare import compare
 from judgecal.analysis.decision import Decider, Decision
 from judgecal.analysis.drift import drift_since
 from judgecal.analysis.gate import clears_metrics
-from judgecal.analysis.history import WORN_OUT, History
+from judgecal.analysis.history import History
 from judgecal.analysis.people import ceiling
-from judgecal.analysis.results import About, Counts, Drift, Result, Tradeoff
+from judgecal.analysis.results import Counts, Drift, Result, Tradeoff
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.analysis.tradeoff import tradeoff
 from judgecal.core.grades import PLAIN, Grades, JudgeKind
-from judgecal.core.items import Item, Review
-from judgecal.core.labels import Criterion
+from judgecal.core.items import Item
 from judgecal.core.spec import Spec
 from judgecal.measures.metrics import main_kappa
 from judgecal.measures.overview import answered_figures_of, figures_of
@@ -252,66 +251,3 @@ def calibrate(
             )
         previous = calibrated
     return list(by_judge.values())
-
-
-def _reviews(items: Sequence[Item], criterion: Criterion) -> dict[Item, Review]:
-    reviews = {}
-    for item in items:
-        if review := item.review(criterion):
-            reviews[item] = review
-    return reviews
-
-
-def _notes_outside_holdout(reviews: dict[Item, Review]) -> dict[str, str]:
-    notes = {}
-    for item, review in reviews.items():
-        if review.note and not item.holdout:
-            notes[item.id] = review.note
-    return notes
-
-
-def _items_with_any_label(spec: Spec, criterion: Criterion) -> set[Item]:
-    """The items that someone labelled, whether or not their label can be used."""
-    return {item for item in spec.items if item.labels.get(criterion.name)}
-
-
-def about(
-    spec: Spec, criterion: Criterion, history: History, *, copies_differ_in: str | None
-) -> About:
-    """Describe a criterion, and count what became of the rows."""
-    used = spec.labelled(criterion)
-    with_labels = _items_with_any_label(spec, criterion).union(used)
-    repeats = sum(item.repeat for item in with_labels)
-    stale = spec.stale_labels.get(criterion.name, 0)
-
-    reviews = _reviews(spec.items, criterion)
-    buckets = Counter(review.bucket for review in reviews.values())
-
-    in_holdout = None
-    looks = None
-    if spec.has_holdout:
-        in_holdout = sum(item.holdout for item in used)
-        looks = history.holdout_looks(criterion)
-
-    labels = criterion.scale.labels
-    return About(
-        name=criterion.name,
-        description=criterion.description,
-        scale=criterion.scale.kind,
-        labels=list(labels),
-        passing=[label for label in labels if label in criterion.passing],
-        used=len(used),
-        unlabelled=len(spec.items) - len(with_labels) - stale,
-        tied=len(with_labels) - len(used) - repeats,
-        holdout=in_holdout,
-        holdout_looks=looks,
-        holdout_seen=spec.has_holdout and history.had_no_holdout(criterion),
-        holdout_worn=looks is not None and looks >= WORN_OUT,
-        corrected=sum(bool(review.label) for review in reviews.values()),
-        reviewed=dict(buckets.most_common()),
-        notes=_notes_outside_holdout(reviews),
-        repeats=repeats,
-        copies=len(used) - len({item.original for item in used}),
-        copies_differ_in=copies_differ_in,
-        stale=stale,
-    )

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from judgecal.analysis.results import SIGNIFICANCE_LEVEL, Change, Comparison, Outcome
+from judgecal.analysis.results import Change, Comparison, Outcome
 from judgecal.measures import confusion
 from judgecal.measures.metrics import main_kappa
 from judgecal.measures.sample import Sample, flags
 from judgecal.measures.values import Interval, Metric
 from judgecal.stats import clusters, kappa, significance
 from judgecal.stats.distributions import Bools, Ints, stretch
+from judgecal.stats.significance import SIGNIFICANCE_LEVEL
 
 
 def _distances(sample: Sample) -> Ints:

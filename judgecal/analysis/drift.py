@@ -13,12 +13,12 @@ from judgecal.analysis.baseline_items import (
     MatchedItems,
     ScoredItem,
 )
-from judgecal.analysis.results import SIGNIFICANCE_LEVEL, Drift
+from judgecal.analysis.results import Drift
 from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.measures.field_values import numbered
 from judgecal.measures.sample import Sample, flags
 from judgecal.stats import clusters, rates
-from judgecal.stats.significance import stratified_test
+from judgecal.stats.significance import SIGNIFICANCE_LEVEL, stratified_test
 
 _CHECKS_SHARING_AN_ALARM = 12
 ALARM = SIGNIFICANCE_LEVEL / _CHECKS_SHARING_AN_ALARM  # the p-value that means drift

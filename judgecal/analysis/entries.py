@@ -7,8 +7,8 @@ from judgecal.analysis.results import BucketSource, Entry, Segment
 from judgecal.analysis.segments import BLANK
 from judgecal.core.buckets import Bucket
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.items import ASKED_FIELDS, GRADED_FIELDS, Item
-from judgecal.core.labels import ANSWER_FIELDS, fold
+from judgecal.core.items import GRADED_FIELDS, Item, texts_to_show
+from judgecal.core.labels import fold
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
 from judgecal.measures.sample import Sample
@@ -40,24 +40,13 @@ def _prose_fields(item: Item, verdict_fields: frozenset[str]) -> list[str]:
     return names[:_MOST_PROSE_FIELDS]
 
 
-def text_of(
+def _text_of(
     item: Item, seen: Sequence[str], verdict_fields: frozenset[str]
 ) -> dict[str, str]:
-    """The fields that a reader needs in order to weigh a verdict.
-
-    These are the graded fields and any others that the judge has `seen`. An item with
-    none of them is shown by its prose. An empty field is left out, unless it is an
-    answer.
-    """
-    wanted = (*ASKED_FIELDS, *seen, *ANSWER_FIELDS)
-    names = [name for name in wanted if name in item.fields]
-    if not names:
-        names = _prose_fields(item, verdict_fields)
-    texts = {}
-    for name in names:
-        if item.fields[name] or name in ANSWER_FIELDS:
-            texts[name] = item.fields[name]
-    return texts
+    """What a reader needs to weigh a verdict: its usual texts, or else its prose."""
+    if item.fields.keys().isdisjoint([*GRADED_FIELDS, *seen]):
+        return {name: item.fields[name] for name in _prose_fields(item, verdict_fields)}
+    return texts_to_show(item.fields, also=seen)
 
 
 def _labels_by_item(grades: Grades) -> dict[Item, str | None]:
@@ -136,7 +125,7 @@ class Lister:
 
     def _entry_for_reading(self, item: Item, human: str, verdict: Verdict) -> Entry:
         entry = _entry(item, human, verdict)
-        entry.text = text_of(item, self._seen, self._verdict_fields)
+        entry.text = _text_of(item, self._seen, self._verdict_fields)
         if item.fields.get("id", "").strip() != item.id:
             entry.place = str(item.place)
         return entry

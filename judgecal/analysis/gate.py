@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from judgecal.analysis.labels_needed import ScopedCheck, count_labels_needed
 from judgecal.analysis.minimums import unmet_basics
-from judgecal.analysis.results import FIGURE_DECIMALS, SIGNIFICANCE_LEVEL, Check, Drift
+from judgecal.analysis.results import FIGURE_DECIMALS, Check, Drift
 from judgecal.core.bars import DRIFT, Bar, Certainty, certainty_of, clears
 from judgecal.core.text import count
 from judgecal.measures.metrics import COVERAGE, METRICS, UNSTABLE
@@ -14,6 +14,7 @@ from judgecal.measures.requirements import first_unmet
 from judgecal.measures.sample import Sample
 from judgecal.measures.values import Metric, Probe
 from judgecal.stats.distributions import distinct
+from judgecal.stats.significance import SIGNIFICANCE_LEVEL
 
 
 def _threshold_check(bar: Bar, measured: Metric) -> Check:

@@ -4,14 +4,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from judgecal.analysis.results import (
-    SIGNIFICANCE_LEVEL,
-    About,
-    Calls,
-    Comparison,
-    Outcome,
-    Result,
-)
+from judgecal.analysis.results import About, Calls, Comparison, Outcome, Result
+from judgecal.stats.significance import SIGNIFICANCE_LEVEL
 
 
 class DraftScore(NamedTuple):

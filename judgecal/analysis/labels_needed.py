@@ -44,7 +44,7 @@ def _labels_to_add(sample: Sample, matrix: Floats, fails_first: int) -> list[int
     in_use = np.flatnonzero(totals)
     failing = in_use[~sample.passes(in_use)]
     added: list[int] = []
-    while len(added) < rates.HOPELESS:
+    while len(added) < rates.MOST_FURTHER_ITEMS:
         choices = in_use
         if len(added) < fails_first and len(failing):
             choices = failing

@@ -16,7 +16,6 @@ from judgecal.core.usage import Usage
 from judgecal.measures.metrics import main_kappa_in
 from judgecal.measures.values import Cell, Figures, Metric, Probe
 
-SIGNIFICANCE_LEVEL = 0.05  # a result with a p-value up to this is not put down to luck
 FIGURE_DECIMALS = 12  # any more are rounding error, which must not decide a bar
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.analysis.results import SIGNIFICANCE_LEVEL, Segment
+from judgecal.analysis.results import Segment
 from judgecal.measures.overview import reported_metrics
 from judgecal.measures.sample import Sample
 from judgecal.stats.clusters import strata_by_case
 from judgecal.stats.distributions import Bools
-from judgecal.stats.significance import holm, stratified_test
+from judgecal.stats.significance import SIGNIFICANCE_LEVEL, holm, stratified_test
 
 BLANK = "(blank)"
 _ONLY_IN_HOLDOUT = "(only in the holdout)"

@@ -7,7 +7,7 @@ import msgspec
 from judgecal.analysis.results import Report
 from judgecal.api.arguments import JobOptions, SpecSource, check_keywords, make_job
 from judgecal.core.console import Console
-from judgecal.report.advice import overall
+from judgecal.report.readiness import overall
 from judgecal.report.terminal import verdict_summary
 from judgecal.workflows.calibrate import calibrate
 from judgecal.workflows.job import Job

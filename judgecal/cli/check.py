@@ -5,16 +5,18 @@ from typing import Any
 
 import click
 
-from judgecal.cli import options
+from judgecal.cli import parameters
 from judgecal.cli.command import Command
 from judgecal.cli.printing import say
 from judgecal.core.errors import Mistake, Problem
 
 
 @click.command("check", cls=Command)
-@click.argument("specs", metavar="SPEC...", type=options.SPEC, nargs=-1, required=True)
+@click.argument(
+    "specs", metavar="SPEC...", type=parameters.SPEC, nargs=-1, required=True
+)
 @click.option("--show", metavar="ID", help="Print the exact prompts for this item.")
-@options.asking(
+@parameters.asking(
     without=["offline", "max_calls", "concurrency", "send_outside_files", "out"]
 )
 def command(specs: tuple[Path, ...], show: str | None, **given: Any) -> None:
@@ -27,7 +29,7 @@ def command(specs: tuple[Path, ...], show: str | None, **given: Any) -> None:
     problems: list[Problem] = []
     for spec in specs:
         try:
-            lines = check(options.job_for(spec, given), show)
+            lines = check(parameters.job_for(spec, given), show)
         except Mistake as mistake:
             problems += mistake.problems
         else:

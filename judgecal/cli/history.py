@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from judgecal.cli.command import Command
-from judgecal.cli.options import SPEC
+from judgecal.cli.parameters import SPEC
 from judgecal.cli.printing import say, width
 from judgecal.store.project import Project
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from judgecal.cli import options
+from judgecal.cli import parameters
 from judgecal.cli.command import Command
 from judgecal.cli.printing import say, width
 
@@ -48,7 +48,7 @@ def _offer(job: "Job", improvement: "Improvement", *, apply: bool) -> None:
 
 
 @click.command("improve", cls=Command)
-@click.argument("spec", type=options.SPEC)
+@click.argument("spec", type=parameters.SPEC)
 @click.option(
     "--apply",
     is_flag=True,
@@ -59,19 +59,19 @@ def _offer(job: "Job", improvement: "Improvement", *, apply: bool) -> None:
     metavar="NAME",
     help="Work on this criterion. The default is the weakest.",
 )
-@options.asking(without=["out"])
+@parameters.asking(without=["out"])
 def command(spec: Path, apply: bool, criterion: str | None, **given: Any) -> None:
     """Propose a better judge and test it on the holdout.
 
     Drafts notes and examples from the dev disagreements, and tests only the best draft
     on the holdout.
     """
-    from judgecal.report import improve_summary, sentences
+    from judgecal.report import improve_summary, provenance
     from judgecal.workflows.improve.search import improve
 
-    job = options.job_for(spec, given)
+    job = parameters.job_for(spec, given)
     improvement = improve(job, criterion)
     say(improve_summary.render(improvement, width()))
     say("")
-    say(sentences.calls_made(improvement.calls) or "")
+    say(provenance.calls_made(improvement.calls) or "")
     _offer(job, improvement, apply=apply)

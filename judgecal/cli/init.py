@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from judgecal.cli.command import Command
-from judgecal.cli.options import PATH, SHEET
+from judgecal.cli.parameters import PATH, SHEET
 from judgecal.cli.printing import is_interactive, say
 from judgecal.core.text import excerpt
 from judgecal.store.project import Project

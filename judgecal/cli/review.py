@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from judgecal.cli.options import PATH, SHEET, SPEC
+from judgecal.cli.command import Command
+from judgecal.cli.parameters import PATH, SHEET, SPEC
 from judgecal.cli.printing import say
 from judgecal.core.paths import shown
 from judgecal.core.text import count, listing
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _HIGHEST_PORT = 65535
 
 
-@click.command("review")
+@click.command("review", cls=Command)
 @click.argument("spec", type=SPEC)
 @click.option(
     "--from",

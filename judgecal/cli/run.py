@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import judgecal
-from judgecal.cli import options
+from judgecal.cli import parameters
 from judgecal.cli.command import ExitCode
 from judgecal.cli.printing import Terminal, say, width
 from judgecal.cli.reporting import RunCommand
@@ -15,8 +15,8 @@ from judgecal.store.project import Project
 
 
 @click.command("run", cls=RunCommand)
-@click.argument("spec", type=options.SPEC)
-@options.asking()
+@click.argument("spec", type=parameters.SPEC)
+@parameters.asking()
 @click.option(
     "--new-baseline",
     is_flag=True,
@@ -32,12 +32,12 @@ def command(spec: Path, **given: Any) -> None:
 
     Replays the replies that are recorded and asks for the rest.
     """
-    from judgecal.report import sentences, terminal
+    from judgecal.report import provenance, terminal
 
     report = judgecal.run(spec, console=Terminal(), write_reports=True, **given)
     say(terminal.render(report, width()))
     say("")
-    if calls := sentences.calls(report):
+    if calls := provenance.calls(report):
         say(terminal.paragraph(calls, width()))
     page = Project(spec, given["out"]).report("html")
     say(f"Full report: {shown(page)} (also .md and .json)")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import judgecal
-from judgecal.cli import options
+from judgecal.cli import parameters
 from judgecal.cli.command import ExitCode
 from judgecal.cli.printing import Terminal, say, width
 from judgecal.cli.reporting import ScoreCommand
@@ -28,9 +28,9 @@ def _share(
 
 
 @click.command("score", cls=ScoreCommand)
-@click.argument("spec", type=options.SPEC)
-@click.argument("file", type=options.PATH)
-@options.SHEET
+@click.argument("spec", type=parameters.SPEC)
+@click.argument("file", type=parameters.PATH)
+@parameters.SHEET
 @click.option(
     "--min-pass-rate",
     metavar="SHARE",
@@ -52,19 +52,19 @@ def _share(
     type=click.Choice(["csv", "xlsx"]),
     help="How to write the rows. The default is xlsx for a workbook, else csv.",
 )
-@options.asking()
+@parameters.asking()
 def command(spec: Path, file: Path, **given: Any) -> None:
     """Grade new answers with the calibrated judge.
 
     Gives their pass rate, corrected for the judge's known errors, and your rows with a
     verdict added.
     """
-    from judgecal.report import score_summary, sentences
+    from judgecal.report import provenance, score_summary
 
     scores = judgecal.score(spec, file, console=Terminal(), write_reports=True, **given)
     say(score_summary.for_terminal(scores, width()))
     say("")
-    if calls := sentences.calls_made(scores.calls):
+    if calls := provenance.calls_made(scores.calls):
         say(calls)
     if scores.results:
         say(f"Wrote {listing(map(shown, scores.files))}")

@@ -24,7 +24,7 @@ from judgecal.files.formats import USUAL_COLUMNS, check_has_rows, read_table
 from judgecal.files.rows import Table
 
 
-class Written(NamedTuple):
+class WrittenTable(NamedTuple):
     """A file as the user wrote it."""
 
     columns: list[str]
@@ -36,7 +36,7 @@ class Written(NamedTuple):
 class AnswerFile(NamedTuple):
     """A file of new answers, and an item for each of its rows."""
 
-    written: Written
+    written: WrittenTable
     items: list[Item]
 
 
@@ -87,10 +87,9 @@ def _from_table(
     missing = without_column
     if "case" in table.columns:
         missing = [name for name in missing if name not in layout.shared_fields]
-    if missing and table.is_file:
-        problems.add(table.place, _lacks_columns(missing, written, layout))
-    elif missing:
-        problems.add(table.place, _lacks_keys(missing, written, layout))
+    if missing:
+        explain = _lacks_columns if table.is_file else _lacks_keys
+        problems.add(table.place, explain(missing, written, layout))
     _check_segments(segments, table, problems)
 
     layout = replace(layout, holdout=None, has_split=False)
@@ -100,20 +99,16 @@ def _from_table(
     drafts = make_drafts(table, criteria=(), layout=layout, problems=problems)
     problems.stop_if_any()
 
-    items = []
-    for item in Identities(layout, Past()).make_items(drafts):
-        if item.copy_of:
-            item = _in_its_own_case(item)
-        items.append(item)
-    return AnswerFile(written, items)
+    items = Identities(layout, Past()).make_items(drafts)
+    return AnswerFile(written, list(map(_in_its_own_case, items)))
 
 
-def _as_written(table: Table) -> Written:
+def _as_written(table: Table) -> WrittenTable:
     rows = []
     for row in table.rows:
         cells = [row.cells.get(name, "") for name in table.columns]
         rows.append(tuple(cells))
-    return Written(
+    return WrittenTable(
         columns=list(table.columns.values()),
         rows=rows,
         separator=table.separator,
@@ -121,7 +116,9 @@ def _as_written(table: Table) -> Written:
     )
 
 
-def _lacks_columns(missing: Sequence[str], written: Written, layout: Layout) -> str:
+def _lacks_columns(
+    missing: Sequence[str], written: WrittenTable, layout: Layout
+) -> str:
     """The problem with a file that lacks fields which the judge needs."""
     names = listing(f"'{layout.written.get(name, name)}'" for name in missing)
     if set(missing).isdisjoint(layout.shared_fields):
@@ -134,7 +131,7 @@ def _lacks_columns(missing: Sequence[str], written: Written, layout: Layout) -> 
     )
 
 
-def _lacks_keys(missing: Sequence[str], written: Written, layout: Layout) -> str:
+def _lacks_keys(missing: Sequence[str], written: WrittenTable, layout: Layout) -> str:
     """The same problem, with dicts."""
     names = listing(f"'{name}'" for name in missing)
     given = listing(f"'{name}'" for name in written.columns) or "nothing"
@@ -164,10 +161,12 @@ def _with_new_cases(cases: Mapping[str, Fields], table: Table) -> dict[str, Fiel
     return all_cases
 
 
-def _in_its_own_case(copy: Item) -> Item:
+def _in_its_own_case(item: Item) -> Item:
     """Take a copy out of its original's case.
 
     That many customers got one stock answer is no sign that they belong together.
     """
-    case_cell = fold(copy.fields.get("case", ""))
-    return replace(copy, case=case_of(case_cell, copy.id))
+    if not item.copy_of:
+        return item
+    case_cell = fold(item.fields.get("case", ""))
+    return replace(item, case=case_of(case_cell, item.id))

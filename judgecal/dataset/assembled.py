@@ -8,7 +8,7 @@ from judgecal.core.items import Rows
 from judgecal.core.memory import Memory
 from judgecal.dataset.contents import Dataset
 from judgecal.dataset.past import Past
-from judgecal.dataset.reviews.item_index import OwnItems
+from judgecal.dataset.reviews.item_index import FileItems
 from judgecal.dataset.reviews.ledger import Ledger
 
 
@@ -18,7 +18,7 @@ class Assembled(NamedTuple):
     dataset: Dataset
     rows: Rows
     files: Sequence[Path]
-    own: OwnItems
+    file_items: FileItems
     ledger: Ledger | None  # None without a review file
     past: Past
     memory: Memory

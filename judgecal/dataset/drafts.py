@@ -86,7 +86,7 @@ class _RowDrafter:
         if self._has_ids:
             draft.id = cells.get("id", "").strip()
         if draft.id:
-            note_id(draft.id, row.at("id"), self._id_places, self._problems)
+            note_id(draft.id, row.place_of("id"), self._id_places, self._problems)
         if self._layout.has_split:
             draft.holdout = self._read_side(row, draft)
         return draft
@@ -98,7 +98,7 @@ class _RowDrafter:
             return {}
         if fold(case) not in cases:
             self._problems.add(
-                row.at("case"),
+                row.place_of("case"),
                 f"there is no case called '{excerpt(case)}'. {suggest(case, cases)}",
                 kind="an unknown case",
             )
@@ -115,13 +115,13 @@ class _RowDrafter:
             elif is_cell_error(text):
                 header = self._layout.written.get(column, column)
                 _add_cell_error(
-                    self._problems, row.at(column), header=header, text=text
+                    self._problems, row.place_of(column), header=header, text=text
                 )
             elif fold(text) not in BLANK:
                 header = self._layout.written.get(column, person)
                 problem = off_scale(text, criterion.name, criterion.scale)
                 self._problems.add(
-                    row.at(column),
+                    row.place_of(column),
                     f"under '{header}', {problem}"
                     " Leave it blank if nobody has decided.",
                     kind="an unknown label",
@@ -135,7 +135,7 @@ class _RowDrafter:
         if holdout is None:
             if text.strip() or any(draft.labels.values()):
                 self._problems.add(
-                    row.at("split"),
+                    row.place_of("split"),
                     f"'split' must be dev or holdout, not '{excerpt(text)}'."
                     " If it means something else, give it another name:"
                     " columns: {part: split}",
@@ -233,7 +233,7 @@ def check_label_keys(table: Table, layout: Layout, problems: Problems) -> None:
                 continue  # a row with both keys shows that they are different things
             for row in rows:
                 problems.add(
-                    row.at(key),
+                    row.place_of(key),
                     f"'{table.columns[key]}' is not read as a label. Did you mean"
                     f" '{label_key}'?",
                     kind="a misspelt label key",

@@ -13,21 +13,13 @@ from msgspec.structs import replace
 
 from judgecal.core.items import GRADED_FIELDS, Item, Layout
 from judgecal.core.memory import Format1Naming
-from judgecal.dataset.copies import (
-    choose_original,
-    column_between_copies,
-    copy_key,
-    groups_of_copies,
-    mark_repeats,
-)
+from judgecal.dataset.copies import choose_original, copy_key, groups_of_copies
 from judgecal.dataset.drafts import Draft
 from judgecal.dataset.fingerprints import Fingerprinter
 from judgecal.dataset.item_names import ItemNamer, shortest_first
 from judgecal.dataset.past import Past
 from judgecal.dataset.sides import SideChooser
 from judgecal.dataset.texts import is_prose, texts_in
-
-__all__ = ["Identities", "case_of", "column_between_copies", "mark_repeats"]
 
 _QUESTION_INDEX = GRADED_FIELDS.index("question")
 

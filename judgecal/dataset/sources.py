@@ -15,8 +15,9 @@ from judgecal.core.text import excerpt, field_name, suggest
 from judgecal.dataset.row_ids import join_on_id
 from judgecal.files.cells import cell_problem, is_cell_error
 from judgecal.files.formats import USUAL_COLUMNS, check_has_rows, read_table
-from judgecal.files.located import Map, Seq, located
-from judgecal.files.rows import Table, from_yaml
+from judgecal.files.located import Map, Seq
+from judgecal.files.records import from_yaml
+from judgecal.files.rows import Table
 
 _FILE_OPTIONS = {"file", "sheet", "columns", "only"}
 _RENAMING_STEPS = 2  # a column can be renamed for its own file, and again for all files
@@ -123,7 +124,7 @@ def _file_entries(document: Map) -> list[Map]:
         if isinstance(entry, Map):
             entries.append(entry)
         else:
-            long_form = located(Map, document.at("items"))
+            long_form = Map(document.place_of("items"))
             long_form["file"] = entry
             entries.append(long_form)
     return entries
@@ -139,7 +140,7 @@ def _read_file(
         problems,
         wanted={*wanted, *renamed_columns},
         sheet=entry.get("sheet"),
-        named_at=entry.at("file"),
+        named_at=entry.place_of("file"),
     )
     check_has_rows(table, problems)
     rows_read = len(table.rows)
@@ -169,7 +170,7 @@ def _apply_only(only: Map, table: Table, problems: Problems) -> Table:
     for name, value in only.items():
         column = field_name(name)
         if column not in table.columns:
-            problems.add(only.at(name), no_such_column(name, table))
+            problems.add(only.place_of(name), no_such_column(name, table))
             continue
         folded_value = fold(value)
         matching = []
@@ -177,7 +178,7 @@ def _apply_only(only: Map, table: Table, problems: Problems) -> Table:
             cell = row.cells.get(column, "")
             if is_cell_error(cell):
                 problem = f"under '{name}', which 'only' goes by, {cell_problem(cell)}"
-                problems.add(row.at(column), problem, kind="an error in a cell")
+                problems.add(row.place_of(column), problem, kind="an error in a cell")
             if fold(cell) == folded_value:
                 matching.append(row)
         if matching:
@@ -185,7 +186,9 @@ def _apply_only(only: Map, table: Table, problems: Problems) -> Table:
         else:
             values = {row.cells.get(column, "") for row in table.rows}
             hint = suggest(value, sorted(values))
-            problems.add(only.at(name), f"no row has '{value}' under '{name}'. {hint}")
+            problems.add(
+                only.place_of(name), f"no row has '{value}' under '{name}'. {hint}"
+            )
     return table
 
 
@@ -209,7 +212,7 @@ def _apply_columns(
         problem = no_such_column(old_as_written, combined)
         if new in all_columns and old in USUAL_COLUMNS:
             problem += " Write judgecal's name first, then your file's."
-        problems.add(columns.at(new_as_written), problem)
+        problems.add(columns.place_of(new_as_written), problem)
         # Go on as if the column were there, so that one slip gives one message.
         first_table.columns.setdefault(old, old_as_written)
 

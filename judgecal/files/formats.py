@@ -9,7 +9,8 @@ from judgecal.core.paths import shown
 from judgecal.files.csvfile import read_csv
 from judgecal.files.jsonfile import read_json, read_json_lines
 from judgecal.files.opening import check_file
-from judgecal.files.rows import Table, from_yaml, list_of_items
+from judgecal.files.records import from_yaml, list_of_items
+from judgecal.files.rows import Table
 from judgecal.files.workbooks import read_workbook
 from judgecal.files.yamlfile import read_yaml
 

@@ -11,7 +11,8 @@ from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import shown
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import read_text
-from judgecal.files.rows import Table, from_records, list_of_items
+from judgecal.files.records import from_records, list_of_items
+from judgecal.files.rows import Table
 
 _WHITESPACE = " \t\n\r"  # all that JSON allows
 _COMMENT_MARKS = ("```", "//", "/*", "#")

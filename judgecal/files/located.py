@@ -11,20 +11,21 @@ TOO_DEEP = f"this is nested past the limit of {limits.NESTING} levels. Flatten i
 class Located:
     """A container that knows its own place, and the line of each entry."""
 
-    place: Place
-    lines: dict[Any, int]  # by key, or by index in a list
-    typed: str | None = None  # the source text, if it stood in brackets on one line
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.lines: dict[Any, int] = {}  # by key, or by index in a list
+        self.source_text: str | None = None  # if it stood in brackets on one line
 
-    def at(self, key: object) -> Place:
+    def place_of(self, key: object) -> Place:
         """The place of an entry, or of the container if it has no such entry."""
         line = self.lines.get(key, self.place.line)
         return Place(self.place.file, line)
 
 
-class Map(dict[str, Any], Located):
+class Map(Located, dict[str, Any]):
     """A YAML mapping."""
 
-    def lost(self, *keys: str) -> bool:
+    def was_rejected(self, *keys: str) -> bool:
         """Whether one of these keys was written, but taken out as a mistake.
 
         That mistake is already reported, so the key's absence needs no second message.
@@ -32,13 +33,5 @@ class Map(dict[str, Any], Located):
         return any(key in self.lines and key not in self for key in keys)
 
 
-class Seq(list[Any], Located):
+class Seq(Located, list[Any]):
     """A YAML list."""
-
-
-def located(kind: type[Map] | type[Seq], place: Place) -> Any:
-    """An empty `Map` or `Seq` that stands at `place`."""
-    container = kind()
-    container.place = place
-    container.lines = {}
-    return container

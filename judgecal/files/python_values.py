@@ -10,8 +10,9 @@ from typing import Any
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.text import excerpt
-from judgecal.files.located import TOO_DEEP, Map, Seq, located
-from judgecal.files.rows import Row, Table, cell_text, flatten, within_row_limit
+from judgecal.files.located import TOO_DEEP, Map, Seq
+from judgecal.files.records import flatten
+from judgecal.files.rows import Row, Table, cell_text, within_row_limit
 
 
 def _inside(place: Place, key: object) -> Place:
@@ -35,14 +36,14 @@ class _Converter:
             limit = f"the limit of {limits.YAML_VALUES:,} values"
             raise Mistake.at(place, f"this is past {limit}. Pass fewer.")
         if isinstance(value, Mapping):
-            mapping = located(Map, place)
+            mapping = Map(place)
             for key, entry in value.items():
                 name = cell_text(key)
                 mapping[name] = self.convert(entry, _inside(place, key), depth + 1)
                 mapping.lines[name] = place.line
             return mapping
         if isinstance(value, list | tuple):
-            entries = located(Seq, place)
+            entries = Seq(place)
             for index, entry in enumerate(value):
                 entries.append(self.convert(entry, _inside(place, index), depth + 1))
             return entries

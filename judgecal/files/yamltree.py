@@ -14,7 +14,7 @@ from msgspec import Struct
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.text import excerpt
-from judgecal.files.located import TOO_DEEP, Map, Seq, located
+from judgecal.files.located import TOO_DEEP, Map, Seq
 
 NO_BREAK_SPACE = "\xa0"
 BACKSLASH_PROBLEM = (
@@ -154,7 +154,7 @@ class TreeBuilder:
 
         kind = Map if isinstance(event, yaml.MappingStartEvent) else Seq
         container = _OpenContainer(
-            value=located(kind, self._place(event)),
+            value=kind(self._place(event)),
             start_event=event,
             values_before=self._values,
             characters_before=self._characters,
@@ -170,7 +170,7 @@ class TreeBuilder:
         start = start_event.start_mark
         end = end_event.end_mark
         if start_event.flow_style and start.line == end.line:
-            value.typed = self._lines[start.line][start.column : end.column]
+            value.source_text = self._lines[start.line][start.column : end.column]
         for defaults in container.merged:
             _add_missing_keys(value, defaults=defaults)
         if start_event.anchor:

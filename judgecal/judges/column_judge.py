@@ -129,7 +129,7 @@ def _fields_under(key: str, criterion: Criterion, entry: JudgeEntry) -> tuple[st
         return ()
     is_only_criterion = len(entry.dataset.criteria) == 1
     may_be_plain = is_only_criterion or key == "reasons"
-    place = entry.keys.at(key)
+    place = entry.keys.place_of(key)
     fields = []
     for written in entry.keys.get(key, ()):
         field = column_for(written, criterion, may_be_plain, table)
@@ -148,13 +148,13 @@ def _check_keys(entry: JudgeEntry) -> None:
     has_pairs = any(criterion.scale.pairwise for criterion in entry.dataset.criteria)
     if "swapped" in keys and not has_pairs:
         problem = "'swapped' is for 'scale: pairwise'. Remove this line."
-        entry.problems.add(keys.at("swapped"), problem)
+        entry.problems.add(keys.place_of("swapped"), problem)
     trials = len(keys["verdicts"])
     allowed_lengths = {"swapped": [trials], "reasons": [1, trials]}
     for key, lengths in allowed_lengths.items():
         if key in keys and len(keys[key]) not in lengths:
             problem = f"'{key}' needs one column for each column under 'verdicts'."
-            entry.problems.add(keys.at(key), problem)
+            entry.problems.add(keys.place_of(key), problem)
 
 
 def _parse(entry: JudgeEntry) -> Judge:

@@ -25,7 +25,7 @@ class JudgeEntry(NamedTuple):
     @property
     def place(self) -> Place:
         judges: Map = self.document["judges"]
-        return judges.at(self.name)
+        return judges.place_of(self.name)
 
 
 class Declaration(NamedTuple):

@@ -106,11 +106,11 @@ def _parse(entry: JudgeEntry) -> Judge:
         if name not in entry.others:
             problem = f"'{name}' is not a judge that can sit on this jury."
             hint = suggest(name, entry.others)
-            entry.problems.add(names.at(index), f"{problem} {hint}")
+            entry.problems.add(names.place_of(index), f"{problem} {hint}")
             continue
         if name in names[:index]:
             problem = f"'{name}' is on this jury twice. Remove one."
-            entry.problems.add(names.at(index), problem)
+            entry.problems.add(names.place_of(index), problem)
         members.append(entry.others[name])
     if not members:
         return placeholder(entry.name, entry.place, trials=entry.trials)

@@ -40,7 +40,7 @@ def _parse(entry: JudgeEntry, kind: Declaration) -> Judge:
     for key in entry.keys:
         if key not in kind.keys:
             entry.problems.add(
-                entry.keys.at(key),
+                entry.keys.place_of(key),
                 f"'{key}' {_why_misplaced(key, kind)}. Remove it, or move it to another"
                 " judge.",
             )
@@ -63,7 +63,7 @@ def parse_judges(
     entries: Map = document["judges"]
     judges: dict[str, Judge] = {}
     for name, keys in entries.items():
-        if keys.lost("prompt", *_MARKERS):  # which kind was meant is not known
+        if keys.was_rejected("prompt", *_MARKERS):  # which kind was meant is not known
             judges[name] = model_judge.placeholder(name, keys.place, trials=trials)
     for kind in KINDS:
         others = _in_order(judges, entries)

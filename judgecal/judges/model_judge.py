@@ -109,7 +109,7 @@ def _examples(entry: JudgeEntry) -> tuple[Item, ...]:
     examples = []
     for index, name in enumerate(names):
         if problem := _why_no_example(name, items):
-            entry.problems.add(names.at(index), problem)
+            entry.problems.add(names.place_of(index), problem)
         else:
             examples.append(items[name.strip()])
     return tuple(examples)
@@ -133,10 +133,12 @@ def _instructions(entry: JudgeEntry) -> Instructions:
 def _check_descriptions(entry: JudgeEntry) -> None:
     for criterion in entry.dataset.criteria:
         criteria = entry.document["criteria"]
-        if criterion.description or criteria[criterion.name].lost("description"):
+        if criterion.description or criteria[criterion.name].was_rejected(
+            "description"
+        ):
             continue
         entry.problems.add(
-            criteria.at(criterion.name),
+            criteria.place_of(criterion.name),
             "the built-in prompt needs to know what to ask. Give"
             f" '{criterion.name}' a 'description'.",
         )
@@ -147,18 +149,18 @@ def _check_wording(entry: JudgeEntry, checker: PromptChecker) -> bool:
     keys = entry.keys
     is_readable = True
     for key in ("prompt", "system"):
-        if key in keys and not checker.check_template(keys[key], keys.at(key)):
+        if key in keys and not checker.check_template(keys[key], keys.place_of(key)):
             is_readable = False
     if "prompt" in keys:
         system = keys.get("system", "")
-        checker.check_shows_the_item(keys["prompt"], system, keys.at("prompt"))
+        checker.check_shows_the_item(keys["prompt"], system, keys.place_of("prompt"))
     else:
         _check_descriptions(entry)
     for name in keys.get("show", ()):
-        checker.check_field(name, keys.at("show"))
+        checker.check_field(name, keys.place_of("show"))
     if "prompt" in keys and "show" in keys:
         entry.problems.add(
-            keys.at("show"),
+            keys.place_of("show"),
             "'show' is for the built-in prompt. Put {{ name }} in your own prompt"
             " instead.",
         )

@@ -23,7 +23,7 @@ def setting_places(entry: JudgeEntry) -> dict[str, Place]:
     places = {}
     for block in (entry.document, entry.keys):
         for key in block.lines:
-            places[key] = block.at(key)
+            places[key] = block.place_of(key)
     return places
 
 

@@ -14,17 +14,17 @@ from judgecal.stats import kappa, missing, rates
 from judgecal.stats.distributions import Floats, Ints
 
 
-class _Counts(NamedTuple):
+class _KnownCounts(NamedTuple):
     """The matrix of the items with a verdict, and by human label, those with none."""
 
     answered: Ints
     unanswered: Ints
 
 
-def _counts(sample: Sample) -> _Counts:
+def _counts(sample: Sample) -> _KnownCounts:
     answered = sample.answered
     size = sample.scale_size
-    return _Counts(
+    return _KnownCounts(
         answered=kappa.table(sample.human[answered], sample.judge[answered], size),
         unanswered=np.bincount(sample.human[~answered], minlength=size),
     )

@@ -12,13 +12,13 @@ from judgecal.core.grades import Wording
 from judgecal.core.text import listing
 from judgecal.measures.metrics import AGREEMENT, KAPPA, METRICS
 from judgecal.report import (
-    advice,
     comparisons,
     drawing,
     gate_lines,
     probe_lines,
+    provenance,
+    readiness,
     reading,
-    sentences,
     tables,
 )
 from judgecal.report.cautions import cautions_for, remarks_on
@@ -65,7 +65,7 @@ class JudgeContent:
         self.result = result
         self.name = result.judge
         self.is_candidate = result is section.candidate
-        self.headline = advice.headline(result)
+        self.headline = readiness.headline(result)
 
     @cached_property
     def gate(self) -> list[gate_lines.GateLine]:
@@ -146,11 +146,11 @@ class CriterionContent:
         self.other_judges = [judge for judge in self.judges if not judge.is_candidate]
 
         self.headline = self.candidate.headline
-        self.how_sure = advice.how_sure(section.candidate)
+        self.how_sure = readiness.how_sure(section.candidate)
         self.next_step = next_step(section)
         self.cautions = cautions_for(section)
         self.remarks = remarks_on(section)
-        self.rows = sentences.rows(section.report, section.about)
+        self.rows = provenance.rows(section.report, section.about)
         self.gate_source = gate_lines.source_of_bars(section.report, section.candidate)
         self.purpose = gate_lines.purpose_of_bars(section.report, section.candidate)
 
@@ -227,10 +227,10 @@ class ReportContent:
 
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.overall = advice.overall(report)
+        self.overall = readiness.overall(report)
         self.criteria = [CriterionContent(section) for section in sections_of(report)]
         self.has_several_criteria = len(self.criteria) > 1
-        self.calls = sentences.calls(report) or ""
+        self.calls = provenance.calls(report) or ""
 
     @property
     def tone(self) -> Tone:
@@ -258,7 +258,7 @@ def _people(humans: Humans | None, *, most: int) -> PeopleContent | None:
         most=most,
     )
     return PeopleContent(
-        summary=sentences.people(humans),
+        summary=provenance.people(humans),
         pairs=pairs,
         has_disputes=humans.disputed_count > 0,
         tally=tally,

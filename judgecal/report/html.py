@@ -12,7 +12,7 @@ from markupsafe import Markup
 from judgecal.core.text import printable
 from judgecal.report.content import ReportContent
 from judgecal.report.figures import WrittenFigure
-from judgecal.report.sentences import RANGES
+from judgecal.report.provenance import RANGES
 from judgecal.report.text_table import Badge, TableCell
 
 _TEMPLATES = Path(__file__).parent / "templates"

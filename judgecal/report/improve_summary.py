@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from judgecal.analysis.improvement import Improvement
 from judgecal.analysis.results import Result
 from judgecal.core.numbers import Unit
-from judgecal.report import advice, comparisons, terminal
+from judgecal.report import comparisons, readiness, terminal
 from judgecal.report.cautions import holdout_use
 from judgecal.report.figures import number, title_of
 from judgecal.report.highlights import joined
@@ -61,7 +61,7 @@ def _on_holdout(improvement: Improvement) -> Iterator[str]:
             f"{kappa} on the holdout for {new.criterion}: {before} before, {after}"
             f" after. {compared}"
         )
-        yield f"{findings} The new judge would be " + advice.headline(new) + "."
+        yield f"{findings} The new judge would be " + readiness.headline(new) + "."
     if improvement.about:
         yield holdout_use(improvement.about)
 

@@ -11,8 +11,8 @@ from judgecal.report.content import (
     PeopleContent,
     ReportContent,
 )
+from judgecal.report.provenance import RANGES
 from judgecal.report.reading import ItemText
-from judgecal.report.sentences import RANGES
 from judgecal.report.text_table import TableCell, TextTable
 
 _MARKUP = re.compile(

@@ -16,11 +16,11 @@ from judgecal.core.numbers import Unit, percent
 from judgecal.core.text import count, printable
 from judgecal.measures.metrics import METRICS
 from judgecal.measures.values import Metric
-from judgecal.report import advice, markdown, terminal
+from judgecal.report import markdown, readiness, terminal
 from judgecal.report.figures import WrittenFigure, day_of, figure, titled_figures
 from judgecal.report.gate_lines import MISSED
 from judgecal.report.highlights import joined
-from judgecal.report.sentences import RANGES
+from judgecal.report.provenance import RANGES
 from judgecal.report.text_table import TableCell, TextTable
 
 _TEXT_WIDTH = 88
@@ -90,8 +90,8 @@ def _warning(scores: Scores) -> str:
     """Why the judge should not be relied on."""
     reasons = " ".join(scores.untrusted)
     if scores.results:
-        return advice.NOT_READY + f". Do not rely on these scores. {reasons}"
-    return advice.NOT_READY + f". Nothing was scored. {reasons}"
+        return readiness.NOT_READY + f". Do not rely on these scores. {reasons}"
+    return readiness.NOT_READY + f". Nothing was scored. {reasons}"
 
 
 def _criterion(scores: Scores, score: Score) -> Iterator[Block]:
@@ -160,7 +160,7 @@ def _calibration(judge: str, calibration: Calibration) -> str:
     figures = titled_figures(quoted).capitalize()
     items = count(calibration.n, "labelled item")
     subject = f"Calibration of '{judge}' on {items}, {day_of(calibration.at)}"
-    verdict = advice.status(calibration.certainty, ready=calibration.ready)
+    verdict = readiness.status(calibration.certainty, ready=calibration.ready)
     return f"{subject}: " + verdict + f". {figures}."
 
 

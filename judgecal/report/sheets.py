@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.text import as_cell, field_name
-from judgecal.dataset.answers import Written
+from judgecal.dataset.answers import WrittenTable
 from judgecal.files.outputs import head
 
 KINDS = ("csv", "xlsx")
@@ -40,7 +40,7 @@ class _ScoredRows:
     """The header and each row, made anew on every pass so that none is kept."""
 
     def __init__(
-        self, table: Written, grades: Sequence[Grades], *, ready: bool
+        self, table: WrittenTable, grades: Sequence[Grades], *, ready: bool
     ) -> None:
         self._table = table
         self._grades = grades
@@ -82,7 +82,7 @@ class _ScoredRows:
 
 
 def with_verdicts(
-    table: Written, grades: Sequence[Grades], ready: bool, kind: str | None
+    table: WrittenTable, grades: Sequence[Grades], ready: bool, kind: str | None
 ) -> Sheet:
     """The scored rows, in a file of this kind, or by default of the table's own.
 

@@ -8,12 +8,12 @@ from judgecal.core.text import dollars, listing
 from judgecal.core.usage import Usage
 from judgecal.measures.metrics import AGREEMENT, KAPPA, METRICS, WEIGHTED_KAPPA
 from judgecal.measures.values import NotMeasured
-from judgecal.report.advice import NOT_READY, READY
 from judgecal.report.drawing import share_gauge
 from judgecal.report.figures import day_of, figure, figure_in, title_of
 from judgecal.report.highlights import Tone
 from judgecal.report.matrix import NO_VERDICT, ConfusionMatrix
 from judgecal.report.probe_lines import lean
+from judgecal.report.readiness import NOT_READY, READY
 from judgecal.report.text_table import Badge, TableCell, TextTable
 
 

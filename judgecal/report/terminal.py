@@ -15,7 +15,7 @@ from judgecal.measures.metrics import KAPPA
 from judgecal.report import gate_lines, reading, tables
 from judgecal.report.content import CriterionContent, ReportContent
 from judgecal.report.highlights import joined, respaced
-from judgecal.report.sentences import RANGES
+from judgecal.report.provenance import RANGES
 from judgecal.report.text_table import Badge, TableCell, TextTable
 from judgecal.report.what_next import NextStep
 

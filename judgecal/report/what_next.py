@@ -21,9 +21,9 @@ from judgecal.measures.metrics import (
     UNSTABLE,
 )
 from judgecal.measures.probes import PROBES, position
-from judgecal.report.advice import deciding_check
 from judgecal.report.figures import title_of, unit_of
 from judgecal.report.gate_lines import scope_of, subject_of
+from judgecal.report.readiness import deciding_check
 from judgecal.report.section import Section, failing_criteria
 
 _OPPOSITE_KAPPA = -0.2  # a whole interval below this suggests swapped labels

@@ -20,7 +20,7 @@ from judgecal.dataset.lost_labels import (
     find_lost_labels,
 )
 from judgecal.dataset.past import Past
-from judgecal.dataset.reviews.item_index import OwnItems
+from judgecal.dataset.reviews.item_index import FileItems
 from judgecal.dataset.reviews.ledger import Ledger
 from judgecal.dataset.reviews.unusable import check_ledger, describe_unusable
 from judgecal.dataset.sources import Source, read_items
@@ -57,7 +57,7 @@ class _AfterReview(NamedTuple):
     """The items once the review file's actions are applied."""
 
     items: Sequence[Item]
-    own_items: OwnItems  # those that the actions were applied to
+    own_items: FileItems  # those that the actions were applied to
     ledger: Ledger | None  # None if there are no actions
 
 
@@ -105,7 +105,7 @@ def assemble(
         dataset=_dataset(contents, review.items),
         rows=replace(source.rows, read=source.rows.read + brought_in),
         files=source.files,
-        own=review.own_items,
+        file_items=review.own_items,
         ledger=review.ledger,
         past=contents.past,
         memory=Memory(columns=layout.texts, items=remembered, format1=contents.naming),
@@ -181,7 +181,7 @@ def _check_sides_survive_sorting(
     for item in items:
         if item.side_key == item.fingerprint and item.fingerprint.startswith(BY_ROW):
             problems.add(
-                document.at("holdout"),
+                document.place_of("holdout"),
                 "the rows have no id and no text, so sorting them would move them in"
                 " and out of the holdout. Add a column 'id' that numbers them, or name"
                 " the one that does, as in: columns: {id: Ticket}",
@@ -196,7 +196,7 @@ def _apply_review(
     items = contents.items
     if stale:
         items = [without_stale(item, stale, contents.layout) for item in items]
-    own_items = OwnItems(items, contents.identities)
+    own_items = FileItems(items, contents.identities)
     if not contents.actions:
         return _AfterReview(items, own_items, ledger=None)
     ledger = Ledger(own_items, contents.criteria, contents.layout)

@@ -11,7 +11,7 @@ from typing import Any
 from judgecal.core.errors import Place, Problems
 from judgecal.core.labels import fold
 from judgecal.core.text import closest, excerpt, field_name, suggest
-from judgecal.files.located import Map, Seq, located
+from judgecal.files.located import Map, Seq
 from judgecal.spec.schema import Schema, resolve, spec_schema
 
 _INTEGER = re.compile(r"-?\d{1,9}")
@@ -53,11 +53,11 @@ def _coerce(parent: Map | Seq, key: Any, *, schema: Schema, problems: Problems) 
     schema = resolve(schema)
     types = _types_of(schema)
     value = parent[key]
-    if isinstance(value, Map | Seq) and value.typed and _wants_text(types):
-        value = value.typed  # text such as [draft], which YAML took for a list
+    if isinstance(value, Map | Seq) and value.source_text and _wants_text(types):
+        value = value.source_text  # text such as [draft], which YAML took for a list
 
     if isinstance(value, str):
-        parent[key] = _from_text(value, schema, parent.at(key))
+        parent[key] = _from_text(value, schema, parent.place_of(key))
     elif isinstance(value, Map) and "object" in types:
         coerce_mapping(value, schema, problems)
     elif isinstance(value, Seq) and "items" in schema:
@@ -81,7 +81,7 @@ def _from_text(text: str, schema: Schema, place: Place) -> Any:
     """The value that a text stands for, or the text itself."""
     types = _types_of(schema)
     if "null" in types and text in _NULLS:
-        return located(Map, place)  # a name with nothing below it
+        return Map(place)  # a name with nothing below it
     if "enum" in schema:
         return _choice(text, schema)
     if types == ["integer"] and _INTEGER.fullmatch(fold(text)):
@@ -91,7 +91,7 @@ def _from_text(text: str, schema: Schema, place: Place) -> Any:
     if not text.strip() and "description" in schema:
         return None  # so that validation says that this key is empty
     if types and types[0] == "array":
-        list_of_one = located(Seq, place)
+        list_of_one = Seq(place)
         list_of_one.append(text)
         return list_of_one
     return text
@@ -112,7 +112,7 @@ def _reject_key(
 ) -> None:
     """Report a key that cannot stand in this mapping, and take it out."""
     value = mapping.pop(key)
-    place = mapping.at(key)
+    place = mapping.place_of(key)
     problem = f"'{excerpt(key)}' is not a key that can stand here."
     if key in spec_schema()["properties"]:
         hint = "It belongs at the top level: remove the spaces before it."

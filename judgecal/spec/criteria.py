@@ -29,14 +29,14 @@ def parse_criteria(document: Map, problems: Problems) -> list[Criterion]:
     """The spec's criteria, without those whose scale cannot be read."""
     criteria = []
     for name, entry in document.get("criteria", {}).items():
-        if entry.lost("scale"):
+        if entry.was_rejected("scale"):
             continue
-        with problems.collecting(entry.at("scale")):
+        with problems.collecting(entry.place_of("scale")):
             criterion = _parse_criterion(name, entry, problems)
             criteria.append(criterion)
             if "unsure" in document and criterion.scale.read(UNSURE):
                 problems.add(
-                    entry.at("scale"),
+                    entry.place_of("scale"),
                     "with 'unsure: ask a person', no category can be called unsure."
                     " Rename it.",
                 )
@@ -94,7 +94,7 @@ def _check_size(label_count: int, place: Place) -> None:
 
 
 def _parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
-    scale = parse_scale(entry.get("scale", "pass/fail"), entry.at("scale"))
+    scale = parse_scale(entry.get("scale", "pass/fail"), entry.place_of("scale"))
     reader = _ScaleLabelReader(name, entry, scale=scale, problems=problems)
     return Criterion(
         name=name,
@@ -129,7 +129,7 @@ class _ScaleLabelReader:
         """What each label means."""
         levels = {}
         for text, meaning in self._entry.get("levels", {}).items():
-            if label := self._read_label(text, self._entry["levels"].at(text)):
+            if label := self._read_label(text, self._entry["levels"].place_of(text)):
                 levels[label] = meaning.strip()
         return levels
 
@@ -150,7 +150,7 @@ class _ScaleLabelReader:
             self._report_no_meaning()
         elif len(passing) == len(self._scale.labels):
             self._problems.add(
-                self._entry.at("passing"),
+                self._entry.place_of("passing"),
                 "every label is listed as passing. Leave out those that are a fail.",
             )
         return passing
@@ -164,7 +164,7 @@ class _ScaleLabelReader:
     def _listed_as_passing(self) -> frozenset[str]:
         labels = set()
         for text in self._entry.get("passing", ()):
-            if label := self._read_label(text, self._entry.at("passing")):
+            if label := self._read_label(text, self._entry.place_of("passing")):
                 labels.add(label)
         return frozenset(labels)
 
@@ -175,11 +175,11 @@ class _ScaleLabelReader:
 
     def _check_passing_can_be_left_out(self) -> None:
         """Demand `passing` on two labels, or the gate would lose its bar on fails."""
-        if len(self._scale.labels) != 2 or self._entry.lost("passing"):
+        if len(self._scale.labels) != 2 or self._entry.was_rejected("passing"):
             return
         first, second = self._scale.labels
         self._problems.add(
-            self._entry.at("scale"),
+            self._entry.place_of("scale"),
             f"it is not known which of '{excerpt(first)}' and '{excerpt(second)}' marks"
             " a good answer. Below 'scale', add 'passing:' and that label. If neither"
             f" is better, add 'passing: {NEITHER}'.",
@@ -187,6 +187,6 @@ class _ScaleLabelReader:
 
     def _report_no_meaning(self) -> None:
         self._problems.add(
-            self._entry.at("passing"),
+            self._entry.place_of("passing"),
             f"'passing' has no meaning for {self._scale.kind}. Remove this line.",
         )

@@ -56,7 +56,7 @@ def _report_no_labels(
             f" labels, as in 'columns: {{{column}: COLUMN}}', or add labels with"
             " 'judgecal review'."
         )
-    problems.add(document.at("items"), problem)
+    problems.add(document.place_of("items"), problem)
 
 
 def _check_sides(
@@ -68,7 +68,7 @@ def _check_sides(
         labels.discard(None)
         if shortfall := _shortfall(labels, criterion):
             problems.add(
-                document.at(key),
+                document.place_of(key),
                 f"the {side} side has {shortfall} for '{criterion.name}', so it cannot"
                 " test a judge. Label more items, change the share, or choose sides in"
                 " a 'split' column.",

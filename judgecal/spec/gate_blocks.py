@@ -48,11 +48,11 @@ class BlockReader:
                 " 0.80'.",
             )
         for metric in metrics:
-            with self._problems.collecting(block.at(metric)):
+            with self._problems.collecting(block.place_of(metric)):
                 self._read_bar(block, metric, scope)
 
     def _read_bar(self, block: Map, metric: str, scope: _BlockScope) -> None:
-        place = block.at(metric)
+        place = block.place_of(metric)
         bar = Bar(
             metric=metric,
             threshold=parse_threshold(metric, block[metric], place),
@@ -113,7 +113,7 @@ class BlockReader:
         for key, value in only.items():
             field = field_name(key)
             if field == "criterion" and self._means_a_criterion(value):
-                criteria = self._criteria_called(value, criteria, only.at(key))
+                criteria = self._criteria_called(value, criteria, only.place_of(key))
             else:
                 self._check_field_value(only, key)
                 field_values.append((field, fold(value)))
@@ -142,7 +142,7 @@ class BlockReader:
         if self._dataset.table and field not in self._dataset.fields:
             hint = suggest(key, self._dataset.fields)
             self._problems.add(
-                only.at(key), f"no item has a field called '{key}'. {hint}"
+                only.place_of(key), f"no item has a field called '{key}'. {hint}"
             )
             return
         value = only[key]
@@ -150,7 +150,8 @@ class BlockReader:
         if known_values and fold(value) not in known_values:
             hint = suggest(value, sorted(known_values - {""}))
             self._problems.add(
-                only.at(key), f"no labelled item has '{value}' under '{key}'. {hint}"
+                only.place_of(key),
+                f"no labelled item has '{value}' under '{key}'. {hint}",
             )
 
     def _labelled_values(self, field: str) -> set[str]:

@@ -53,7 +53,7 @@ def parse_gates(
         bars = reader.bars[criterion]
         if not _replace_the_purpose(bars, document):
             if purpose is Purpose.TRIAGE_FILTER and not criterion.passing:
-                _report_no_fails(criterion, document.at("purpose"), problems)
+                _report_no_fails(criterion, document.place_of("purpose"), problems)
             bars = _not_yet_set(default_bars(purpose, setup), written=bars) + bars
         if setup.unsure:
             bars = bars + _not_yet_set([DEFAULT_COVERAGE], written=bars)

@@ -11,7 +11,7 @@ from judgecal.dataset.drafts import keeps_its_meaning
 from judgecal.dataset.sources import Source
 from judgecal.files.formats import USUAL_COLUMNS
 from judgecal.files.located import Map
-from judgecal.files.rows import flatten
+from judgecal.files.records import flatten
 from judgecal.judges.prompts.templates import fields_in
 from judgecal.spec.rating_columns import RatingColumns
 
@@ -68,7 +68,7 @@ def _parse_holdout(document: Map, problems: Problems) -> float | None:
     if share is not None and 0 < share < 1:
         return share
     problem = "'holdout' is a share between 0 and 100%. Write it like: holdout: 40%"
-    problems.add(document.at("holdout"), problem)
+    problems.add(document.place_of("holdout"), problem)
     return None
 
 
@@ -80,7 +80,7 @@ def _parse_cases(
         return None
     cases = {}
     for name, entry in document["cases"].items():
-        place = document["cases"].at(name)
+        place = document["cases"].place_of(name)
         fields = flatten(entry, place, columns={})
         if labels := fields.keys() & hidden:
             label = min(labels)

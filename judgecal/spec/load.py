@@ -17,7 +17,7 @@ from judgecal.dataset.assembled import Assembled
 from judgecal.dataset.contents import Dataset
 from judgecal.dataset.copies import mark_repeats
 from judgecal.dataset.drafts import check_cells
-from judgecal.dataset.reviews.item_index import OwnItems
+from judgecal.dataset.reviews.item_index import FileItems
 from judgecal.dataset.saved_rows import with_current_verdicts
 from judgecal.dataset.sources import is_inline
 from judgecal.files.located import Map
@@ -62,7 +62,7 @@ class Loaded(NamedTuple):
     """A spec, and its own items, to which a review applies further labels."""
 
     spec: Spec
-    own: OwnItems
+    file_items: FileItems
 
 
 def load_spec(project: Project, overrides: Overrides) -> Spec:
@@ -157,7 +157,7 @@ class _SpecChecker:
         spec = self._make_spec(parts._replace(assembled=assembled))
         if not self._overrides.labelling and _has_only_outdated_verdicts(spec):
             raise Mistake(*assembled.set_aside)
-        return Loaded(spec, assembled.own)
+        return Loaded(spec, assembled.file_items)
 
     @property
     def _trials(self) -> int:
@@ -210,7 +210,7 @@ class _SpecChecker:
         # `lines` still has the names of the criteria that were taken out as mistakes.
         if not criteria or len(criteria) != len(document["criteria"].lines):
             return None
-        with self._problems.collecting(document.at("items")):
+        with self._problems.collecting(document.place_of("items")):
             return assemble(
                 document,
                 self._project,
@@ -224,7 +224,7 @@ class _SpecChecker:
         """Report a lack of labels, and with it those that no longer count."""
         if check_labels(self._document, assembled, self._problems):
             return
-        with self._problems.collecting(self._document.at("items")):
+        with self._problems.collecting(self._document.place_of("items")):
             raise Mistake(*assembled.set_aside)
 
     def _read_judges(self, dataset: Dataset) -> dict[str, Judge]:
@@ -245,7 +245,7 @@ class _SpecChecker:
         document = self._document
         in_spec = document.get("candidate")
         on_command_line = self._overrides.judge
-        self._check_judge_name(in_spec, document.at("candidate"), judges)
+        self._check_judge_name(in_spec, document.place_of("candidate"), judges)
         self._check_judge_name(on_command_line, document.place, judges)
         last = list(judges)[-1]
         return judges.get(on_command_line or in_spec or last)
@@ -262,7 +262,7 @@ class _SpecChecker:
         for name in probes:
             if PROBES[name].rewords and self._trials == 1:
                 self._problems.add(
-                    self._document.at("probes"),
+                    self._document.place_of("probes"),
                     f"the {name} probe is measured against trial noise. Use more"
                     " trials, or remove it.",
                 )

@@ -22,7 +22,7 @@ class _Choice(NamedTuple):
 
 def _choices(document: Map) -> Iterator[_Choice]:
     for index, entry in enumerate(document.get("probes", ())):
-        place = document["probes"].at(index)
+        place = document["probes"].place_of(index)
         if isinstance(entry, Map):
             for written, text in entry.items():
                 yield _Choice(written, text or None, place)
@@ -81,7 +81,7 @@ def parse_probes(
                 _check_edits_are_seen(choice, judge, dataset, problems)
     if probes and judges and not probed:
         problems.add(
-            document.at("probes"),
+            document.place_of("probes"),
             "these probes ask a model, and no judge here has one. Remove this line.",
         )
     return probes

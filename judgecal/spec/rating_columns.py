@@ -57,7 +57,7 @@ class RatingColumns:
         key = "columns" if "columns" in self._document else "items"
         for name in sorted(containers & {"expected", *GRADED_FIELDS}):
             problems.add(
-                self._document.at(key),
+                self._document.place_of(key),
                 f"'{name}' has a person's label inside it, which the judge must never"
                 " see. Under 'columns', name just the part that it needs, as in:"
                 f" {name}: COLUMN.PART",
@@ -66,7 +66,7 @@ class RatingColumns:
 
     def by_person(self, table: Table, problems: Problems) -> dict[str, dict[str, str]]:
         """By criterion and then by person, the column that holds the labels."""
-        place = self._document.at("humans")
+        place = self._document.place_of("humans")
         alone = len(self._criteria) == 1
         columns: dict[str, dict[str, str]] = {}
         for criterion in self._criteria:

@@ -25,7 +25,7 @@ def parse_segments(
 def _check_fields(names: Seq, dataset: Dataset, problems: Problems) -> None:
     """Report each field that no item has, or that has too many values."""
     for index, name in enumerate(names):
-        place = names.at(index)
+        place = names.place_of(index)
         field = field_name(name)
         if field not in dataset.fields:
             hint = suggest_field(name, dataset.fields)

@@ -34,7 +34,7 @@ def _left_to_fill_in(mapping: Map) -> Iterator[Problem]:
             yield from _left_to_fill_in(value)
         elif value == FILL_IN:
             yield Problem(
-                mapping.at(key),
+                mapping.place_of(key),
                 f"'{key}' still says {FILL_IN}. Replace that as the comment above it"
                 " explains.",
             )
@@ -64,7 +64,7 @@ def _remove_invalid(document: Map, problems: Problems) -> set[str]:
         path = _path_to(error, document)
         if path:
             last = path[-1]
-            place = last.container.at(last.key)
+            place = last.container.place_of(last.key)
             invalid_paths.append(path)
         else:
             place = document.place

@@ -17,7 +17,7 @@ from judgecal.stats.distributions import (
     t_975,
 )
 
-HOPELESS = 300  # more labels than this is no advice; the judge has to improve
+MOST_FURTHER_ITEMS = 300  # more labels than this is no advice; the judge has to improve
 
 # A design effect is rounded, since its last digits depend on the order of the items.
 EFFECT_DECIMALS = 8
@@ -33,7 +33,7 @@ def wilson(hits: float, n: float) -> Interval:
     return stretch((low, high), hits / n)
 
 
-def above(hits: float, n: float, bar: float) -> float:
+def p_above(hits: float, n: float, bar: float) -> float:
     """The p-value of the score test that the share `hits / n` is above `bar`.
 
     It is doubled, so that it is below 0.05 exactly when Wilson's whole interval lies
@@ -126,7 +126,7 @@ def _largest_effect(sizes: Ints) -> float:
 
 
 class FurtherItems(NamedTuple):
-    """How many more items would confirm a bar. None means more than `HOPELESS`."""
+    """How many more items would confirm a bar, or None if that is too many."""
 
     if_all_are_hits: int | None
     at_present_rate: int | None
@@ -150,11 +150,11 @@ def more_needed(hits: float, n: float, bar: float) -> FurtherItems:
 
 
 def fewest(enough: Callable[[int], bool]) -> int | None:
-    """The smallest number of further items that is enough, up to `HOPELESS`."""
-    if not enough(HOPELESS):
+    """The smallest number of further items that is enough, or None if too many."""
+    if not enough(MOST_FURTHER_ITEMS):
         return None
     too_few = -1
-    sufficient = HOPELESS
+    sufficient = MOST_FURTHER_ITEMS
     while sufficient - too_few > 1:
         middle = (too_few + sufficient) // 2
         if enough(middle):

@@ -24,6 +24,8 @@ from judgecal.stats.distributions import (
 )
 from judgecal.stats.rates import mean_design_effect, wilson
 
+SIGNIFICANCE_LEVEL = 0.05  # a result with a p-value up to this is not put down to luck
+
 
 class Stratum(NamedTuple):
     """Among items with one label: the hits and the items, inside a group and out."""

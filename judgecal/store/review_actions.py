@@ -47,7 +47,7 @@ class Action(NamedTuple):
 
     when: str
     who: str
-    action: str  # the value of an `ActionKind`
+    action: str  # an `ActionKind`, once the row has been checked
     item: str
     criterion: str
     queue: str  # as a rule a `QueueName`, but a file may hold any text here

@@ -27,30 +27,7 @@ from judgecal.core.text import (
 from judgecal.files.csv_limit import long_cells
 from judgecal.files.opening import check_file, read_text
 from judgecal.files.outputs import append_line
-from judgecal.store.review_actions import (
-    Action,
-    ActionKind,
-    Details,
-    Logged,
-    QueueName,
-    time_text,
-)
-
-__all__ = [
-    "Action",
-    "Details",
-    "Logged",
-    "Shape",
-    "append_action",
-    "read_actions",
-    "time_text",
-]
-
-RANDOM: str = QueueName.RANDOM
-SECOND_OPINION: str = QueueName.SECOND_OPINION
-SPLIT_VOTES: str = QueueName.SPLIT_VOTES
-DISAGREEMENTS: str = QueueName.DISAGREEMENTS
-READ_AGAIN: str = ActionKind.READ_AGAIN
+from judgecal.store.review_actions import Action, ActionKind, Logged
 
 _ACTION_KINDS = tuple(ActionKind)
 _SEPARATORS = ",;\t|"

@@ -10,7 +10,8 @@ from judgecal.core.items import Item
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
 from judgecal.dataset.answers import load_answers
-from judgecal.dataset.reviews.ledger import Ledger, Outsider
+from judgecal.dataset.reviews.item_index import Outsider
+from judgecal.dataset.reviews.ledger import Ledger
 from judgecal.files.opening import path_from
 from judgecal.store.project import Project
 from judgecal.store.review_actions import Details, time_text

@@ -90,7 +90,7 @@ class ReviewedItems:
             label=decision.label,
             bucket=decision.bucket,
             note=decision.note,
-            **self._ledger.naming(item, label_was=decision.label_was),
+            **self._ledger.cells_for(item, label_was=decision.label_was),
         )
         self.journal.append(action)
         self.saved[decision.kind] += 1

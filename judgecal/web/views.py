@@ -7,10 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from judgecal.analysis.entries import text_of
-from judgecal.core.items import GRADED_FIELDS, Item
+from judgecal.core.items import Item, texts_to_show
 from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
@@ -126,13 +124,7 @@ def _texts(spec: Spec, item: Item, criterion: Criterion) -> list[tuple[str, str]
     if fields.keys().isdisjoint([*wanted, *criterion.answer_fields]):
         # Nothing says which column holds the answer, so every harmless one is shown.
         wanted = _harmless_fields(spec, fields)
-    wanted.append("expected")
-    if fields.keys().isdisjoint([*wanted, *GRADED_FIELDS]):
-        # `text_of` would fall back on the longest fields, which may be telling.
-        return []
-
-    extra = [name for name in wanted if name not in GRADED_FIELDS]
-    texts = text_of(replace(item, fields=fields), extra, spec.layout.verdicts)
+    texts = texts_to_show(fields, also=[*wanted, "expected"])
     return list(texts.items())
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from judgecal.analysis.calibration import Calibrated, about, calibrate
+from judgecal.analysis.calibration import Calibrated, calibrate
 from judgecal.analysis.history import History, PastRun
 from judgecal.analysis.results import About
+from judgecal.analysis.row_counts import about
 from judgecal.analysis.snapshots import Record
 from judgecal.core import clock
 from judgecal.core.grades import Grades

@@ -14,7 +14,7 @@ from judgecal.core.grades import Grades
 from judgecal.core.items import Item
 from judgecal.core.paths import shown
 from judgecal.core.spec import Spec
-from judgecal.dataset.answers import AnswerFile, Written, answers_in, load_answers
+from judgecal.dataset.answers import AnswerFile, WrittenTable, answers_in, load_answers
 from judgecal.files.python_values import table_of
 from judgecal.judges.plan import Plan
 from judgecal.llm.caller import Caller
@@ -176,7 +176,7 @@ class _Scoring:
         scores.passed = may_be_used and all(map(_is_a_pass, scores.results))
 
     def _write(
-        self, scores: Scores, grades: Sequence[Grades], table: Written
+        self, scores: Scores, grades: Sequence[Grades], table: WrittenTable
     ) -> list[Path]:
         project = self._job.project
         if project.scores_cassette.exists():

@@ -12,7 +12,7 @@ from judgecal.core.spec import Spec
 from judgecal.core.text import count, listing
 from judgecal.judges.plan import Plan
 from judgecal.llm.changes import why_missing
-from judgecal.report import advice
+from judgecal.report import readiness
 from judgecal.store.project import Project
 from judgecal.workflows.analyse import analyse, calibration_replay, read_history
 
@@ -67,8 +67,8 @@ class Standing:
             if len(self.calibrated) > 1:
                 subject += f" on {result.criterion}"
             doubts.append(
-                f"The calibration of {subject} is {advice.headline(result)}."
-                f" {advice.how_sure(result)}"
+                f"The calibration of {subject} is {readiness.headline(result)}."
+                f" {readiness.how_sure(result)}"
             )
         return doubts
 

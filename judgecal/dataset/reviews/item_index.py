@@ -15,7 +15,7 @@ from judgecal.dataset.item_names import shortest_first
 from judgecal.store.review_actions import Details
 
 
-class OwnItems(NamedTuple):
+class FileItems(NamedTuple):
     """The items of the spec's own files, before anything from `review`."""
 
     items: Sequence[Item]
@@ -32,7 +32,7 @@ class Outsider(NamedTuple):
 class ItemIndex:
     """Finds items by id and by text, and takes in rows from other files."""
 
-    def __init__(self, own_items: OwnItems, layout: Layout) -> None:
+    def __init__(self, own_items: FileItems, layout: Layout) -> None:
         self.items: dict[str, Item] = {}  # by id, without what people did in review
         self.outsiders: dict[str, Outsider] = {}  # by id
         self._layout = layout
@@ -96,7 +96,7 @@ class ItemIndex:
                 return item
         return None
 
-    def naming(self, item: Item, *, label_was: str = "") -> dict[str, str]:
+    def cells_for(self, item: Item, *, label_was: str = "") -> dict[str, str]:
         """The cells of the review file by which an action finds this item again."""
         # The # keeps a spreadsheet from reading a fingerprint as a number.
         cells = {"item": item.id, "fingerprint": f"#{item.fingerprint}"}

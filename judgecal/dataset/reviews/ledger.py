@@ -10,7 +10,7 @@ from judgecal.core.buckets import Bucket
 from judgecal.core.errors import Place, Problems
 from judgecal.core.items import Item, Layout, Review
 from judgecal.core.labels import Criterion, fold
-from judgecal.dataset.reviews.item_index import ItemIndex, Outsider, OwnItems
+from judgecal.dataset.reviews.item_index import FileItems, ItemIndex, Outsider
 from judgecal.dataset.reviews.timeline import (
     UNKNOWN_TIME,
     ActionKey,
@@ -26,8 +26,6 @@ from judgecal.store.review_actions import (
     QueueName,
     parse_time,
 )
-
-__all__ = ["Ledger", "Outsider", "OwnItems", "StandingAction"]
 
 
 class StandingAction(NamedTuple):
@@ -61,7 +59,7 @@ class Ledger(ItemIndex):
     """The items of a review, and the actions that stand on each."""
 
     def __init__(
-        self, own_items: OwnItems, criteria: Sequence[Criterion], layout: Layout
+        self, own_items: FileItems, criteria: Sequence[Criterion], layout: Layout
     ) -> None:
         super().__init__(own_items, layout)
         self.criteria = criteria

@@ -20,15 +20,6 @@ from judgecal.judges.prompts.metering import (
 )
 from judgecal.judges.prompts.sandbox import Sandbox, UndefinedVariable, check_allowed
 
-__all__ = [
-    "BadTemplate",
-    "PastLimit",
-    "Template",
-    "fields_in",
-    "tag_escaper",
-    "template",
-]
-
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w\-]*)>")  # </answer>
 _NOT_FIELDS = ("rubric", "examples")  # variables that judgecal itself fills in
 
@@ -112,10 +103,6 @@ class Template:
                 f" {limits.TEMPLATE_STEPS:,} steps beyond what their text allows. Do"
                 " less inside its loops"
             )
-
-
-def template(source: str) -> Template:
-    return Template(source)
 
 
 def fields_in(*sources: str | None) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Removes from a reply what has no bearing on its verdict: formatting and quotes."""
+"""Takes formatting, quotations and thinking aloud out of a reply."""
 
 import re
 import unicodedata
@@ -21,6 +21,8 @@ _QUOTATION = re.compile(
     r"|^>.*",  # > a block quote
     re.MULTILINE,
 )
+_THINKING_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
+_THINKING_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
 
 def normalise(text: str) -> str:
@@ -56,3 +58,25 @@ def _blank_unless_short(match: re.Match[str]) -> str:
     if ":" in quotation or quotation.count(" ") > 1:
         return '"..."'
     return quotation
+
+
+def after_thinking(text: str) -> str | None:
+    """The reply proper, from a model that thinks aloud first. None if it never stopped.
+
+    Some servers leave out the opening tag, so a closing tag alone ends the thinking
+    too, unless it is only being quoted.
+    """
+    opening_tag = _THINKING_START.match(text)
+    closing_tag = _THINKING_END.search(text)
+    if not closing_tag:
+        return None if opening_tag else text
+
+    before = text[: closing_tag.start()]
+    if not opening_tag and _ends_within_a_quotation(before):
+        return text
+    return text[closing_tag.end() :].strip()
+
+
+def _ends_within_a_quotation(text: str) -> bool:
+    has_open_quote = text.count('"') % 2 == 1
+    return has_open_quote or text.rstrip().endswith((":", "`", "'"))

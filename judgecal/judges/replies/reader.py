@@ -4,12 +4,14 @@ A wrong verdict is far worse than none, so any sign of a second label means that
 is no verdict.
 """
 
-import re
-
 from judgecal.core.labels import Criterion, Scale, fold
 from judgecal.core.ratings import Rating
 from judgecal.core.text import encodable, excerpt
-from judgecal.judges.replies.cleaning import normalise, without_quotations
+from judgecal.judges.replies.cleaning import (
+    after_thinking,
+    normalise,
+    without_quotations,
+)
 from judgecal.judges.replies.parts import NULL, JsonField, ReplyParts, split_reply
 from judgecal.judges.replies.prose import Claims, read_prose
 from judgecal.judges.replies.signs import SEVERAL_WORDS
@@ -17,9 +19,6 @@ from judgecal.judges.replies.vocabulary import Vocabulary
 
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
 _FEWEST_WORDS_IN_A_REASON = 3
-
-_THINKING_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
-_THINKING_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
 
 class Reader:
@@ -97,28 +96,6 @@ class Reader:
         if len(labels) > 1:
             return Rating(None, f"{_quote(reply.text)} could mean more than one label")
         return Rating(labels.pop(), encodable(_reason(reply)).strip())
-
-
-def after_thinking(text: str) -> str | None:
-    """The reply proper, from a model that thinks aloud first. None if it never stopped.
-
-    Some servers leave out the opening tag, so a closing tag alone ends the thinking
-    too, unless it is only being quoted.
-    """
-    opening_tag = _THINKING_START.match(text)
-    closing_tag = _THINKING_END.search(text)
-    if not closing_tag:
-        return None if opening_tag else text
-
-    before = text[: closing_tag.start()]
-    if not opening_tag and _ends_within_a_quotation(before):
-        return text
-    return text[closing_tag.end() :].strip()
-
-
-def _ends_within_a_quotation(text: str) -> bool:
-    has_open_quote = text.count('"') % 2 == 1
-    return has_open_quote or text.rstrip().endswith((":", "`", "'"))
 
 
 def _reason(reply: ReplyParts) -> str:

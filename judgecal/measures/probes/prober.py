@@ -221,14 +221,14 @@ class Prober:
         estimate = _Estimate(
             effect=total / n,
             interval=rates.rate_interval(hits[used], shrink),
-            p=rates.above(total / shrink, n / shrink, tolerated),
+            p=rates.p_above(total / shrink, n / shrink, tolerated),
         )
         probe, p_at_worst = self._finding(
             estimate, used=used, lost=lost, examples=hits & used, what_ifs=what_ifs
         )
         probe.up = total
         if probe.lost:
-            p_at_worst = rates.above(total + probe.lost, n + probe.lost, tolerated)
+            p_at_worst = rates.p_above(total + probe.lost, n + probe.lost, tolerated)
         return Finding(probe, p_at_worst)
 
     def rank_test(self, values: Ints, *, usual: float) -> Finding | None:

@@ -16,7 +16,7 @@ from judgecal.core.text import chance, excerpt, printable
 from judgecal.judges.model_judge import ModelJudge
 from judgecal.judges.prompts.instructions import Rubric
 from judgecal.judges.prompts.templates import tag_escaper
-from judgecal.judges.replies.reader import after_thinking
+from judgecal.judges.replies.cleaning import after_thinking
 from judgecal.llm.requests import make_question
 from judgecal.workflows.improve.examples import Judged
 

@@ -23,12 +23,7 @@ from judgecal.workflows.init.guess_judges import (
 from judgecal.workflows.init.guess_passing import Grading, given_passing, guess_passing
 from judgecal.workflows.init.guess_people import guess_people
 from judgecal.workflows.init.guess_scale import guess_scale, scale_from
-from judgecal.workflows.init.questions import (
-    Ask,
-    OpenQuestion,
-    choose_columns,
-    settled,
-)
+from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns, settled
 
 _WHICH_SCALE = OpenQuestion(
     text="What scale are the labels on?",

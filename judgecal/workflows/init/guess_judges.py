@@ -15,12 +15,7 @@ from judgecal.workflows.init.column import (
     likeliest_labels_first,
     without,
 )
-from judgecal.workflows.init.questions import (
-    Ask,
-    OpenQuestion,
-    choose_columns,
-    settled,
-)
+from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns, settled
 
 _TOO_MANY_TO_COMPARE = 20  # columns, since each pair is compared row by row
 
