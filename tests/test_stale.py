@@ -247,7 +247,7 @@ def test_a_new_export_outdates_saved_verdicts_until_they_are_read_again(
     for _ in range(2):
         assert "80 labels are left out" in run().text
         assert (value("fails_caught"), result()["counts"]["outdated"]) == (0.5, 80)
-    assert Page(file=export(catching_half(TRUTH), "again.csv")).desk.renewed == 80
+    assert Page(file=export(catching_half(TRUTH), "again.csv")).session.renewed == 80
     Path("again.csv").unlink()
     assert (run().code, result()["n"], value("fails_caught"), report()["warnings"]) == (
         1,

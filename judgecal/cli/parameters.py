@@ -12,7 +12,7 @@ import click
 from judgecal.cli.printing import Terminal
 from judgecal.core import limits
 from judgecal.core.errors import Mistake
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import closest, listing
 from judgecal.llm.options import DEFAULT_BUDGET, DEFAULT_MAX_CALLS
 from judgecal.store.project import Project
@@ -66,14 +66,15 @@ class _SpecPath(click.ParamType):  # type: ignore[type-arg]
         path = Path(value)
         if path.suffix.casefold() in (".csv", ".tsv", ".xlsx", ".jsonl"):
             raise Mistake(
-                f"{shown(path)} is a sheet of items, not a spec. {_which_spec()}\n"
-                f"To draft a spec from it: judgecal init --from {Project(path).typed}"
+                f"{display_path(path)} is a sheet of items, not a spec."
+                f" {_which_spec()}\nTo draft a spec from it: judgecal init --from"
+                f" {Project(path).typed}"
             )
         # Path's own tests raise on a name that is too long.
         if os.path.isdir(path):  # noqa: PTH112
-            raise Mistake(f"{shown(path)} is a folder. {_which_spec(value)}")
+            raise Mistake(f"{display_path(path)} is a folder. {_which_spec(value)}")
         if not os.path.isfile(path):  # noqa: PTH113
-            raise Mistake(f"{shown(path)} is not there. {_which_spec(value)}")
+            raise Mistake(f"{display_path(path)} is not there. {_which_spec(value)}")
         return path
 
 

@@ -9,7 +9,7 @@ import click
 from judgecal.cli.command import Command
 from judgecal.cli.parameters import PATH, SHEET, SPEC
 from judgecal.cli.printing import say
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import count, listing
 from judgecal.store.project import Project
 
@@ -103,7 +103,7 @@ def _offer_summary(session: "Session", file: Path) -> str:
     new = len(offer.new_ids())
     known = len(offer.rows) - new
     new_answers = count(new, "new answer")
-    summary = f"{shown(file)} has {new_answers} to label."
+    summary = f"{display_path(file)} has {new_answers} to label."
     if known:
         summary += f" The other {known:,} are here already."
     if session.renewed:
@@ -127,4 +127,4 @@ def _saved_summary(session: "Session") -> str:
     parts = [count(total, noun) for noun, total in totals.items() if total]
     if not parts:
         return "Nothing new was saved."
-    return f"Saved {listing(parts)} to {shown(session.items.journal.path)}."
+    return f"Saved {listing(parts)} to {display_path(session.items.journal.path)}."

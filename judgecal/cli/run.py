@@ -10,7 +10,7 @@ from judgecal.cli import parameters
 from judgecal.cli.command import ExitCode
 from judgecal.cli.printing import Terminal, say, width
 from judgecal.cli.reporting import RunCommand
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.store.project import Project
 
 
@@ -40,6 +40,6 @@ def command(spec: Path, **given: Any) -> None:
     if calls := provenance.calls(report):
         say(terminal.paragraph(calls, width()))
     page = Project(spec, given["out"]).report("html")
-    say(f"Full report: {shown(page)} (also .md and .json)")
+    say(f"Full report: {display_path(page)} (also .md and .json)")
     if not report.ready:
         raise click.exceptions.Exit(ExitCode.NOT_READY)

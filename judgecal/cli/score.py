@@ -10,7 +10,7 @@ from judgecal.cli import parameters
 from judgecal.cli.command import ExitCode
 from judgecal.cli.printing import Terminal, say, width
 from judgecal.cli.reporting import ScoreCommand
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import listing
 
 
@@ -67,7 +67,7 @@ def command(spec: Path, file: Path, **given: Any) -> None:
     if calls := provenance.calls_made(scores.calls):
         say(calls)
     if scores.results:
-        say(f"Wrote {listing(map(shown, scores.files))}")
+        say(f"Wrote {listing(map(display_path, scores.files))}")
     else:
         say("To score them regardless, add --anyway.")
     if not scores.passed:

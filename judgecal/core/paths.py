@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 
-def shown(path: Path) -> str:
+def display_path(path: Path) -> str:
     """A path as the user would type it in the working directory."""
     path = Path(os.path.normpath(path))
     working_directory = Path.cwd()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from judgecal.core.errors import Mistake
 from judgecal.core.items import Item, Layout
 from judgecal.core.judge import Judge
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import count, listing
 from judgecal.dataset.answers import read_answers
 from judgecal.dataset.assembled import Assembled
@@ -162,8 +162,8 @@ def _describe_outdated(
     headers = listing(f"'{layout.written.get(name, name)}'" for name in columns)
     labels_are = count(len(outdated), "label is", "labels are")
     return (
-        f"{shown(project.reviews)}: {labels_are} left out. The verdicts under {headers}"
-        " have been exported anew, and those saved with these labels are from before."
-        " Export these answers again, then add them to the spec's file or run: judgecal"
-        f" review {project.typed} --from FILE"
+        f"{display_path(project.reviews)}: {labels_are} left out. The verdicts under"
+        f" {headers} have been exported anew, and those saved with these labels are"
+        " from before. Export these answers again, then add them to the spec's file or"
+        f" run: judgecal review {project.typed} --from FILE"
     )

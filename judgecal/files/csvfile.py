@@ -7,7 +7,7 @@ from itertools import dropwhile, islice
 from pathlib import Path
 
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import from_cell
 from judgecal.files.cells import SAMPLE_ROWS
 from judgecal.files.csv_limit import long_cells
@@ -26,7 +26,7 @@ _TSV_SEPARATORS = ("\t", ",", ";", "|")
 
 
 def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
-    file = shown(path)
+    file = display_path(path)
     text = read_text(path, table=True)
     with long_cells():
         separator = _find_separator(path, text, wanted)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.csvfile import read_csv
 from judgecal.files.jsonfile import read_json, read_json_lines
 from judgecal.files.opening import check_file
@@ -30,7 +30,7 @@ def read_table(
     `named_at` is the line of the spec that names the file.
     """
     check_file(path, limits.TABLE_BYTES, named_at)
-    file = shown(path)
+    file = display_path(path)
     ending = path.suffix.casefold()
 
     if ending in (".xlsx", ".xlsm"):

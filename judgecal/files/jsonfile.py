@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import read_text
 from judgecal.files.records import from_records, list_of_items
@@ -39,7 +39,7 @@ _DECODER = json.JSONDecoder(
 
 
 def read_json(path: Path, problems: Problems) -> Table:
-    file = shown(path)
+    file = display_path(path)
     document = _parse(read_text(path), Place(file))
     items = list_of_items(document, file)
     records = (
@@ -50,7 +50,7 @@ def read_json(path: Path, problems: Problems) -> Table:
 
 
 def read_json_lines(path: Path, problems: Problems) -> Table:
-    file = shown(path)
+    file = display_path(path)
     text = read_text(path)
     if text.lstrip().startswith("["):
         raise Mistake.at(

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from judgecal.core.errors import Mistake, Place, Problem
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import suggest
 
 MEGABYTE = 1_000_000
@@ -29,7 +29,7 @@ def check_file(path: Path, most_bytes: int, named_at: Place | None = None) -> No
         )
     else:
         return
-    raise Mistake(Problem(named_at, f"{shown(path)} {fault}"))
+    raise Mistake(Problem(named_at, f"{display_path(path)} {fault}"))
 
 
 def _missing_file_hint(path: Path) -> str:
@@ -62,7 +62,7 @@ def read_text(path: Path, *, table: bool = False) -> str:
         else:
             fix = "Save it again as UTF-8."
         raise Mistake.at(
-            Place(shown(path), line),
+            Place(display_path(path), line),
             f"this is not UTF-8 text, so its letters cannot be read safely. {fix}",
         ) from None
 

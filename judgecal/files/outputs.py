@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.core.errors import Mistake
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files import gitignore
 
 _HEAD_BYTES = 200_000  # enough to recognise a file by
@@ -62,7 +62,7 @@ def check_replaceable(
         path = output.path
         if not os.path.lexists(path) or output.is_ours():
             continue
-        name = shown(path)
+        name = display_path(path)
         if path.is_symlink():
             fault = "is a link, in a place where judgecal writes"
         elif path.is_dir():
@@ -88,8 +88,8 @@ def check_folder(folder: Path) -> None:
     for part in (folder, *folder.parents):
         if os.path.lexists(part) and not part.is_dir():
             raise Mistake(
-                f"{shown(part)} is not a folder, and judgecal needs one there. Rename"
-                " or move it."
+                f"{display_path(part)} is not a folder, and judgecal needs one there."
+                " Rename or move it."
             )
     # Any plain file will do, since lines are only added to it.
     ignore_file = Output(folder / gitignore.FILE_NAME, recognise=lambda _: True)

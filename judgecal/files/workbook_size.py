@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.formulas import may_lack_results, with_missing_results_marked
 from judgecal.files.opening import MEGABYTE
 
@@ -28,7 +28,7 @@ _OVERLAP_BYTES = 400  # so that a tag on the edge of two chunks is seen whole
 
 def open_workbook(path: Path) -> CalamineWorkbook:
     """Open a workbook that is within the limits, with missing results as errors."""
-    place = Place(shown(path))
+    place = Place(display_path(path))
     needs_marking = False
     with ZipFile(path) as archive:
         _check_unpacked_size(archive, place)

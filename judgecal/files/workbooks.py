@@ -8,7 +8,7 @@ from typing import Any
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import listing, suggest
 from judgecal.files.cells import NOT_CALCULATED, is_cell_error
 from judgecal.files.grids import NumberedRow, from_grid, header_likeness
@@ -31,7 +31,9 @@ def read_workbook(
         else:
             name = _find_sheet(book, path, sheet)
         grid = _read_sheet(book, path, name)
-        table = from_grid(grid, file=shown(path), wanted=wanted, problems=problems)
+        table = from_grid(
+            grid, file=display_path(path), wanted=wanted, problems=problems
+        )
     if not name.strip():
         return table  # a spec could not name this sheet
     return table._replace(sheet=name)
@@ -47,7 +49,7 @@ def _refusing_damage(path: Path) -> Iterator[None]:
     # A damaged file fails in many ways, and calamine's panics are not Exceptions.
     except BaseException:
         raise Mistake.at(
-            Place(shown(path)),
+            Place(display_path(path)),
             "this is not a workbook that can be read. Open it, remove any password,"
             " and save it as .xlsx.",
         ) from None
@@ -61,7 +63,9 @@ def _find_sheet(book: CalamineWorkbook, path: Path, asked: str) -> str:
         if name.casefold().strip() == asked.casefold().strip():
             return name
     hint = suggest(asked, book.sheet_names)
-    raise Mistake.at(Place(shown(path)), f"there is no sheet called '{asked}'. {hint}")
+    raise Mistake.at(
+        Place(display_path(path)), f"there is no sheet called '{asked}'. {hint}"
+    )
 
 
 def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str]) -> str:
@@ -69,7 +73,7 @@ def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str]) -
     names = _visible_sheets(book)
     if not names:
         raise Mistake.at(
-            Place(shown(path)),
+            Place(display_path(path)),
             "this workbook has no visible sheet of rows. Unhide the one with the"
             " items.",
         )
@@ -83,7 +87,7 @@ def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str]) -
     candidates = _candidate_sheets(headers)
     if len(candidates) > 1:
         raise Mistake.at(
-            Place(shown(path)),
+            Place(display_path(path)),
             f"the items could be on any of the sheets {listing(candidates)}. Name one:"
             f" in a spec, items: {{file: {path.name}, sheet: NAME}}; in a command,"
             " --sheet NAME.",

@@ -8,7 +8,7 @@ import yaml
 
 from judgecal.core import limits
 from judgecal.core.errors import Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import check_file, read_text
 from judgecal.files.yaml_repairs import repair_line
@@ -20,7 +20,7 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as YAML counts lines
 
 def read_yaml(path: Path, problems: Problems) -> Any:
     check_file(path, limits.YAML_BYTES)
-    return parse_yaml(read_text(path), file=shown(path), problems=problems)
+    return parse_yaml(read_text(path), file=display_path(path), problems=problems)
 
 
 def parse_yaml(text: str, file: str, problems: Problems) -> Any:

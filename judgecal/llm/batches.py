@@ -16,7 +16,7 @@ from judgecal.core.calls import Asker, Call, Json, Reply
 from judgecal.core.console import Console
 from judgecal.core.errors import Place, Unfinished
 from judgecal.core.models import Model
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import count
 from judgecal.files.outputs import replace_file
 from judgecal.llm.batch_api import UNANSWERED, BatchApi
@@ -116,7 +116,7 @@ class Batches:
 
     def _api(self, model: Model) -> BatchApi:
         if model not in self._apis:
-            place = Place(shown(self._note_path))
+            place = Place(display_path(self._note_path))
             asker = Asker(name="the batch", model=model, place=place)
             self._apis[model] = BatchApi(asker, holdout=self._has_holdout)
         return self._apis[model]
@@ -226,8 +226,8 @@ class Batches:
         file = self._file_of(batch)
         if not file.is_file():
             raise Unfinished(
-                f"{shown(file)} is gone. Restore it, or delete"
-                f" {shown(self._note_path)} to ask again."
+                f"{display_path(file)} is gone. Restore it, or delete"
+                f" {display_path(self._note_path)} to ask again."
             )
         interactions = map(json.loads, file.read_bytes().splitlines())
         return {interaction["key"]: interaction for interaction in interactions}
@@ -262,7 +262,7 @@ class Batches:
             raise Unfinished(
                 f"Batch {batch_id} was not found. Use the key that sent it. If its"
                 " results are older than 29 days they are gone: delete"
-                f" {shown(self._note_path)} to ask again."
+                f" {display_path(self._note_path)} to ask again."
             ) from None
 
     async def _wait_for(self, batch: Batch, batch_id: str) -> None:

@@ -11,7 +11,7 @@ from judgecal.core.calls import Call
 from judgecal.core.console import Console
 from judgecal.core.errors import Unfinished
 from judgecal.core.models import Model
-from judgecal.core.paths import real, shown
+from judgecal.core.paths import display_path, real
 from judgecal.llm.providers import PROVIDERS
 from judgecal.store.project import Project
 
@@ -96,12 +96,12 @@ def outside_files(
 def about_outside_files(project: Project, files: Iterable[Path]) -> str:
     lines = ["It reads from outside its project folder:"]
     for file in files:
-        lines.append(f"  {shown(file)}")
+        lines.append(f"  {display_path(file)}")
     folder = real(project.folder)
     if _is_broad(folder):
         lines.append(
-            f"({shown(folder)} is too broad to count as a project folder. Give the spec"
-            " and its files a folder of their own.)"
+            f"({display_path(folder)} is too broad to count as a project folder. Give"
+            " the spec and its files a folder of their own.)"
         )
     return "\n".join(lines)
 
@@ -132,8 +132,8 @@ class Consent:
         addresses = ", ".join(sorted(servers))
         about_files = about_outside_files(self._project, self._files)
         self._console.say(
-            f"{shown(self._project.spec)} would send items to {addresses}, which the"
-            f" spec itself names. {about_files}"
+            f"{display_path(self._project.spec)} would send items to {addresses}, which"
+            f" the spec itself names. {about_files}"
         )
         if not self._console.confirm("Send what those files hold to that server?"):
             raise Unfinished(

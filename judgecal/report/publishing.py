@@ -14,7 +14,7 @@ from judgecal.analysis.results import Calls, Report
 from judgecal.analysis.scores import Scores
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.items import Rows
-from judgecal.core.paths import real, shown
+from judgecal.core.paths import display_path, real
 from judgecal.core.text import encodable, fingerprint
 from judgecal.files import outputs
 from judgecal.files.outputs import Output
@@ -77,7 +77,7 @@ def check_not_scores(project: Project, inputs: Iterable[Path]) -> None:
     for path in inputs:
         if path.exists() and any(map(path.samefile, existing)):
             raise Mistake.at(
-                Place(shown(path)),
+                Place(display_path(path)),
                 "the scores would be written over this very file. Move it elsewhere,"
                 " or send the scores to another folder with --out.",
             )

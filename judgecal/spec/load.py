@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.judge import Judge
 from judgecal.core.labels import Criterion
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.core.text import suggest
 from judgecal.dataset.assembled import Assembled
@@ -110,7 +110,7 @@ def _read_document(project: Project, problems: Problems) -> Map:
     if not isinstance(document, Map):
         problems.stop_if_any()
         raise Mistake.at(
-            Place(shown(project.spec)),
+            Place(display_path(project.spec)),
             "this is not a spec, which lists criteria, items and judges. Run"
             " 'judgecal init'.",
         )

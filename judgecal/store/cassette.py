@@ -17,7 +17,7 @@ import msgspec
 from judgecal.core import clock
 from judgecal.core.calls import Json
 from judgecal.core.errors import Mistake, Place, Unfinished
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import is_merge_mark
 from judgecal.files.outputs import Output, append_line, check_appendable, head
 
@@ -239,8 +239,8 @@ class Cassette:
             if line is not None:
                 return line
         raise Unfinished(
-            f"{shown(self.path)} was changed during the run. Run the same command"
-            " again."
+            f"{display_path(self.path)} was changed during the run. Run the same"
+            " command again."
         )
 
     def damaged(self, key: str) -> Mistake:
@@ -262,7 +262,7 @@ class Cassette:
                 "Restore the file from git, or delete the line; only its reply is asked"
                 " again."
             )
-        place = Place(shown(self.path), number)
+        place = Place(display_path(self.path), number)
         return Mistake.at(place, f"this line is not a recorded reply. {advice}")
 
     def add(self, interaction: Json, body: Json, *, batch: bool = False) -> None:

@@ -18,7 +18,7 @@ from msgspec import Raw, Struct
 
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.memory import Format1Naming, Memory, Seen, Verdicts
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import is_merge_mark
 from judgecal.files.outputs import Output, append_line, check_appendable, head
 from judgecal.store.project import Project
@@ -60,7 +60,7 @@ def read_lines(project: Project) -> list[Line]:
     check_appendable(Output(project.history, _is_history))
     if not project.history.exists():
         return []
-    file = shown(project.history)
+    file = display_path(project.history)
     lines = []
     for number, text in enumerate(project.history.read_bytes().splitlines(), start=1):
         text = text.removeprefix(codecs.BOM_UTF8).strip(b" \0")
@@ -141,7 +141,7 @@ def reading(project: Project) -> Iterator[None]:
     try:
         yield
     except _DECODING_ERRORS:
-        raise _unreadable(Place(shown(project.history))) from None
+        raise _unreadable(Place(display_path(project.history))) from None
 
 
 def decoded(raw: Raw, kind: type[T]) -> T:

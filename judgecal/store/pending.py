@@ -8,7 +8,7 @@ import msgspec
 
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.models import Model
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.outputs import Output, check_replaceable, head, replace_file
 
 _NOTE_START = re.compile(rb'\{\s*"fresh_round":')
@@ -48,7 +48,7 @@ class Pending(msgspec.Struct):
             return msgspec.json.decode(path.read_bytes(), type=cls)
         except msgspec.DecodeError:
             raise Mistake.at(
-                Place(shown(path)),
+                Place(display_path(path)),
                 "this note of unfinished work is damaged. Delete it to start that work"
                 " again.",
             ) from None

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files import outputs
 from judgecal.files.outputs import Output
 
@@ -29,7 +29,7 @@ class Project(NamedTuple):
     @property
     def typed(self) -> str:
         """The spec's path as it is typed in a command."""
-        path = shown(self.spec)
+        path = display_path(self.spec)
         if _NEEDS_NO_QUOTES.fullmatch(path):
             return path
         return f'"{path}"'

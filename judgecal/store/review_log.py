@@ -14,7 +14,7 @@ from judgecal.core import limits
 from judgecal.core.buckets import REVIEW_BUCKETS
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.labels import fold
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import (
     as_cell,
     count,
@@ -74,7 +74,7 @@ def append_action(path: Path, action: Action, shape: Shape) -> None:
             lost_columns.append(f"'{name}'")
     if lost_columns:
         raise Mistake.at(
-            Place(shown(path)),
+            Place(display_path(path)),
             f"the first row no longer names {listing(lost_columns)}. Add that column"
             " again.",
         )
@@ -94,7 +94,7 @@ def read_actions(path: Path, problems: Problems) -> ReviewFile:
     if not path.is_file() or not path.stat().st_size:
         return ReviewFile(actions=[], shape=Shape())
     check_file(path, limits.TABLE_BYTES)
-    file = shown(path)
+    file = display_path(path)
     blocks = _split_at_headers(read_text(path, table=True))
     if not blocks:
         header = ",".join(Action._fields)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from judgecal.core.buckets import REVIEW_BUCKETS, Bucket
 from judgecal.core.labels import Criterion, Scale, ScaleKind
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import encodable
 from judgecal.web.page_requests import LONGEST_NAME, LONGEST_NOTE
 from judgecal.web.session import Session
@@ -84,7 +84,7 @@ def about_view(session: Session, who: str) -> AboutView:
         buckets=_bucket_choices(),
         holdout=spec.has_holdout,
         who=who,
-        file=encodable(shown(session.items.journal.path)),
+        file=encodable(display_path(session.items.journal.path)),
         run=session.run_command,
         longest=LengthLimits(who=LONGEST_NAME, note=LONGEST_NOTE),
     )

@@ -9,7 +9,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from judgecal.core.errors import Mistake
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import encodable
 from judgecal.web.about import about_view
 from judgecal.web.page_requests import PageRequest
@@ -141,8 +141,8 @@ def _explain_http_error(error: HTTPException) -> Response:
 def _explain_file_error(error: OSError, review_file: str) -> Response:
     path = Path(error.filename or review_file)
     message = (
-        f"{shown(path)}: {error.strerror}. Close it if a spreadsheet has it open, and"
-        " check that the disk is not full."
+        f"{display_path(path)}: {error.strerror}. Close it if a spreadsheet has it"
+        " open, and check that the disk is not full."
     )
     return _text_response(message, status=503)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.outputs import let_git_merge
 from judgecal.store.project import Project
 from judgecal.store.review_actions import Action, Logged
@@ -77,7 +77,7 @@ class Journal:
                 yield
         except Timeout:
             raise Mistake.at(
-                Place(shown(self.path)),
+                Place(display_path(self.path)),
                 "another 'judgecal review' is holding this file. Stop that one.",
             ) from None
 
@@ -99,6 +99,6 @@ class Journal:
         marker = self.path.with_name(f".~lock.{self.path.name}#")
         if marker.exists():
             raise Mistake(
-                f"{shown(self.path)} is open in a spreadsheet. Close it there, or if it"
-                f" is closed already, delete {shown(marker)}."
+                f"{display_path(self.path)} is open in a spreadsheet. Close it there,"
+                f" or if it is closed already, delete {display_path(marker)}."
             )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.items import Item
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.dataset.answers import load_answers
 from judgecal.dataset.reviews.item_index import Outsider
@@ -106,7 +106,7 @@ def _check_has_verdicts(spec: Spec, file: Path, items: Sequence[Item]) -> None:
             return
     column = spec.layout.written[verdict_fields[0]]
     raise Mistake.at(
-        Place(shown(file)),
+        Place(display_path(file)),
         f"'{column}' is empty, so these labels would have no verdict to check. Fill in"
         " the judge's verdicts first, or make a judge that asks a model the candidate.",
     )

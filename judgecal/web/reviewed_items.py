@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from judgecal.core.errors import Place, Problems
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion, fold
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.dataset.reviews.ledger import Ledger
 from judgecal.dataset.reviews.unusable import check_ledger
 from judgecal.files.outputs import let_git_merge
@@ -95,7 +95,7 @@ class ReviewedItems:
         self.journal.append(action)
         self.saved[decision.kind] += 1
 
-        place = Place(shown(self.journal.path))
+        place = Place(display_path(self.journal.path))
         self._ledger.enter([(place, action)], Problems())
         self.by_id[item.id] = self._current(item.id)
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from judgecal.core.errors import Mistake
 from judgecal.core.models import Model
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.core.text import count, dollars, listing, suggest
 from judgecal.judges.plan import Plan
@@ -23,7 +23,7 @@ def _summary(project: Project, spec: Spec) -> str:
     criteria = listing(criterion.name for criterion in spec.criteria)
     judges = listing(judge.name for judge in spec.judges)
     return (
-        f"{shown(project.spec)}: no mistakes. {items} ({labelled:,} labelled),"
+        f"{display_path(project.spec)}: no mistakes. {items} ({labelled:,} labelled),"
         f" judged on {criteria} by {judges}."
     )
 

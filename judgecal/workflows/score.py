@@ -12,7 +12,7 @@ from judgecal.analysis.scores import Method, Score, Scores, calibration_of, scor
 from judgecal.core.errors import Mistake, Unfinished
 from judgecal.core.grades import Grades
 from judgecal.core.items import Item
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.dataset.answers import AnswerFile, WrittenTable, answers_in, load_answers
 from judgecal.files.python_values import table_of
@@ -52,7 +52,7 @@ class ScoreRequest(NamedTuple):
         """What reports and messages call the answers."""
         if self.file is None:
             return "answers"
-        return Path(shown(self.file)).name
+        return Path(display_path(self.file)).name
 
     def read(self, spec: Spec) -> AnswerFile:
         needed = spec.needed_fields(spec.candidate)
@@ -190,7 +190,9 @@ class _Scoring:
             sheet = sheets.with_verdicts(table, grades, ready=scores.ready, kind=kind)
         written, moved = publishing.write_scores(project, scores, sheet)
         for path in moved:
-            self._job.console.say(f"The rows scored earlier are now in {shown(path)}.")
+            self._job.console.say(
+                f"The rows scored earlier are now in {display_path(path)}."
+            )
         return written
 
 

@@ -5,7 +5,7 @@ A spec's files are found by its name, so renaming it strands its labels and repl
 
 from pathlib import Path
 
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
 from judgecal.store.project import DICT_SPEC_PREFIX, Project
@@ -28,7 +28,7 @@ def warnings_about(project: Project, spec: Spec) -> list[str]:
     warnings = list(spec.warnings)
     if project.history.exists() or project.cassette.exists():
         return warnings
-    if strays := sorted(map(shown, _stray_files(project))):
+    if strays := sorted(map(display_path, _stray_files(project))):
         belong = "belongs" if len(strays) == 1 else "belong"
         warnings.append(
             f"{listing(strays)} {belong} to no spec. If you renamed this spec, rename"

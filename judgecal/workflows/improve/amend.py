@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from judgecal.core.errors import Mistake, Place, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.files.outputs import replace_file
 from judgecal.files.yamlfile import parse_yaml, read_yaml
 
@@ -92,7 +92,7 @@ def add_judge(path: Path, after: str, name: str, entry: dict[str, Any]) -> bool:
         is_intact = False
     if not is_intact:
         raise Mistake.at(
-            Place(shown(path)),
+            Place(display_path(path)),
             "the judge cannot be added without disturbing this file's layout. Paste"
             f" this at the end of 'judges':\n{as_yaml(name, entry)}",
         )
@@ -105,7 +105,7 @@ def add_judge(path: Path, after: str, name: str, entry: dict[str, Any]) -> bool:
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return _as_plain_data(parse_yaml(text, shown(path), Problems()))
+    return _as_plain_data(parse_yaml(text, display_path(path), Problems()))
 
 
 def _as_plain_data(mapping: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from judgecal.analysis.improvement import DraftScore, Improvement
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import Item
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.core.text import suggest
 from judgecal.judges.model_judge import ModelJudge
@@ -173,7 +173,7 @@ def _judge_to_improve(spec: Spec, file: Place) -> ModelJudge:
 def improve(job: Job, criterion: str | None) -> Improvement:
     """Look for a better version of the candidate, by default where it is weakest."""
     spec = load_spec(job.project, job.overrides)
-    judge = _judge_to_improve(spec, Place(shown(job.project.spec)))
+    judge = _judge_to_improve(spec, Place(display_path(job.project.spec)))
     names = [known.name for known in spec.criteria]
     if criterion is not None and criterion not in names:
         problem = f"there is no criterion called '{criterion}'."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.store.project import Project
 from judgecal.workflows.init.new_files import SCHEMA_FILE, create_file, schema_content
 
@@ -33,5 +33,5 @@ def copy_example(folder: Path) -> Iterator[str]:
 def _write_or_keep(path: Path, content: bytes) -> str:
     """Write a file unless it is there already, and say which happened."""
     if create_file(path, content):
-        return f"Wrote {shown(path)}"
-    return f"Kept {shown(path)}, which was already there."
+        return f"Wrote {display_path(path)}"
+    return f"Kept {display_path(path)}, which was already there."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from judgecal.core.errors import Mistake, Problems
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.core.text import count, encodable
 from judgecal.files.formats import check_has_rows, read_table
 from judgecal.files.opening import path_from
@@ -35,11 +35,11 @@ def draft_spec(
 
     rows = count(len(table.rows), "row")
     if table.sheet:
-        yield f"Read {rows} from the sheet {table.sheet} of {shown(file)}."
+        yield f"Read {rows} from the sheet {table.sheet} of {display_path(file)}."
         for warning in problems.warnings:
             yield f"Note: {warning}"
     else:
-        yield f"Read {rows} from {shown(file)}."
+        yield f"Read {rows} from {display_path(file)}."
 
     guess = guess_columns(table, ask, passing)
     draft = write_spec(
@@ -54,12 +54,14 @@ def draft_spec(
 
     yield from summarise_guess(guess)
     yield ""
-    yield f"Wrote {shown(spec_path)}. If a choice above is wrong, change it there."
+    yield (
+        f"Wrote {display_path(spec_path)}. If a choice above is wrong, change it there."
+    )
     yield from next_steps(guess, Project(spec_path), draft.open_lines)
 
 
 def _already_there(spec_path: Path) -> Mistake:
     return Mistake(
-        f"{shown(spec_path)} is already there, and init never overwrites. Rename or"
-        " delete it, or name another folder: judgecal init FOLDER --from FILE"
+        f"{display_path(spec_path)} is already there, and init never overwrites. Rename"
+        " or delete it, or name another folder: judgecal init FOLDER --from FILE"
     )

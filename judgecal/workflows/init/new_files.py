@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from judgecal.core.errors import Mistake
-from judgecal.core.paths import shown
+from judgecal.core.paths import display_path
 from judgecal.spec.schema import spec_schema
 
 SCHEMA_FILE = "schemas/spec.schema.json"
@@ -22,7 +22,7 @@ def create_file(path: Path, content: bytes) -> bool:
         path.parent.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise Mistake(
-            f"{shown(path.parent)} cannot be made, as a file is in its way. Name"
+            f"{display_path(path.parent)} cannot be made, as a file is in its way. Name"
             " another folder."
         ) from None
     try:
