@@ -7,7 +7,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from support import SPEC, judgecal, table, write_spec
 
 from judgecal.core import limits
-from judgecal.judges.prompts.metering import BadTemplate, PastLimit
+from judgecal.judges.prompts.template_errors import BadTemplate, PastLimit
 from judgecal.judges.prompts.templates import Template
 
 LONG = {"answer": "Some words, and more.\n" * 20_000}

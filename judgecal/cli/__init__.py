@@ -3,6 +3,7 @@
 Each command imports its job only when it runs, so that `--help` answers at once.
 """
 
+import atexit
 import gc
 import io
 import os
@@ -85,6 +86,8 @@ def _set_up_the_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A run makes many small objects and keeps nearly all of them.
     gc.set_threshold(100_000, 50, 50)
+    # Nor is there any use in collecting them just before the process ends.
+    atexit.register(gc.freeze)
     raise_open_file_limit()
 
 

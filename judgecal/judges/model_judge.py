@@ -22,10 +22,9 @@ from judgecal.judges.declaration import (
     text_key,
 )
 from judgecal.judges.model_settings import MODEL_KEYS, parse_model, setting_places
-from judgecal.judges.model_task import ModelTask
 from judgecal.judges.prompts.checks import PromptChecker
 from judgecal.judges.prompts.instructions import Instructions
-from judgecal.judges.prompts.templates import fields_in
+from judgecal.judges.prompts.variables import fields_in
 
 
 class ModelJudge(Struct, frozen=True, eq=False, kw_only=True):
@@ -63,6 +62,9 @@ class ModelJudge(Struct, frozen=True, eq=False, kw_only=True):
         )
 
     def task(self, assignment: Assignment, problems: Problems) -> Task:
+        # This imports Jinja, which reading a spec can often do without.
+        from judgecal.judges.model_task import ModelTask
+
         return ModelTask(
             assignment,
             problems,

@@ -12,8 +12,8 @@ from judgecal.core.judge import Assignment, Evidence, Task
 from judgecal.core.ratings import Rating, Verdict
 from judgecal.core.usage import Usage
 from judgecal.judges.prompts.instructions import Instructions
-from judgecal.judges.prompts.metering import BadTemplate, PastLimit
 from judgecal.judges.prompts.prompter import Prompter
+from judgecal.judges.prompts.template_errors import BadTemplate, PastLimit
 from judgecal.judges.replies.reader import Reader
 from judgecal.llm.prices import cost
 from judgecal.llm.requests import make_question

@@ -96,7 +96,7 @@ class Caller:
             self._ask(calls)
 
     def _ask(self, calls: Sequence[Call]) -> None:
-        from judgecal.llm.sender import Sender  # slow, and a replay does without it
+        from judgecal.llm.sender import Sender
 
         sender = Sender(
             self._cassette,

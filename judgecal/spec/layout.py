@@ -12,7 +12,7 @@ from judgecal.dataset.sources import Source
 from judgecal.files.formats import USUAL_COLUMNS
 from judgecal.files.located import Map
 from judgecal.files.records import flatten
-from judgecal.judges.prompts.templates import fields_in
+from judgecal.judges.prompts.variables import fields_in
 from judgecal.spec.rating_columns import RatingColumns
 
 _AUTHOR_FIELDS = ("author", "author_a", "author_b")

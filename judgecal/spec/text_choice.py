@@ -13,7 +13,7 @@ from judgecal.dataset.past import Past
 from judgecal.dataset.text_columns import choose_text_columns
 from judgecal.files.located import Map
 from judgecal.files.rows import Table
-from judgecal.judges.prompts.templates import fields_in
+from judgecal.judges.prompts.variables import fields_in
 
 _NEVER_TEXT = ("id", "case", "split", "expected")
 

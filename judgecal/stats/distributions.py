@@ -27,7 +27,8 @@ _ABOVE_ANY_T_975 = 13.0  # the largest is 12.71, at one degree of freedom
 _T_975_TOLERANCE = 1e-8
 
 
-def random_stream(number: int = 0) -> np.random.RandomState:
+# The type is in quotes, or naming it would load numpy.random for every command.
+def random_stream(number: int = 0) -> "np.random.RandomState":
     """A source of random draws that are the same every time.
 
     Unlike `Generator`'s, this stream is frozen across numpy versions.

@@ -9,10 +9,9 @@ from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 from judgecal.core.text import field_name, listing, suggest
 from judgecal.dataset.contents import Dataset
-from judgecal.judges.prompts.metering import BadTemplate
-from judgecal.judges.prompts.templates import Template
+from judgecal.judges.prompts.template_errors import BadTemplate
+from judgecal.judges.prompts.variables import NOT_FIELDS, variables_in
 
-_GIVEN_BY_JUDGECAL = ("rubric", "examples")
 _BY_A_PERSON = re.compile(r"human|rater|annotator|reviewer|labell?er")
 _AN_ANSWER_KEY = re.compile(r"label|gold|truth|expected|majority|consensus|final")
 _JINJA = re.compile(r"\{[{%]")
@@ -75,14 +74,14 @@ class PromptChecker:
     def check_template(self, source: str, place: Place) -> bool:
         """Check each field that a template uses. False if it cannot be read at all."""
         try:
-            variables = Template(source).variables
+            variables = variables_in(source)
         except BadTemplate as error:
             self._problems.add(_line_of(source, place, error.line), f"{error}.")
             return False
         for name, line in variables.items():
-            if name not in _GIVEN_BY_JUDGECAL:
+            if name not in NOT_FIELDS:
                 where = _line_of(source, place, line)
-                self.check_field(name, where, also=_GIVEN_BY_JUDGECAL)
+                self.check_field(name, where, also=NOT_FIELDS)
         return True
 
     def check_shows_the_item(self, prompt: str, system: str, place: Place) -> None:

@@ -17,9 +17,9 @@ from judgecal.judges.prompts.metering import (
     METER_KEY,
     SHORT_TEXT,
     Meter,
-    PastLimit,
     check_length,
 )
+from judgecal.judges.prompts.template_errors import PastLimit
 
 _ARITHMETIC = (nodes.Add, nodes.Sub, nodes.Div, nodes.FloorDiv)
 _COLLECTIONS = (nodes.List, nodes.Tuple, nodes.Dict)

@@ -13,6 +13,7 @@ from jinja2.runtime import Context
 
 from judgecal.core import limits
 from judgecal.core.limits import CHARACTERS_PER_STEP
+from judgecal.judges.prompts.template_errors import PastLimit
 
 # The meter's key among a template's variables. No template can spell it.
 METER_KEY = "the meter"
@@ -30,18 +31,6 @@ _JSON_SETUP_STEPS = 20
 _JSON_PASSES = 3
 
 _ONE_PASS_FILTERS = {"capitalize", "lower", "trim", "upper"}
-
-
-class BadTemplate(Exception):
-    """A template cannot be read or filled in. `line` counts from its own start."""
-
-    def __init__(self, problem: str, line: int = 1) -> None:
-        super().__init__(problem)
-        self.line = line
-
-
-class PastLimit(BadTemplate):
-    """The template does too much work, so it is not tried on further items."""
 
 
 def check_length(characters: int) -> None:

@@ -12,8 +12,8 @@ from judgecal.core.grades import Wording
 from judgecal.core.labels import UNSURE, Criterion, ScaleKind
 from judgecal.core.text import listing
 from judgecal.judges.prompts.instructions import Examples, Instructions, Rubric
-from judgecal.judges.prompts.metering import BadTemplate
 from judgecal.judges.prompts.synonyms import REWORDED_OPENING, reword
+from judgecal.judges.prompts.template_errors import BadTemplate
 from judgecal.judges.prompts.templates import Template, tag_escaper
 
 _TASKS = {

@@ -10,7 +10,8 @@ from jinja2.sandbox import SandboxedEnvironment, safe_range
 
 from judgecal.core.text import suggest
 from judgecal.judges.prompts.instrument import METER_FILTERS
-from judgecal.judges.prompts.metering import METER_KEY, BadTemplate, check_length, paid
+from judgecal.judges.prompts.metering import METER_KEY, check_length, paid
+from judgecal.judges.prompts.template_errors import BadTemplate
 
 _FILTERS = (
     "capitalize",

@@ -11,17 +11,11 @@ from jinja2 import TemplateSyntaxError, UndefinedError, meta, nodes
 from judgecal.core import limits
 from judgecal.core.text import excerpt, field_name
 from judgecal.judges.prompts.instrument import Instrumenter
-from judgecal.judges.prompts.metering import (
-    METER_KEY,
-    BadTemplate,
-    Meter,
-    PastLimit,
-    check_length,
-)
+from judgecal.judges.prompts.metering import METER_KEY, Meter, check_length
 from judgecal.judges.prompts.sandbox import Sandbox, UndefinedVariable, check_allowed
+from judgecal.judges.prompts.template_errors import BadTemplate, PastLimit
 
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w\-]*)>")  # </answer>
-_NOT_FIELDS = ("rubric", "examples")  # variables that judgecal itself fills in
 
 
 class Template:
@@ -105,25 +99,6 @@ class Template:
             )
 
 
-def fields_in(*sources: str | None) -> tuple[str, ...]:
-    """The item's fields that these templates use, ordered by the line of first use.
-
-    There are none if a template is broken, which is reported elsewhere.
-    """
-    uses = []
-    for source in sources:
-        try:
-            variables = _compile(source or "").variables
-        except BadTemplate:
-            return ()
-        for name, line in variables.items():
-            if name not in _NOT_FIELDS:
-                uses.append((line, name))
-
-    fields = [field_name(name) for _, name in sorted(uses)]
-    return tuple(dict.fromkeys(fields))
-
-
 def tag_escaper(tags: Iterable[str]) -> Callable[[str], str]:
     """A function that keeps a field from opening or closing any of these tags.
 
@@ -165,7 +140,7 @@ def _compile(source: str) -> _Compiled:
         # This comes first, since even the search for variables works out constants.
         Instrumenter().visit(tree)
         tree.set_environment(sandbox)
-        variables = _variables_in(tree)
+        variables = _undeclared_variables(tree)
         jinja_template = sandbox.from_string(tree)
     except TemplateSyntaxError as error:
         problem = (
@@ -183,7 +158,7 @@ def _compile(source: str) -> _Compiled:
     return _Compiled(jinja_template, variables, escape_tags)
 
 
-def _variables_in(tree: nodes.Template) -> dict[str, int]:
+def _undeclared_variables(tree: nodes.Template) -> dict[str, int]:
     """The variables that a template needs, each with the line of its first use."""
     first_lines: dict[str, int] = {}
     for node in tree.find_all(nodes.Name):
