@@ -396,3 +396,10 @@ def test_a_judge_that_abstains_on_every_fail_is_not_blamed_on_the_labels():
         "the judge decided" in found["metrics"][name]["why"]
         for name in ("kappa", "fails_caught")
     )
+
+
+def test_a_bias_that_costs_the_least_kappa_changes_the_decision():
+    write_spec(table(30, 18, 0, 12), COLUMN_JUDGE, gate={"drift": "not detected"})
+    assert run().code == 1
+    leniency = result()["probes"]["leniency"]
+    assert (leniency["detected"], leniency["changes_decision"]) == (True, True)

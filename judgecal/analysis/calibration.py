@@ -12,6 +12,7 @@ from judgecal.analysis.decision import Decider, Decision
 from judgecal.analysis.drift import drift_since
 from judgecal.analysis.gate import clears_metrics
 from judgecal.analysis.history import History
+from judgecal.analysis.minimums import unguarded_agreement
 from judgecal.analysis.people import ceiling
 from judgecal.analysis.results import Counts, Drift, Result, Tradeoff
 from judgecal.analysis.segments import by_segment
@@ -116,7 +117,10 @@ class _Calibrator:
         decides = self._decides[probed]
 
         def is_ready(what_if: Sample) -> bool:
-            return clears_metrics(what_if.where(decides), self._bars)
+            deciding = what_if.where(decides)
+            if unguarded_agreement(deciding, self._bars):
+                return False
+            return clears_metrics(deciding, self._bars)
 
         return run_probes(
             grades=self._grades.only(probed.tolist()),
