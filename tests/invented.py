@@ -1,6 +1,6 @@
 """Labels and verdicts built in memory, for tests with thousands of calibrations."""
 
-from judgecal.analysis.calibration import calibrate
+from judgecal.analysis.calibration import calibrate_criterion
 from judgecal.analysis.history import History
 from judgecal.core.errors import Place
 from judgecal.core.grades import PLAIN, Grades, Identity
@@ -67,4 +67,4 @@ def calibrated(grades, bars, unsure=False):
         layout=Layout(),
         unsure=unsure,
     )
-    return calibrate(spec, [grades], History(()))[0].result
+    return calibrate_criterion(spec, [grades], History(()))[0].result

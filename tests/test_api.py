@@ -1,10 +1,12 @@
 """The Python functions, against the scripted stand-in."""
 
 import asyncio
+import copy
 import csv
 import gc
 import json
 import os
+import pickle
 import random
 import resource
 import subprocess
@@ -261,6 +263,19 @@ def test_a_score_result_is_the_json_summary(calibrated):
     support.judgecal("score", SPEC, "new.csv")
     written = json.loads(Path("reports/demo.scores.json").read_bytes())
     assert judgecal.score(SPEC, "new.csv").to_dict() == written
+
+
+def test_results_can_be_copied_and_sent_to_another_process(calibrated):
+    report = judgecal.run(SPEC)
+    scores = judgecal.score(SPEC, [PASS, FAIL])
+    for duplicate in (
+        copy.copy,
+        copy.deepcopy,
+        lambda x: pickle.loads(pickle.dumps(x)),
+    ):
+        assert duplicate(report).summary == report.summary
+        assert duplicate(scores).grades == scores.grades
+        assert duplicate(scores).to_dict() == scores.to_dict()
 
 
 def test_a_list_of_answers_can_be_written_out(calibrated):

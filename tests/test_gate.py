@@ -352,7 +352,7 @@ def test_it_is_not_incomplete_if_only_a_corrected_label_would_confirm_it(
     said = [*labels[:-1], None, "fail"]
     verdicts = [of_trials([[Rating(label)]], criterion, unsure=False) for label in said]
 
-    bar = Bar("fails_caught", 0.9, confirmed=True)
+    bar = Bar("fails_caught", 0.9, must_confirm=True)
     found = calibrated(grades_of(criterion, items, verdicts), [bar])
     assert (found.ready, found.incomplete) == (False, incomplete)
 

@@ -197,7 +197,10 @@ def test_it_explains_what_it_needs(keys, advice):
     ],
 )
 def test_notes_are_read_without_their_wrapping(text, problem, notes):
-    assert read_notes(Reply(text, problem, "scripted")) == notes
+    assert (
+        read_notes(Reply(text, problem, "scripted", cut_off=problem is CUT_OFF))
+        == notes
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from judgecal.core.bars import Bar
+from msgspec.structs import replace
+
+from judgecal.core.bars import Bar, threshold_on
 from judgecal.core.grades import Grades
 from judgecal.measures.metrics import UNSTABLE
 from judgecal.measures.probes import PAID_PROBES, PROBES
@@ -17,23 +19,19 @@ _UNSTABLE_TOLERATED = 0.1  # unless the gate says
 
 def _unstable_tolerated(bars: Sequence[Bar]) -> float:
     """The share of unstable items that is no bias: the gate's bar, if it is usable."""
-    for bar in bars:
-        if bar.metric == UNSTABLE.name and not bar.only:
-            if bar.threshold and bar.threshold < 1:
-                return bar.threshold
-            break
+    threshold = threshold_on(UNSTABLE.name, bars)
+    if threshold and threshold < 1:
+        return threshold
     return _UNSTABLE_TOLERATED
 
 
-def _corrected_for_their_number(findings: dict[str, Finding]) -> dict[str, Finding]:
+def _holm_corrected(findings: dict[str, Finding]) -> dict[str, Finding]:
     """Apply Holm's correction, so many probes raise no more false alarms than one."""
     p_values = significance.holm([finding.probe.p for finding in findings.values()])
     at_worst = significance.holm([finding.p_at_worst for finding in findings.values()])
     corrected = {}
     for name, p, p_at_worst in zip(findings, p_values, at_worst, strict=True):
-        probe = findings[name].probe
-        probe.p = p
-        probe.detected = p <= SIGNIFICANCE_LEVEL
+        probe = replace(findings[name].probe, p=p, detected=p <= SIGNIFICANCE_LEVEL)
         corrected[name] = Finding(probe, p_at_worst)
     return corrected
 
@@ -64,4 +62,4 @@ def run_probes(
             continue
         if finding := probe.test(prober):
             findings[name] = finding
-    return _corrected_for_their_number(findings)
+    return _holm_corrected(findings)

@@ -68,7 +68,7 @@ class _Calibrator:
         self._is_fair = flags([not item.picked for item in grades.items])
         self._decides = self._is_fair
         if spec.has_holdout:
-            self._decides = self._is_fair & self._sample.held
+            self._decides = self._is_fair & self._sample.in_holdout
         self._measured = self._sample.where(self._is_fair)
         self._deciding = self._sample.where(self._decides)
 
@@ -194,7 +194,7 @@ class _Calibrator:
     def _dev_figures(self) -> Figures | None:
         if not self._spec.has_holdout:
             return None
-        return figures_of(self._sample.where(self._is_fair & ~self._sample.held))
+        return figures_of(self._sample.where(self._is_fair & ~self._sample.in_holdout))
 
     def _counts(self) -> Counts:
         sample = self._sample
@@ -224,7 +224,7 @@ def _kappa_of(calibrated: Calibrated) -> float:
     return value
 
 
-def calibrate(
+def calibrate_criterion(
     spec: Spec,
     everyone: Sequence[Grades],
     history: History,

@@ -97,7 +97,10 @@ def _outcome_without_holdout(change: Change) -> Outcome:
 
 def _errs_more_on_holdout(sample: Sample) -> bool:
     strata = clusters.strata_by_case(
-        hits=sample.wrong, group=sample.held, labels=sample.human, cases=sample.case
+        hits=sample.wrong,
+        group=sample.in_holdout,
+        labels=sample.human,
+        cases=sample.case,
     )
     return significance.stratified_test(strata) <= SIGNIFICANCE_LEVEL
 
@@ -105,7 +108,7 @@ def _errs_more_on_holdout(sample: Sample) -> bool:
 def _outcome_with_holdout(
     paired: _PairedSamples, *, holdout: Change, dev: Change
 ) -> Outcome:
-    net_gains = paired.where(paired.new.held).net_gains_by_case()
+    net_gains = paired.where(paired.new.in_holdout).net_gains_by_case()
     net_losses = [-gain for gain in net_gains]
     is_better_on_dev = dev.fixed > dev.broke
     if significance.gain_test(net_gains) <= SIGNIFICANCE_LEVEL:
@@ -123,8 +126,8 @@ def compare(*, old: Sample, new: Sample, against: str, has_holdout: bool) -> Com
     """How the new judge does beside the old one, whose name is `against`."""
     paired = _paired(old=old, new=new)
     if has_holdout:
-        change = paired.where(paired.new.held).change()
-        dev = paired.where(~paired.new.held).change()
+        change = paired.where(paired.new.in_holdout).change()
+        dev = paired.where(~paired.new.in_holdout).change()
         outcome = _outcome_with_holdout(paired, holdout=change, dev=dev)
     else:
         change = paired.change()

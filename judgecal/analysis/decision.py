@@ -13,6 +13,7 @@ from judgecal.analysis.results import Check, Doubt, Drift, Need
 from judgecal.analysis.snapshots import Snapshot
 from judgecal.core.bars import DRIFT, Certainty
 from judgecal.core.grades import PLAIN
+from judgecal.core.models import are_mixed
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
 from judgecal.core.verdicts import with_lost_trials_as
@@ -51,8 +52,8 @@ def _has_need(unmet: Sequence[Minimum], need: Need) -> bool:
 class Decider:
     """Decides on one judge and criterion, once its probes and drift are known.
 
-    `drift_is_hidden` means that drift could not be tested, and that labels were left
-    out on which it might have been.
+    `drift_is_hidden` means that the verdicts needed to test drift were left out, as
+    they are outdated.
     """
 
     def __init__(
@@ -116,16 +117,19 @@ class Decider:
         return unmet
 
     def _mixed_models(self) -> list[Minimum]:
-        asked = {model.name for model in self._grades.judge.models}
         answered = self._grades.usage.models
-        if not self._spec.same_model or len(answered) <= len(asked):
+        is_mixed = are_mixed(asked=self._grades.judge.models, answered=answered)
+        if not is_mixed or not self._spec.same_model:
             return []
         text = f"replies from one model (they are from {listing(answered)})"
         return [Minimum(Need.ONE_MODEL, text)]
 
     def _unfair_test(self, sample: Sample) -> list[Minimum]:
-        """The minimum that is unmet if flattery alone confirms a 'confirmed' bar."""
-        strict_bars = [bar for bar in self._bars if bar.confirmed]
+        """A 'confirmed' bar must hold without what flatters the judge.
+
+        That is corrected labels, items that it was tuned on, or a worn-out holdout.
+        """
+        strict_bars = [bar for bar in self._bars if bar.must_confirm]
         if not strict_bars or not gate.confirms(sample, strict_bars):
             return []
         if not self._doubt_finder.flattered_by(sample, strict_bars):

@@ -62,7 +62,11 @@ class DoubtFinder:
         return doubts
 
     def flattered_by(self, sample: Sample, bars: Sequence[Bar]) -> list[Doubt]:
-        """What flatters the judge so much that it confirms these bars only with it."""
+        """The unfair advantages without which these bars would not be confirmed.
+
+        They are corrected labels, items that the prompt was tuned on, and a holdout
+        that too many judges were tested on.
+        """
         fairer_samples = {Doubt.CORRECTED: _as_first_labelled(sample)}
         if self._snapshot.asks_a_model:
             tuned_on = self._history.shown_before(self._snapshot)

@@ -7,7 +7,7 @@ from judgecal.analysis.minimums import unmet_basics
 from judgecal.analysis.results import FIGURE_DECIMALS, Check, Drift
 from judgecal.core.bars import DRIFT, Bar, Certainty, certainty_of, clears
 from judgecal.core.text import count
-from judgecal.measures.metrics import COVERAGE, METRICS, UNSTABLE
+from judgecal.measures.metrics import METRICS
 from judgecal.measures.probes import PROBES
 from judgecal.measures.probes.definition import Finding, ProbeDefinition
 from judgecal.measures.requirements import first_unmet
@@ -22,14 +22,14 @@ def _threshold_check(bar: Bar, measured: Metric) -> Check:
     ends = measured.interval or ()
     ends_clear = [clears(end, threshold, at_least=bar.at_least) for end in ends]
     met = clears(measured.value, threshold, at_least=bar.at_least)
-    if bar.confirmed:
+    if bar.must_confirm:
         met = met and all(ends_clear)
     return Check(
         metric=bar.metric,
         threshold=bar.threshold,
         at_least=bar.at_least,
         only=dict(bar.only),
-        must_confirm=bar.confirmed,
+        must_confirm=bar.must_confirm,
         measured=measured,
         met=met,
         certainty=certainty_of(met=met, ends_clear=ends_clear),
@@ -56,12 +56,12 @@ def _not_detected_check(bar: Bar, measured: Metric, certainty: Certainty) -> Che
 
 def _metric_check(bar: Bar, sample: Sample, *, intervals: bool) -> Check:
     metric = METRICS[bar.metric]
-    lost = sample.lost if metric is UNSTABLE else sample.lost_verdict
+    lost = sample.lost if metric.counts_lost_trials else sample.lost_verdict
     # A lost verdict can make errors look less bunched in cases, which would narrow
     # the interval.
-    whole_cases = bar.confirmed and bool(lost.any())
+    whole_cases = bar.must_confirm and bool(lost.any())
     measured = metric.measure(
-        sample, interval=intervals or bar.confirmed, whole_cases=whole_cases
+        sample, interval=intervals or bar.must_confirm, whole_cases=whole_cases
     )
     return _threshold_check(bar, measured)
 
@@ -104,7 +104,7 @@ def _metric_checks(
         if not bar.written and first_unmet(metric.requirements, sample.setup):
             continue
         scope = sample.only(bar.only)
-        if metric is COVERAGE and len(scope):
+        if metric.by_label and len(scope):
             yield from _checks_by_label(bar, scope, intervals=intervals)
         else:
             yield _less_favourable_check(bar, scope, intervals=intervals)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.core.labels import Criterion
-from judgecal.measures.metrics import AGREEMENT, main_kappa
+from judgecal.measures.metrics import AGREEMENT, WEIGHTED_KAPPA, main_kappa
 
 # Looks at a holdout. By then a useless change has a 40% chance of having passed for a
 # gain.
@@ -59,7 +59,7 @@ def _update_criteria(moments: Iterable[Moment], criteria: Sequence[Criterion]) -
         criterion = by_name[moment.criterion]
         moment.criterion = criterion.name
         if moment.weighted is None:
-            moment.weighted = criterion.scale.ordered
+            moment.weighted = main_kappa(criterion.scale) is WEIGHTED_KAPPA
 
 
 class History:
@@ -225,7 +225,7 @@ class History:
             drift=result.drift.detected if result.drift else None,
             baseline=not self._of_same_judge(now),
             changes=[],
-            weighted=scale.ordered,
+            weighted=main_kappa(scale) is WEIGHTED_KAPPA,
         )
 
     def _changes(self, now: Snapshot, summary: Moment) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from judgecal.analysis.results import Check
-from judgecal.core.bars import Certainty
+from judgecal.core.bars import Certainty, clears
 from judgecal.measures import confusion
 from judgecal.measures.metric_kinds import Coefficient, Rate
 from judgecal.measures.metrics import FAILS_CAUGHT, METRICS
@@ -65,7 +65,7 @@ def _count_for_coefficient(
     def is_enough(more: int) -> bool:
         agreements = np.bincount(added[:more], minlength=sample.scale_size)
         grown = matrix + np.diag(agreements)
-        return kappa.bound(grown, coefficient.statistic, upper=False) >= threshold
+        return clears(kappa.bound(grown, coefficient.statistic, upper=False), threshold)
 
     check.more = rates.fewest(is_enough)
 
@@ -94,6 +94,6 @@ def count_labels_needed(checks: Sequence[ScopedCheck]) -> None:
 
     for check, sample in open_checks:
         metric = METRICS[check.metric]
-        if isinstance(metric, Coefficient):
+        if isinstance(metric, Coefficient) and check.at_least:
             fails_first = 0 if check.only else fails_needed
             _count_for_coefficient(metric, check, sample, fails_first=fails_first)

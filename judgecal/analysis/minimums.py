@@ -24,7 +24,7 @@ class Minimum(NamedTuple):
 
 
 def _too_few(sample: Sample, fewest: int, noun: str) -> list[Minimum]:
-    present = sample.distinct
+    present = sample.answer_count
     if present >= fewest:
         return []
     verb = "is" if present == 1 else "are"

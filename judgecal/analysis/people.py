@@ -14,7 +14,7 @@ from judgecal.analysis.results import (
     Humans,
     Pair,
 )
-from judgecal.core.bars import Bar
+from judgecal.core.bars import Bar, clears, threshold_on
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion, Scale
 from judgecal.core.vote import vote
@@ -162,14 +162,6 @@ def _dispute(item: Item, criterion: Criterion) -> Dispute:
     )
 
 
-def _bar_for_people(bars: Sequence[Bar], coefficient: Coefficient) -> float:
-    """The kappa that the gate asks of the judge, which people should reach too."""
-    for bar in bars:
-        if bar.metric == coefficient.name and not bar.only:
-            return bar.threshold or _USUAL_KAPPA_BAR
-    return _USUAL_KAPPA_BAR
-
-
 def among_people(
     items: Sequence[Item], criterion: Criterion, bars: Sequence[Bar]
 ) -> Humans | None:
@@ -187,7 +179,8 @@ def among_people(
     disputed = [item for item in shared if _is_disputed(item, criterion)]
     coefficient = main_kappa(criterion.scale)
     reached = metrics[coefficient.name].value
-    bar = _bar_for_people(bars, coefficient)
+    # People should reach the kappa that the gate asks of the judge.
+    bar = threshold_on(coefficient.name, bars) or _USUAL_KAPPA_BAR
     return Humans(
         criterion=criterion.name,
         people=panel.people,
@@ -196,7 +189,7 @@ def among_people(
         pairs=pairs,
         disputed=[_dispute(item, criterion) for item in disputed if not item.holdout],
         disputed_count=len(disputed),
-        too_low=reached is not None and reached < bar,
+        too_low=reached is not None and not clears(reached, bar),
         bar=bar,
         tie_breaks=panel.tie_breaks,
     )

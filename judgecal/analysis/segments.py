@@ -47,7 +47,7 @@ def _reportable_slices(sample: Sample, field: str) -> list[Slice]:
     reportable = []
     pooled = np.zeros(len(sample), dtype=bool)
     for value, inside in slices(sample, field):
-        if sample.held[inside].all():
+        if sample.in_holdout[inside].all():
             pooled |= inside
         else:
             reportable.append(Slice(value, inside))
@@ -63,7 +63,7 @@ def _more_errors_test(sample: Sample, inside: Bools) -> float:
     holding more of the harder label.
     """
     counted = ~sample.abstained
-    if sample.answer is not None:  # copies count once on each side
+    if sample.copy_group is not None:  # copies count once on each side
         for side in (inside, ~inside):
             counted[side] &= sample.where(side).firsts
     strata = strata_by_case(

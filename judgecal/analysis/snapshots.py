@@ -154,7 +154,7 @@ def _labels_mark(trials: dict[str, Trials], sample: Sample) -> str:
 def _settings_mark(spec: Spec, grades: Grades) -> str:
     settings = []
     for bar in spec.gates[grades.criterion.name]:
-        settings.append(f"{bar.metric} {bar.threshold} {bar.only} {bar.confirmed}")
+        settings.append(f"{bar.metric} {bar.threshold} {bar.only} {bar.must_confirm}")
     settings += grades.verdicts.keys()
     settings += [str(grades.usage.calls_per_verdict), str(spec.unsure)]
     return fingerprint(*settings)

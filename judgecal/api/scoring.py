@@ -44,6 +44,12 @@ class ScoreResult(Scores, kw_only=True, dict=True):
         vars(result)["scored"] = scored  # not a field, since the JSON does not have it
         return result
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ScoreResult.of, (self._scored,)
+
+    def __copy__(self) -> "ScoreResult":
+        return ScoreResult.of(self._scored)
+
     @property
     def _scored(self) -> Scored:
         scored: Scored = vars(self)["scored"]

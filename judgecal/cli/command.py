@@ -6,9 +6,8 @@ import click
 
 
 class ExitCode(IntEnum):
-    """How a command ended."""
+    """How a command that did not succeed ended."""
 
-    DONE = 0
     NOT_READY = 1
     MISTAKE = 2
     UNFINISHED = 3

@@ -15,8 +15,16 @@ class Bar(Struct, frozen=True):
     threshold: float | None
     at_least: bool = True
     only: tuple[tuple[str, str], ...] = ()  # (field, value)
-    confirmed: bool = False  # the whole interval must clear it
+    must_confirm: bool = False  # the whole interval must clear it
     written: bool = True  # False for a default, which is left out if not measurable
+
+
+def threshold_on(metric: str, bars: Sequence[Bar]) -> float | None:
+    """The threshold of the first bar on a metric over all items, if there is one."""
+    for bar in bars:
+        if bar.metric == metric and not bar.only:
+            return bar.threshold
+    return None
 
 
 class Certainty(StrEnum):

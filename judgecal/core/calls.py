@@ -22,7 +22,7 @@ class Prompt(NamedTuple):
 
 
 class Asker(Struct, frozen=True, eq=False, kw_only=True):
-    """On whose behalf a model is asked, and where the spec gives its settings."""
+    """The name and the model that calls are made for, and where the spec sets them."""
 
     name: str
     model: Model
@@ -75,6 +75,7 @@ class Reply(Struct, gc=False):
     output_tokens: int = 0
     at: str = ""
     batch: bool = False
+    cut_off: bool = False  # it reached max_tokens, so its text is only a start
 
     @property
     def prompt_tokens(self) -> int:

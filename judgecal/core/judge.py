@@ -32,7 +32,7 @@ class Task(ABC):
     """One judge at work on one assignment."""
 
     def questions(self) -> Sequence[Question]:
-        """What a model must be asked before there can be grades."""
+        """What a model must be asked first, each as often as the spec's `trials`."""
         return ()
 
     def is_settled(self, replies: Sequence[Reply]) -> bool:

@@ -1,4 +1,4 @@
-"""What a later run must know of today's items."""
+"""The items' fingerprints, sides and labels, as the history stores them."""
 
 from msgspec import Struct
 

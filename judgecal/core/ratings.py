@@ -15,7 +15,9 @@ class Verdict(Struct, frozen=True, gc=False):
 
     label: str | None
     reason: str  # the majority's, or why there is no label
-    orders: tuple[tuple[Rating, ...], ...]  # the trials of each order; a pair has two
+    # The trials, for each order of the answers. A pair is shown as it is written and
+    # then swapped, so it has two orders. Any other item has one.
+    orders: tuple[tuple[Rating, ...], ...]
     by_order: tuple[str | None, ...]  # the label of each order
     lost: bool = False  # a trial brought no label
     wavered: bool = False  # trials gave different labels
@@ -30,12 +32,12 @@ class Verdict(Struct, frozen=True, gc=False):
         return ratings
 
     @property
-    def trials(self) -> int:
+    def trial_count(self) -> int:
         """How many trials each order has."""
         return len(self.orders[0])
 
     @property
     def unstable(self) -> bool:
-        if self.abstained or not (self.lost or self.wavered):
-            return False
-        return self.trials > 1
+        """Whether its trials differed, or might have, had none of them been lost."""
+        may_differ = self.wavered or self.lost
+        return may_differ and self.trial_count > 1 and not self.abstained

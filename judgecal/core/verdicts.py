@@ -92,7 +92,7 @@ def _jury_trial(
 
 def _jury_orders(members: Sequence[Verdict], criterion: Criterion) -> Orders:
     most_orders = max(len(member.orders) for member in members)
-    most_trials = max(member.trials for member in members)
+    most_trials = max(member.trial_count for member in members)
     orders = []
     for order in range(most_orders):
         ratings = []

@@ -172,7 +172,7 @@ def _check_wording(entry: JudgeEntry, checker: PromptChecker) -> bool:
 def _check_extra_fields(
     judge: ModelJudge, entry: JudgeEntry, checker: PromptChecker
 ) -> None:
-    """The fields that it sees besides the graded ones hold no label and no error."""
+    """Check that the other fields which it sees hold no label and no cell error."""
     fields = judge.instructions.named_fields
     place = judge.asker.place_of("prompt")
     if judge.instructions.prompt is None:

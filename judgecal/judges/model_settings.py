@@ -4,16 +4,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from judgecal.core.errors import Place
-from judgecal.core.models import Model, Price, is_loopback
+from judgecal.core.models import SUGGESTED_MODEL, Model, Price, is_loopback
 from judgecal.judges.declaration import JudgeEntry
-from judgecal.llm.providers import usual_api
+from judgecal.llm.providers import anthropic, exact_name, usual_api
 
 MODEL_KEYS = ("model", "server", "api", "effort", "max_tokens", "price")
-
-_EXACT_NAMES = {
-    "claude-haiku-4-5": "claude-haiku-4-5-20251001",
-    "claude-opus-4-5": "claude-opus-4-5-20251101",
-}
 
 Settings = dict[str, Any]
 
@@ -53,7 +48,8 @@ class _ModelReader:
             return settings
         settings.pop("price", None)
         settings["model"] = name
-        if name.startswith("claude-") and is_loopback(settings.get("server")):
+        is_claude = name.startswith(anthropic.MODEL_PREFIX)
+        if is_claude and is_loopback(settings.get("server")):
             self._problems.warn(
                 self._place_of("server"),
                 f"{name} is asked at Anthropic, so the local server, api and max_tokens"
@@ -67,12 +63,12 @@ class _ModelReader:
         if not name and "model" not in self._places:
             self._problems.add(
                 self._entry.place,
-                "this judge has no model. Add a line such as 'model: claude-opus-5-5',"
-                " here or at the top. For verdicts you already have, write"
-                " 'verdicts: COLUMN'.",
+                "this judge has no model. Add a line such as 'model:"
+                f" {SUGGESTED_MODEL}', here or at the top. For verdicts you already"
+                " have, write 'verdicts: COLUMN'.",
             )
-        elif name in _EXACT_NAMES:
-            self._warn_of_alias(name, fix=f"Write {_EXACT_NAMES[name]}")
+        elif exact := exact_name(name):
+            self._warn_of_alias(name, fix=f"Write {exact}")
         elif name.endswith(("-latest", ":latest")):
             self._warn_of_alias(name, fix="Name an exact version")
 

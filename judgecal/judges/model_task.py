@@ -23,7 +23,7 @@ from judgecal.measures.probes.edits import edited_field
 from judgecal.measures.requirements import Setup
 
 Fields = Mapping[str, str]
-Orders = tuple[Question, ...]  # one question, or for a pair one in each order
+ItemQuestions = tuple[Question, ...]  # one question, or for a pair one in each order
 
 _OTHER_SIDE = {"a": "b", "b": "a"}
 _NOT_QUOTED = (
@@ -78,7 +78,7 @@ class _Variant:
             synonyms=self.is_reworded and not self._own_text,
             other_template=self._own_text if self.is_reworded else None,
         )
-        self.questions: list[Orders] = []
+        self.questions: list[ItemQuestions] = []
 
     def add(self, item: Item, problems: Problems) -> bool:
         """Make an item's questions. False if its prompt cannot be filled in."""
@@ -100,7 +100,7 @@ class _Variant:
         problems.add(item.place, text, kind="this problem")
 
     def _fails_alike(self, error: BadTemplate, item: Item, fields: Fields) -> bool:
-        """An error that is the same with the text blanked out holds none of it."""
+        """Whether the error is the same with the text blanked, so safe to quote."""
         blanked = {name: "x" * len(text) for name, text in fields.items()}
         try:
             self._orders(item, blanked)
@@ -120,7 +120,7 @@ class _Variant:
         )
         return {**item.fields, field: self._edit(edit)}
 
-    def _orders(self, item: Item, fields: Fields) -> Orders:
+    def _orders(self, item: Item, fields: Fields) -> ItemQuestions:
         for name in self._criterion.answer_fields:
             if self._needs_answers and name not in fields:
                 raise BadTemplate(f"this item has no '{name}'. Add it")
@@ -162,7 +162,10 @@ class _Bill:
 
 
 class ModelTask(Task):
-    """Every prompt is made and checked at once, before any call."""
+    """Asks a model about each item, and reads its replies.
+
+    Every prompt is made and checked when the task is, before any call.
+    """
 
     def __init__(
         self,

@@ -40,7 +40,11 @@ class Plan:
     """A task for each judge and criterion, made and checked before any call.
 
     The judges grade the spec's labelled items, with its probes. Given `answers`, they
-    grade those instead, without probes. `rounds` keeps to the rounds of another plan.
+    grade those instead, without probes.
+
+    Have the `calls` or the `waves` answered, then read the `grades`. All of a judge's
+    replies come from one round of the cassette, which is chosen when first needed
+    unless `rounds` gives it.
     """
 
     def __init__(
@@ -51,7 +55,7 @@ class Plan:
         answers: Sequence[Item] | None = None,
         rounds: Mapping[Judge, int] | None = None,
     ) -> None:
-        self.rounds = dict(rounds or {})
+        self._rounds = dict(rounds or {})
         self._spec = spec
         self._judges = judges
         self._tasks: dict[_Slot, Task] = {}
@@ -78,23 +82,26 @@ class Plan:
             questions += task.questions()
         return questions
 
-    def _round_of(self, judge: Judge, replay: Replay, trials: int) -> int:
-        """The one round that all of a judge's replies come from."""
-        if judge not in self.rounds:
+    def rounds(self, replay: Replay, trials: int) -> dict[Judge, int]:
+        """Each judge's round, chosen for holding the most of these first trials."""
+        for judge in _members_first(self._judges):
+            if judge in self._rounds:
+                continue
             questions: list[Question] = []
             for criterion in self._spec.criteria:
                 questions += self._tasks[_Slot(judge, criterion)].questions()
-            self.rounds[judge] = replay.round_for(questions, trials)
-        return self.rounds[judge]
+            self._rounds[judge] = replay.round_for(questions, trials)
+        return self._rounds
 
     def calls(self, replay: Replay, trials: int) -> list[Call]:
         """The first `trials` trials of every question.
 
         A calibration asks them all: stopping at a majority would hide instability.
         """
+        rounds = self.rounds(replay, trials)
         calls = []
         for slot, task in self._tasks.items():
-            round_number = self._round_of(slot.judge, replay, trials)
+            round_number = rounds[slot.judge]
             for question in task.questions():
                 for trial in range(1, trials + 1):
                     calls.append(Call(question, round_number, trial))
@@ -110,7 +117,7 @@ class Plan:
         unsettled = []
         for slot, task in self._tasks.items():
             for question in task.questions():
-                unsettled.append(_Unsettled(question, task, self.rounds[slot.judge]))
+                unsettled.append(_Unsettled(question, task, self._rounds[slot.judge]))
         while calls:
             yield calls
             if trials == self._spec.trials:
@@ -139,10 +146,14 @@ class Plan:
         return replay.replies(question, round_number, trials)
 
     def grades(self, replay: Replay) -> list[Grades]:
-        """Each judge's grades, criterion by criterion, once the calls are answered."""
+        """Each judge's grades, criterion by criterion, once the calls are answered.
+
+        The replay learns how long their replies were, to price later calls by.
+        """
+        rounds = self.rounds(replay, self._spec.trials)
         done: dict[_Slot, Grades] = {}
         for slot, task in self._tasks.items():
-            round_number = self.rounds[slot.judge]
+            round_number = rounds[slot.judge]
             members = [
                 done[slot._replace(judge=member)] for member in slot.judge.members
             ]

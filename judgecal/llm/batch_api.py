@@ -55,7 +55,7 @@ class _BatchRequest(NamedTuple):
             return self.body is None
         return failure.kind is FailureKind.RATE_LIMIT
 
-    def wait_after(self, failure: Failure, strikes: int) -> float:
+    def on_failure(self, failure: Failure, strikes: int) -> float:
         return retry_after(failure.headers) or backoff(strikes)
 
 

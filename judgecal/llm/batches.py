@@ -23,7 +23,7 @@ from judgecal.llm.batch_api import UNANSWERED, BatchApi
 from judgecal.llm.batch_attempts import BatchAttempts
 from judgecal.llm.budget import Budget
 from judgecal.llm.failures import Failure, FailureKind
-from judgecal.llm.order import Order
+from judgecal.llm.priced_calls import PricedCalls
 from judgecal.llm.prices import tokens_in
 from judgecal.llm.providers import PROVIDERS
 from judgecal.llm.recordings import interaction_for, recorded_reply
@@ -39,12 +39,12 @@ _POLL_GROWTH = 1.5
 _LONGEST_POLL = 60.0
 
 
-def _split(order: Order, calls: Sequence[Call]) -> Iterator[list[Json]]:
+def _split(priced: PricedCalls, calls: Sequence[Call]) -> Iterator[list[Json]]:
     """The calls' interactions, in lists that each fit in one batch."""
     interactions = []
     size = 0
     for call in calls:
-        interaction = interaction_for(call, order.body(call))
+        interaction = interaction_for(call, priced.body(call))
         interactions.append(interaction)
         size += len(interaction["request"]["body"])
         if len(interactions) == MOST_REQUESTS or size >= MOST_BYTES:
@@ -83,9 +83,9 @@ class Batches:
         async with self._connected():
             await self._collect_all(needed)
 
-    async def send(self, order: Order) -> None:
-        """Send the order's batched calls, and again those that fail, till all land."""
-        calls = order.batched_calls()
+    async def send(self, priced: PricedCalls) -> None:
+        """Send the batched calls, and again those that fail, till all land."""
+        calls = priced.batched_calls()
         needed = {call.key for call in calls}
         async with self._connected():
             while True:
@@ -96,7 +96,7 @@ class Batches:
                 worth_sending = self._attempts.worth_sending(calls)
                 if not worth_sending:
                     raise self._attempts.given_up(calls)
-                await self._submit(order, self._affordable(order, worth_sending))
+                await self._submit(priced, self._affordable(priced, worth_sending))
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[None]:
@@ -121,43 +121,43 @@ class Batches:
             self._apis[model] = BatchApi(asker, holdout=self._has_holdout)
         return self._apis[model]
 
-    def _affordable(self, order: Order, calls: Sequence[Call]) -> list[Call]:
+    def _affordable(self, priced: PricedCalls, calls: Sequence[Call]) -> list[Call]:
         """As many of the calls as the budget would cover at worst."""
         covered = []
         at_worst = 0.0
         for call in calls:
-            at_worst += order.at_worst(call)
+            at_worst += priced.at_worst(call)
             if not self._budget.covers(at_worst):
                 break
             covered.append(call)
 
         if not covered:
-            raise Unfinished(self._about_the_budget(order, calls, covered=0))
+            raise Unfinished(self._about_the_budget(priced, calls, covered=0))
         if len(covered) < len(calls) and not self._attempts.any_made():
-            notice = self._about_the_budget(order, calls, covered=len(covered))
+            notice = self._about_the_budget(priced, calls, covered=len(covered))
             self._console.say(notice)
         return covered
 
     def _about_the_budget(
-        self, order: Order, calls: Sequence[Call], *, covered: int
+        self, priced: PricedCalls, calls: Sequence[Call], *, covered: int
     ) -> str:
-        enough = math.ceil(self._budget.spent + sum(map(order.at_worst, calls)))
+        enough = math.ceil(self._budget.spent + sum(map(priced.at_worst, calls)))
         notice = (
             "A batch cannot be stopped, and at their worst the budget covers"
             f" {covered:,} of {count(len(calls), 'call')} at a time. To send them all"
             f" at once, add --budget {enough}"
         )
-        if assumption := order.assumption():
+        if assumption := priced.assumption():
             return f"{assumption} {notice}"
         return notice
 
-    async def _submit(self, order: Order, calls: Sequence[Call]) -> None:
+    async def _submit(self, priced: PricedCalls, calls: Sequence[Call]) -> None:
         calls_by_model = defaultdict(list)
         for call in calls:
             self._attempts.note_sent(call)
             calls_by_model[call.question.asker.model].append(call)
         for model, model_calls in calls_by_model.items():
-            for interactions in _split(order, model_calls):
+            for interactions in _split(priced, model_calls):
                 await self._create(model, interactions)
 
     async def _create(self, model: Model, interactions: Sequence[Json]) -> None:

@@ -6,15 +6,13 @@ from pathlib import Path
 from judgecal.core.calls import Call
 from judgecal.core.console import Console
 from judgecal.core.items import Item
-from judgecal.llm.approval import approve_cost, approve_unpriced
-from judgecal.llm.budget import Budget
+from judgecal.llm.approval import Approval
+from judgecal.llm.cassette_lock import CassetteLock
 from judgecal.llm.changes import NotRecorded, why_missing
-from judgecal.llm.estimate import estimate_order
-from judgecal.llm.exposure import Consent
+from judgecal.llm.estimate import price_missing
 from judgecal.llm.options import Options
-from judgecal.llm.order import Order
+from judgecal.llm.priced_calls import PricedCalls
 from judgecal.llm.replay import Replay
-from judgecal.llm.turns import Turns
 from judgecal.store.cassette import Cassette
 from judgecal.store.project import Project
 
@@ -37,21 +35,21 @@ class Caller:
         finished_rounds: Mapping[str, int] | None = None,
     ) -> None:
         self.options = options
-        self.budget = Budget(options.budget, options.max_calls)
+        self._approval = Approval(
+            project, options=options, console=console, outside_files=outside_files
+        )
+        self.budget = self._approval.budget
         self.live = 0  # replies that this job has received
         self.before_asking: Callable[[], object] = lambda: None
         self._console = console
         self._items = items
-        self._consent = Consent(
-            project, outside_files, console, given=options.send_outside_files
-        )
         # These hold the hashes of keys, which take less memory.
         self._used: set[int] = set()
         self._announced: set[int] = set()
 
         self._cassette = Cassette(path)
-        self._turns = Turns(project, self._cassette, console)
-        self.unfinished_round = self._turns.pending().fresh_round
+        self._lock = CassetteLock(project, self._cassette, console)
+        self.unfinished_round = self._lock.pending().fresh_round
         self.replay = Replay(
             self._cassette,
             finished_rounds=finished_rounds,
@@ -70,19 +68,16 @@ class Caller:
         """How many replies the job has needed, whether live or replayed."""
         return len(self._used)
 
-    def order(self, calls: Sequence[Call]) -> Order:
+    def price(self, calls: Sequence[Call]) -> PricedCalls:
         """Those of the calls that have no reply yet, and what they should cost."""
-        return estimate_order(self.replay, calls, batch=self.options.batch)
+        return price_missing(self.replay, calls, batch=self.options.batch)
 
-    def agree(self, order: Order) -> None:
+    def agree(self, priced: PricedCalls) -> None:
         """Show the price, and go on only within the limits or if the user says so."""
-        self._consent.require(order.calls)
-        keys = {hash(call.key) for call in order.calls}
-        if not keys <= self._announced:
-            self._console.say(order.summary())
-            self._announced |= keys
-        approve_cost(order, self.budget, self._console)
-        approve_unpriced(len(order.unpriced), self.budget, self._console)
+        keys = {hash(call.key) for call in priced.calls}
+        announcement = "" if keys <= self._announced else priced.summary()
+        self._announced |= keys
+        self._approval.require(priced, announcement=announcement)
 
     def fetch(self, calls: Sequence[Call]) -> None:
         """See to it that every call has a reply in the cassette."""
@@ -92,7 +87,7 @@ class Caller:
         if self.options.offline:
             missing = self.replay.missing(calls)
             raise NotRecorded(why_missing(missing, self._cassette, self._items))
-        with self._turns.alone():
+        with self._lock.held():
             self._ask(calls)
 
     def _ask(self, calls: Sequence[Call]) -> None:
@@ -101,29 +96,29 @@ class Caller:
         sender = Sender(
             self._cassette,
             total=len(self.replay.missing(calls)),
-            note_path=self._turns.note_path,
+            note_path=self._lock.note_path,
             budget=self.budget,
             options=self.options,
             console=self._console,
             has_holdout=any(item.holdout for item in self._items),
         )
         try:
-            if self._turns.pending().batches:
+            if self._lock.pending().batches:
                 needed = {call.key for call in self.replay.missing(calls)}
                 sender.collect_batches(needed)
-            order = self.order(calls)
-            if not order.calls:
+            priced = self.price(calls)
+            if not priced.calls:
                 return
-            self.agree(order)
+            self.agree(priced)
             self.before_asking()
             if self.options.fresh:
-                self._turns.note_fresh_round(self.replay.fresh_round)
-            sender.send(order)
+                self._lock.note_fresh_round(self.replay.fresh_round)
+            sender.send(priced)
         finally:
             self.live += sender.received
 
     def finish(self) -> None:
         """Note that the job is done, so that the next --fresh starts a new round."""
-        if self.options.fresh and self._turns.note_path.exists():
-            with self._turns.alone():
-                self._turns.note_fresh_round(None)
+        if self.options.fresh and self._lock.note_path.exists():
+            with self._lock.held():
+                self._lock.note_fresh_round(None)

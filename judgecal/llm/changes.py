@@ -14,8 +14,7 @@ from judgecal.llm.providers import PROVIDERS, address
 from judgecal.llm.recordings import subject_of
 from judgecal.store.cassette import Cassette
 
-# The fields of a request that are compared, and what the texts are called.
-_SETTINGS = ("model", "server", "max_tokens", "max_completion_tokens")
+# The fields of a request that hold text, and what messages call them.
 _TEXTS = {"system": "system prompt", "messages": "prompt"}
 
 # In characters. A quote starts at a word, a little ahead of the first difference.
@@ -30,7 +29,6 @@ class NotRecorded(Unfinished):
     def __init__(self, reasons: list[str]) -> None:
         advice = "Run it without --offline to ask for them."
         super().__init__("\n".join([*reasons, advice]))
-        self.reasons = reasons
 
 
 def why_missing(
@@ -62,10 +60,11 @@ def _what_changed(call: Call, cassette: Cassette, items: Sequence[Item]) -> str:
         return f"{item} ({question.topic}) was never asked of it"
     old = earlier_requests[-1]
     model = question.asker.model
-    new = PROVIDERS[model.api].request(model, question.prompt())
+    provider = PROVIDERS[model.api]
+    new = provider.request(model, question.prompt())
     new["server"] = address(model)
 
-    for field in _SETTINGS:
+    for field in ("model", "server", *provider.MAX_TOKENS_FIELDS):
         if old.get(field) != new.get(field):
             return f"its {field} changed from {old.get(field)} to {new.get(field)}"
     for field, name in _TEXTS.items():

@@ -8,8 +8,8 @@ from judgecal.llm import holdout
 from judgecal.llm.budget import Budget
 from judgecal.llm.failures import Failure, FailureKind
 from judgecal.llm.lane import Lane
-from judgecal.llm.order import Order
 from judgecal.llm.pace import Ticket
+from judgecal.llm.priced_calls import PricedCalls
 from judgecal.llm.recordings import interaction_for
 from judgecal.llm.retries import MOST_STRIKES, backoff, with_retries
 
@@ -24,7 +24,13 @@ class Delivery:
     """The attempts at one call. It is `Retriable`."""
 
     def __init__(
-        self, call: Call, *, order: Order, lane: Lane, budget: Budget, record: Recorder
+        self,
+        call: Call,
+        *,
+        priced: PricedCalls,
+        lane: Lane,
+        budget: Budget,
+        record: Recorder,
     ) -> None:
         self.call = call
         self.in_flight = False  # from sending until the reply is on disk
@@ -33,8 +39,8 @@ class Delivery:
         self._lane = lane
         self._budget = budget
         self._record = record
-        self._expected = order.expected(call)
-        self._interaction = interaction_for(call, order.body(call))
+        self._expected = priced.expected(call)
+        self._interaction = interaction_for(call, priced.body(call))
         self._replies_seen = 0  # the lane's count, as this call last saw it
         self._ticket: Ticket | None = None  # until the pace is told how it went
 
@@ -81,7 +87,7 @@ class Delivery:
             return 0  # it is no fault of this call
         return _STRIKES.get(failure.kind, 1)
 
-    def wait_after(self, failure: Failure, strikes: int) -> float:
+    def on_failure(self, failure: Failure, strikes: int) -> float:
         """Stop on what cannot pass. Else tell the pace, and return the further wait."""
         if failure.kind is FailureKind.FATAL and self.call.question.holdout:
             item = holdout.items_of([self.call], most=1, with_places=True)

@@ -1,25 +1,25 @@
-"""Draws up an order, expecting replies to be as long as the recorded ones."""
+"""Prices calls, expecting their replies to be as long as the recorded ones."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from judgecal.core.calls import Call
 from judgecal.core.models import Model
-from judgecal.llm.order import Order
+from judgecal.llm.priced_calls import PricedCalls
 from judgecal.llm.prices import typical_reply
 from judgecal.llm.replay import Replay
 
 _SAMPLE_SIZE = 30  # recorded replies from which a usual length is taken
 
 
-def estimate_order(replay: Replay, calls: Sequence[Call], *, batch: bool) -> Order:
-    """The order for those of the calls that have no reply yet."""
+def price_missing(replay: Replay, calls: Sequence[Call], *, batch: bool) -> PricedCalls:
+    """Price those of the calls that have no reply yet."""
     _learn_usual_lengths(replay, calls)
     reply_tokens = {}
     for asker in {call.question.asker for call in calls}:
         usual_length = replay.usual_lengths.get((asker.model, asker.one_word))
         reply_tokens[asker.name] = usual_length or typical_reply(asker)
-    return Order(replay.missing(calls), reply_tokens, batch=batch)
+    return PricedCalls(replay.missing(calls), reply_tokens, batch=batch)
 
 
 def _learn_usual_lengths(replay: Replay, calls: Sequence[Call]) -> None:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from http import HTTPStatus
 
 from judgecal.core.calls import Asker
-from judgecal.core.models import is_loopback
+from judgecal.core.models import SUGGESTED_MODEL, is_loopback
 from judgecal.core.text import encodable, excerpt
 from judgecal.llm.holdout import WITHHELD
 from judgecal.llm.providers import PROVIDERS
@@ -23,11 +23,6 @@ _SPEND_CAP = re.compile(
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt")
 _TOO_LONG = re.compile(r"too long|context.{0,20}(size|length|window)", re.IGNORECASE)
 _REPLY_FORMAT = re.compile(r"format|schema")
-_SETTINGS_BY_PARAMETER = {
-    "effort": "effort",
-    "max_tokens": "max_tokens",
-    "max_completion_tokens": "max_tokens",
-}
 
 _SPEND_CAP_STATUSES = (
     HTTPStatus.BAD_REQUEST,
@@ -78,8 +73,8 @@ def about_the_key(api: str, problem: str = "No API key was found.") -> str:
 def no_server(asker: Asker, origin: str) -> Failure:
     if is_loopback(asker.model.server):
         advice = (
-            f"Start the server for {asker.model.name}, or add --model claude-opus-5-5"
-            " to ask Claude instead"
+            f"Start the server for {asker.model.name}, or add --model"
+            f" {SUGGESTED_MODEL} to ask Claude instead"
         )
     else:
         advice = "Check the address and your connection"
@@ -194,7 +189,10 @@ def _address_failure(asker: Asker, status: int, text: str) -> Failure | None:
 
 def _settings_failure(asker: Asker, status: int, text: str) -> Failure:
     """Any other rejection, traced to a setting in the spec if the error names one."""
-    for parameter, setting in _SETTINGS_BY_PARAMETER.items():
+    settings_by_parameter = {"effort": "effort"}
+    for parameter in PROVIDERS[asker.model.api].MAX_TOKENS_FIELDS:
+        settings_by_parameter[parameter] = "max_tokens"
+    for parameter, setting in settings_by_parameter.items():
         if parameter in text and setting in asker.setting_places:
             return Failure(
                 FailureKind.FATAL,

@@ -2,18 +2,13 @@
 
 from collections.abc import Mapping
 
+from judgecal.llm.providers import PROVIDERS
 from judgecal.llm.retries import header_number
 
-# An amount for each thing that can be limited, under the names in `_HEADERS`.
+# An amount for each thing that can be limited, under the names in `_LIMITED`.
 Amounts = dict[str, float]
 
-# In each header, {} stands for "limit" or "remaining".
-_HEADERS = {
-    "requests": ("anthropic-ratelimit-requests-{}", "x-ratelimit-{}-requests"),
-    "tokens": ("anthropic-ratelimit-tokens-{}", "x-ratelimit-{}-tokens"),
-    "input": ("anthropic-ratelimit-input-tokens-{}",),
-    "output": ("anthropic-ratelimit-output-tokens-{}",),
-}
+_LIMITED = ("requests", "tokens", "input", "output")
 _PERIOD = 60  # seconds that a limit is stated for
 
 
@@ -48,7 +43,7 @@ class RateLimits:
     """Keeps count of what one model's limits allow, between its responses."""
 
     def __init__(self) -> None:
-        self.used: Amounts = dict.fromkeys(_HEADERS, 0.0)  # by all calls so far
+        self.used: Amounts = dict.fromkeys(_LIMITED, 0.0)  # by all calls so far
         self._allowances: dict[str, _Allowance] = {}
 
     def wait_for(self, needs: Amounts, *, now: float) -> float:
@@ -73,8 +68,9 @@ class RateLimits:
         now: float,
     ) -> None:
         """Take in a response's headers, which tell how things stood at `sent_at`."""
-        for name, patterns in _HEADERS.items():
-            for pattern in patterns:
+        # A gateway may speak one provider's API and pass on another's headers.
+        for provider in PROVIDERS.values():
+            for name, pattern in provider.RATE_LIMIT_HEADERS.items():
                 limit = header_number(headers.get(pattern.format("limit")))
                 if not limit:
                     continue

@@ -31,7 +31,7 @@ class Retriable(Protocol[_Result_co]):
     def strikes_for(self, failure: Failure) -> int:
         """How much a failure counts toward giving up."""
 
-    def wait_after(self, failure: Failure, strikes: int) -> float:
+    def on_failure(self, failure: Failure, strikes: int) -> float:
         """Seconds to wait before the next attempt, given the strikes so far."""
 
 
@@ -43,7 +43,7 @@ async def with_retries(request: Retriable[_Result_co]) -> _Result_co:
             return await request.attempt()
         except Failure as failure:
             strikes += request.strikes_for(failure)
-            wait = request.wait_after(failure, strikes)
+            wait = request.on_failure(failure, strikes)
             if strikes >= MOST_STRIKES:
                 raise
         await asyncio.sleep(wait)

@@ -16,7 +16,7 @@ from judgecal.llm.delivery import Delivery, Recorder
 from judgecal.llm.failures import Failure
 from judgecal.llm.lane import Lane
 from judgecal.llm.open_files import most_connections
-from judgecal.llm.order import Order
+from judgecal.llm.priced_calls import PricedCalls
 
 
 class Scheduler:
@@ -92,7 +92,7 @@ class Scheduler:
 
 
 class Dispatch:
-    """The making of an order's direct calls, which start as soon as it is created.
+    """The making of some direct calls, which start as soon as it is created.
 
     An error that would stop them all halts this dispatch, and no other.
     """
@@ -100,12 +100,12 @@ class Dispatch:
     def __init__(
         self,
         scheduler: Scheduler,
-        order: Order,
+        priced: PricedCalls,
         *,
         on_reply: Callable[[], None] = lambda: None,
     ) -> None:
         self._scheduler = scheduler
-        self._order = order
+        self._priced = priced
         self._on_reply = on_reply
         self._halted_by: BaseException | None = None
         self._lost: dict[Call, Failure] = {}
@@ -114,7 +114,7 @@ class Dispatch:
 
         # Every client is made first, so a missing package or key costs nothing.
         calls_by_lane = defaultdict(list)
-        for call in order.direct_calls():
+        for call in priced.direct_calls():
             calls_by_lane[scheduler.lane_for(call.question.asker.model)].append(call)
         for lane, calls in calls_by_lane.items():
             self._feeders.append(asyncio.create_task(self._feed(lane, calls)))
@@ -176,13 +176,13 @@ class Dispatch:
         scheduler = self._scheduler
         delivery = Delivery(
             call,
-            order=self._order,
+            priced=self._priced,
             lane=lane,
             budget=scheduler.budget,
             record=scheduler.record,
         )
-        at_worst = self._order.at_worst(call)
-        await scheduler.admit(lane, likely=self._order.likely(call), at_worst=at_worst)
+        at_worst = self._priced.at_worst(call)
+        await scheduler.admit(lane, likely=self._priced.likely(call), at_worst=at_worst)
         task = asyncio.create_task(self._deliver(delivery))
         self._deliveries[task] = delivery
         # A callback, since a task that is cancelled before it starts runs no code.

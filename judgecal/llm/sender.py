@@ -10,7 +10,7 @@ from judgecal.llm.batches import Batches
 from judgecal.llm.budget import Budget
 from judgecal.llm.event_loop import run_to_end
 from judgecal.llm.options import Options
-from judgecal.llm.order import Order
+from judgecal.llm.priced_calls import PricedCalls
 from judgecal.llm.providers import PROVIDERS
 from judgecal.llm.scheduler import Dispatch, Scheduler
 from judgecal.store.cassette import Cassette
@@ -43,12 +43,12 @@ class Sender:
         """Record the batches of earlier runs, waiting for any with a `needed` key."""
         run_to_end(self._batches().collect(needed))
 
-    def send(self, order: Order) -> None:
+    def send(self, priced: PricedCalls) -> None:
         try:
-            if order.direct_calls():
-                self._send_directly(order)
-            if order.batched_calls():
-                run_to_end(self._batches().send(order))
+            if priced.direct_calls():
+                self._send_directly(priced)
+            if priced.batched_calls():
+                run_to_end(self._batches().send(priced))
         finally:
             self._console.progress(self._total, self._total)
 
@@ -62,7 +62,7 @@ class Sender:
             has_holdout=self._has_holdout,
         )
 
-    def _send_directly(self, order: Order) -> None:
+    def _send_directly(self, priced: PricedCalls) -> None:
         if self._options.batch:
             apis = [api for api in PROVIDERS if PROVIDERS[api].TAKES_BATCHES]
             self._console.say(
@@ -70,9 +70,9 @@ class Sender:
                 " directly."
             )
         self._console.progress(self.received, self._total)
-        run_to_end(self._dispatch(order))
+        run_to_end(self._dispatch(priced))
 
-    async def _dispatch(self, order: Order) -> None:
+    async def _dispatch(self, priced: PricedCalls) -> None:
         scheduler = Scheduler(
             budget=self._budget,
             console=self._console,
@@ -80,7 +80,7 @@ class Sender:
             record=self._record,
         )
         try:
-            await Dispatch(scheduler, order, on_reply=self._count_reply).finish()
+            await Dispatch(scheduler, priced, on_reply=self._count_reply).finish()
         finally:
             await scheduler.close()
 

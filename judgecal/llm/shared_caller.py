@@ -11,15 +11,13 @@ from judgecal.core.console import Console
 from judgecal.core.items import Item
 from judgecal.core.paths import real
 from judgecal.files import outputs
-from judgecal.llm.approval import approve_cost, approve_unpriced
-from judgecal.llm.budget import Budget
+from judgecal.llm.approval import Approval
+from judgecal.llm.cassette_lock import lock_path
 from judgecal.llm.changes import NotRecorded, why_missing
-from judgecal.llm.estimate import estimate_order
-from judgecal.llm.exposure import Consent
+from judgecal.llm.estimate import price_missing
 from judgecal.llm.options import Options
-from judgecal.llm.order import Order
+from judgecal.llm.priced_calls import PricedCalls
 from judgecal.llm.replay import Replay
-from judgecal.llm.turns import lock_path
 from judgecal.store.cassette import Cassette
 from judgecal.store.project import Project
 
@@ -99,13 +97,13 @@ class SharedCaller:
         items: Sequence[Item],
         outside_files: list[Path],
     ) -> None:
-        self.budget = Budget(options.budget, options.max_calls)
+        self._approval = Approval(
+            project, options=options, console=console, outside_files=outside_files
+        )
+        self.budget = self._approval.budget
         self._options = options
         self._console = console
         self._items = items
-        self._consent = Consent(
-            project, outside_files, console, given=options.send_outside_files
-        )
 
         # The working directory may change during a long life.
         self._cassette = Cassette(path.absolute())
@@ -150,27 +148,21 @@ class SharedCaller:
     async def _ask(self, calls: Sequence[Call]) -> None:
         from judgecal.llm.scheduler import Dispatch
 
-        order = estimate_order(self.replay, calls, batch=False)
-        self._agree(order)
+        priced = price_missing(self.replay, calls, batch=False)
+        self._approval.require(priced, unpriced_under_way=len(self._unpriced_under_way))
         if self._scheduler is None:
             self._scheduler = self._make_scheduler()
 
-        dispatch = Dispatch(self._scheduler, order)
+        dispatch = Dispatch(self._scheduler, priced)
         # In a task of its own, the dispatch outlives a fetch that is cancelled.
         task = asyncio.create_task(dispatch.finish())
-        self._claim(order, _UnderWay(dispatch, task))
+        self._claim(priced, _UnderWay(dispatch, task))
         try:
             await asyncio.wait([task])
         except asyncio.CancelledError as cancellation:
             dispatch.halt(cancellation)
             raise
         task.result()
-
-    def _agree(self, order: Order) -> None:
-        self._consent.require(order.calls)
-        approve_cost(order, self.budget, self._console)
-        unpriced = len(self._unpriced_under_way) + len(order.unpriced)
-        approve_unpriced(unpriced, self.budget, self._console)
 
     def _make_scheduler(self) -> "Scheduler":
         from judgecal.llm.scheduler import Scheduler
@@ -195,15 +187,15 @@ class SharedCaller:
             self._under_way[key].dispatch.halt(error)
         self._unpriced_under_way.discard(key)
 
-    def _claim(self, order: Order, under_way: _UnderWay) -> None:
-        """Count the order's calls as under way until the task ends."""
-        for call in order.calls:
+    def _claim(self, priced: PricedCalls, under_way: _UnderWay) -> None:
+        """Count the calls as under way until the task ends."""
+        for call in priced.calls:
             self._under_way[call.key] = under_way
-        self._unpriced_under_way.update(call.key for call in order.unpriced)
-        under_way.task.add_done_callback(partial(self._unclaim, order))
+        self._unpriced_under_way.update(call.key for call in priced.unpriced)
+        under_way.task.add_done_callback(partial(self._unclaim, priced))
 
-    def _unclaim(self, order: Order, task: asyncio.Task[None]) -> None:
-        for call in order.calls:
+    def _unclaim(self, priced: PricedCalls, task: asyncio.Task[None]) -> None:
+        for call in priced.calls:
             del self._under_way[call.key]
             self._unpriced_under_way.discard(call.key)
         if not task.cancelled():

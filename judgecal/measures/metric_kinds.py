@@ -30,6 +30,8 @@ class MetricDefinition(Struct, frozen=True, eq=False, kw_only=True):
     bar_help: str = ""  # for the spec reference, if it should say more than `meaning`
     higher_is_better: bool = True
     shows_agreement: bool = True  # a bar on it guards against a judge that is wrong
+    by_label: bool = False  # a bar on it must hold for each label that people gave
+    counts_lost_trials: bool = False  # a lost trial counts even if there is a verdict
     in_segments: bool = False  # it is also given for each segment
     in_scores: bool = False  # `score` quotes it from the calibration
 

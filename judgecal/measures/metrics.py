@@ -158,6 +158,7 @@ UNSTABLE = Rate(
     bar_help="The share of items whose trials disagree. It needs two trials or more.",
     higher_is_better=False,
     shows_agreement=False,
+    counts_lost_trials=True,
     change="between trials",
 )
 COVERAGE = Rate(
@@ -171,6 +172,7 @@ COVERAGE = Rate(
         " label people gave."
     ),
     shows_agreement=False,
+    by_label=True,
     in_segments=True,
 )
 

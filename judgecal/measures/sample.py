@@ -19,7 +19,7 @@ from judgecal.stats.distributions import Bools, Floats, Ints
 NONE = -1  # in place of a label's index
 
 NO_ITEMS = "there are no such items"
-_OUTCOMES = ("answer", "human", "judge", "abstained", "lost", "unstable", "orders")
+_OUTCOMES = ("copy_group", "human", "judge", "abstained", "lost", "unstable", "orders")
 _ARRAYS = ("rows", "case", *_OUTCOMES)
 
 
@@ -50,7 +50,7 @@ class Sample:
     lost: Bools  # a trial brought no label
     unstable: Bools | None = None  # None with one trial
     orders: Ints | None = None  # for pairs shown both ways: the verdict in each order
-    answer: Ints | None = None  # the same for copies; None when there are no copies
+    copy_group: Ints | None = None  # the same for copies; None if there are none
     unsure: bool = False  # the judge may abstain
 
     @classmethod
@@ -58,9 +58,9 @@ class Sample:
         cls, criterion: Criterion, items: Sequence[Item], human: Ints, judge: Ints
     ) -> Self:
         """The sample of two raters who each gave one label for an item."""
-        answer = None
+        copy_group = None
         if any(item.copy_of for item in items):
-            answer = numbered([item.original for item in items]).numbers
+            copy_group = numbered([item.original for item in items]).numbers
         never = np.zeros(len(items), dtype=bool)
         return cls(
             criterion=criterion,
@@ -72,7 +72,7 @@ class Sample:
             case=numbered([item.case for item in items]).numbers,
             abstained=never,
             lost=never,
-            answer=answer,
+            copy_group=copy_group,
         )
 
     @classmethod
@@ -105,7 +105,7 @@ class Sample:
 
     def judged(self, verdicts: Sequence[Verdict]) -> Self:
         unstable = None
-        if verdicts and verdicts[0].trials > 1:
+        if verdicts and verdicts[0].trial_count > 1:
             unstable = flags([verdict.unstable for verdict in verdicts])
         orders = None
         if verdicts and len(verdicts[0].orders) > 1:
@@ -183,24 +183,24 @@ class Sample:
     # Copies of one answer.
 
     @cached_property
-    def distinct(self) -> int:
+    def answer_count(self) -> int:
         """How many different answers there are."""
-        if self.answer is None:
+        if self.copy_group is None:
             return len(self)
-        return int(np.count_nonzero(np.bincount(self.answer)))
+        return int(np.count_nonzero(np.bincount(self.copy_group)))
 
     @property
     def copies(self) -> float:
         """The mean number of rows for an answer."""
         if not len(self):
             return 1.0
-        return len(self) / self.distinct
+        return len(self) / self.answer_count
 
     @cached_property
     def firsts(self) -> Bools:
         """One row for each answer; more where its copies differ in label or verdict."""
         keep = np.ones(len(self), dtype=bool)
-        if self.distinct == len(self):
+        if self.answer_count == len(self):
             return keep
         arrays = [getattr(self, name) for name in _OUTCOMES]
         outcomes = np.column_stack([a for a in arrays if a is not None]).tolist()
@@ -226,7 +226,7 @@ class Sample:
         return [self.source[row] for row in self.rows.tolist()]
 
     @cached_property
-    def held(self) -> Bools:
+    def in_holdout(self) -> Bools:
         """Which items are in the holdout."""
         return flags([item.holdout for item in self.items])
 

@@ -58,7 +58,7 @@ class BlockReader:
             threshold=parse_threshold(metric, block[metric], place),
             at_least=is_floor(metric),
             only=scope.field_values,
-            confirmed=block.get("confirmed", False),
+            must_confirm=block.get("confirmed", False),
         )
         if bar.only and metric not in METRICS:
             self._problems.add(

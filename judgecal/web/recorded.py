@@ -45,7 +45,8 @@ class RecordedVerdicts:
                     unrecorded.add(call.question.item)
             if unrecorded:
                 items = [item for item in items if item.id not in unrecorded]
-                plan = Plan(spec, [spec.candidate], answers=items, rounds=plan.rounds)
+                rounds = plan.rounds(replay, spec.trials)
+                plan = Plan(spec, [spec.candidate], answers=items, rounds=rounds)
             (grades,) = plan.grades(replay)
         item_ids = [item.id for item in items]
         return dict(zip(item_ids, grades.verdicts[PLAIN], strict=True))

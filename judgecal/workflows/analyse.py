@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from judgecal.analysis.calibration import Calibrated, calibrate
+from judgecal.analysis.calibration import Calibrated, calibrate_criterion
 from judgecal.analysis.history import History, PastRun
 from judgecal.analysis.results import About
 from judgecal.analysis.row_counts import about
@@ -45,7 +45,9 @@ def analyse(
     with reading(project):
         for criterion in spec.criteria:
             judges = [graded for graded in grades if graded.criterion is criterion]
-            calibrated += calibrate(spec, judges, history, new_baseline=new_baseline)
+            calibrated += calibrate_criterion(
+                spec, judges, history, new_baseline=new_baseline
+            )
         results = [(entry.snapshot, entry.result) for entry in calibrated]
         records = history.records_for(
             results, holdout=spec.has_holdout, accept=new_baseline

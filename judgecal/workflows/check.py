@@ -50,18 +50,18 @@ def _cost(job: Job, spec: Spec) -> Iterator[str]:
     caller = job.calibration_caller(spec, read_history(job.project))
     with closing(caller.replay):
         calls = Plan(spec, spec.judges).calls(caller.replay, spec.trials)
-        order = caller.order(calls)
+        priced = caller.price(calls)
 
     sentences = []
-    if recorded := len({call.key for call in calls}) - len(order.calls):
+    if recorded := len({call.key for call in calls}) - len(priced.calls):
         replies = count(recorded, "reply is", "replies are")
         sentences.append(f"{replies} recorded.")
-    if order.calls:
-        sentences.append(order.summary())
+    if priced.calls:
+        sentences.append(priced.summary())
     else:
         sentences.append("0 calls to make, so a run is free and needs no key.")
     yield " ".join(sentences)
-    if order.total > job.options.budget:
+    if priced.total > job.options.budget:
         yield (
             f"That is over the budget of {dollars(job.options.budget)}, so 'run' will"
             " ask first, or need --budget."

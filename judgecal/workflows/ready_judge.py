@@ -15,7 +15,7 @@ from judgecal.llm.exposure import outside_files
 from judgecal.llm.shared_caller import SharedCaller
 from judgecal.spec.load import load_spec
 from judgecal.workflows.job import Job
-from judgecal.workflows.standing import NotCalibrated, Standing
+from judgecal.workflows.recorded_calibration import NotCalibrated, RecordedCalibration
 
 
 class ReadyJudge:
@@ -28,11 +28,11 @@ class ReadyJudge:
         self._cassette = cassette.absolute()
         self._spec = load_spec(project, job.overrides)
         try:
-            self._standing = Standing(project, self._spec)
+            self._calibration = RecordedCalibration(project, self._spec)
         except NotCalibrated as error:
             raise NotReady(str(error)) from None
-        if doubts := self._standing.doubts():
-            raise NotReady(*doubts)
+        if reasons := self._calibration.reasons_not_ready():
+            raise NotReady(*reasons)
         self.name = self._spec.candidate.name
         self._needed = self._spec.needed_fields(self._spec.candidate)
         self._outside_files = outside_files(project, self._spec.files)
@@ -46,7 +46,7 @@ class ReadyJudge:
             items=self._spec.items,
             outside_files=self._outside_files,
         )
-        caller.replay.usual_lengths = dict(self._standing.replay.usual_lengths)
+        caller.replay.usual_lengths = dict(self._calibration.replay.usual_lengths)
         return caller
 
     def read(self, fields: Mapping[str, Any]) -> Item:
@@ -54,26 +54,30 @@ class ReadyJudge:
         _, (answer,) = answers_in(table_of_one(fields), self._spec, self._needed)
         return answer
 
-    def _from_the_calibration(self, plan: Plan) -> list[Grades] | None:
-        """An answer that the judge was calibrated on costs no new call."""
-        replay = self._standing.replay
-        plan.rounds = dict(self._standing.rounds)
-        if replay.missing(plan.calls(replay, self._spec.trials)):
-            plan.rounds = {}
+    def _from_the_calibration(self, answer: Item) -> list[Grades] | None:
+        """The recorded grades of an answer that the judge was calibrated on."""
+        spec = self._spec
+        calibration = self._calibration
+        plan = Plan(spec, [spec.candidate], answers=[answer], rounds=calibration.rounds)
+        if calibration.replay.missing(plan.calls(calibration.replay, spec.trials)):
             return None
-        with closing(replay):
-            return plan.grades(replay)
+        with closing(calibration.replay):
+            return plan.grades(calibration.replay)
 
     async def grade(self, answer: Item, caller: SharedCaller) -> list[Grades]:
         """The answer's grades, by criterion."""
-        if doubt := self._standing.expired():
-            raise NotReady(doubt)
-        plan = Plan(self._spec, [self._spec.candidate], answers=[answer])
-        if not self._job.options.fresh and (grades := self._from_the_calibration(plan)):
+        if reason := self._calibration.expired():
+            raise NotReady(reason)
+        may_replay = not self._job.options.fresh
+        if may_replay and (grades := self._from_the_calibration(answer)):
             return grades
+        plan = Plan(self._spec, [self._spec.candidate], answers=[answer])
         for calls in plan.waves(caller.replay):
             await caller.fetch(calls)
         grades = plan.grades(caller.replay)
-        if doubt := self._standing.other_model(grades):
-            raise NotReady(doubt)
+        if reason := self._calibration.other_model(grades):
+            raise NotReady(
+                f"{reason} Renew the calibration with 'judgecal run --fresh', or if the"
+                " grader's recorded replies are the older ones, give it fresh=True."
+            )
         return grades

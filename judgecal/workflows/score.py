@@ -21,7 +21,7 @@ from judgecal.llm.caller import Caller
 from judgecal.report import publishing, sheets
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.workflows.job import Job, asking, calls_of, grade_until_settled
-from judgecal.workflows.standing import Standing
+from judgecal.workflows.recorded_calibration import RecordedCalibration
 from judgecal.workflows.stopping import (
     calls_so_far,
     reports_replaced_on_failure,
@@ -70,7 +70,7 @@ class Scored(NamedTuple):
 
 
 @contextmanager
-def _calibration_at_stake(job: Job) -> Iterator[None]:
+def _run_report_withdrawn_on_failure(job: Job) -> Iterator[None]:
     """If the spec or its calibration fails here, the last report of `run` is stale."""
     try:
         yield
@@ -80,13 +80,16 @@ def _calibration_at_stake(job: Job) -> Iterator[None]:
         raise
 
 
-def _mark_holdout(spec: Spec, answers: list[Item]) -> None:
+def _with_holdout_marked(answers: Sequence[Item], spec: Spec) -> list[Item]:
     """A new answer is held out only if it is one of the spec's own holdout items."""
     held = {item.fingerprint for item in spec.items if item.holdout}
-    for index, answer in enumerate(answers):
+    marked = []
+    for answer in answers:
         is_held = answer.fingerprint in held
         if answer.holdout != is_held:
-            answers[index] = replace(answer, holdout=is_held)
+            answer = replace(answer, holdout=is_held)
+        marked.append(answer)
+    return marked
 
 
 def _is_a_pass(result: Score) -> bool:
@@ -117,29 +120,34 @@ class _Scoring:
     def score(self) -> Scored:
         job = self._job
         request = self._request
-        with _calibration_at_stake(job):
+        with _run_report_withdrawn_on_failure(job):
             spec = self._spec = load_spec(job.project, job.overrides)
         self._check_request(spec)
         caller = self._caller = job.scores_caller(spec, request.file)
         table, answers = request.read(spec)
-        _mark_holdout(spec, answers)
-
-        scores = self.notice(_UNDER_WAY)
+        answers = _with_holdout_marked(answers, spec)
         if job.write_reports:  # in case the process is killed
-            caller.before_asking = partial(publishing.write_scores, job.project, scores)
-        with asking(caller):
-            with _calibration_at_stake(job):
-                standing = Standing(job.project, spec)
-            scores.calibration = calibration_of(standing.calibrated[0], standing.at)
-            scores.untrusted = standing.doubts()
-            grader = _FileGrader(spec, caller, standing, anyway=request.anyway)
-            grades = grader.grade(answers, doubts=scores.untrusted)
+            notice = self.notice(_UNDER_WAY)
+            caller.before_asking = partial(publishing.write_scores, job.project, notice)
 
-        scores.unfinished = None
-        scores.ready = not scores.untrusted
-        scores.calls = calls_of(caller)
+        with asking(caller):
+            with _run_report_withdrawn_on_failure(job):
+                calibration = RecordedCalibration(job.project, spec)
+            grader = _FileGrader(spec, caller, calibration, anyway=request.anyway)
+            grades, untrusted = grader.grade(answers)
+
+        scores = Scores(
+            title=spec.title,
+            file=request.name,
+            judge=spec.candidate.name,
+            ready=not untrusted,
+            passed=False,
+            untrusted=untrusted,
+            calls=calls_of(caller),
+            calibration=calibration_of(calibration.calibrated[0], calibration.at),
+        )
         if grades:
-            self._add_results(scores, spec, grades, standing)
+            self._add_results(scores, spec, grades, calibration)
         return Scored(scores, grades, files=self._write(scores, grades, table))
 
     def _check_request(self, spec: Spec) -> None:
@@ -156,17 +164,21 @@ class _Scoring:
             )
 
     def _add_results(
-        self, scores: Scores, spec: Spec, grades: Sequence[Grades], standing: Standing
+        self,
+        scores: Scores,
+        spec: Spec,
+        grades: Sequence[Grades],
+        calibration: RecordedCalibration,
     ) -> None:
         request = self._request
         if request.random_sample:
             scores.method = Method.RANDOM_SAMPLE
-        for graded, calibrated in zip(grades, standing.calibrated, strict=True):
+        for graded, calibrated in zip(grades, calibration.calibrated, strict=True):
             result = score(
                 spec,
                 graded,
                 calibrated,
-                at=standing.at,
+                at=calibration.at,
                 random_sample=request.random_sample,
                 min_pass_rate=request.min_pass_rate,
             )
@@ -196,42 +208,54 @@ class _Scoring:
         return written
 
 
+class _Graded(NamedTuple):
+    """The grades by criterion, if any were given, and why not to rely on them."""
+
+    grades: list[Grades]
+    untrusted: list[str]
+
+
 class _FileGrader(NamedTuple):
     """Grades answers, unless it turns out early that the grades would be no use."""
 
     spec: Spec
     caller: Caller
-    standing: Standing
+    calibration: RecordedCalibration
     anyway: bool
 
-    def grade(self, answers: Sequence[Item], doubts: list[str]) -> list[Grades]:
-        """The grades by criterion, or none. Any new doubt is added to `doubts`."""
-        if doubts and not self.anyway:
-            return []
-        self.caller.replay.usual_lengths = self.standing.replay.usual_lengths
+    def grade(self, answers: Sequence[Item]) -> _Graded:
+        untrusted = self.calibration.reasons_not_ready()
+        if untrusted and not self.anyway:
+            return _Graded([], untrusted)
+        self.caller.replay.usual_lengths = self.calibration.replay.usual_lengths
         plan = Plan(self.spec, [self.spec.candidate], answers=answers)
-        if doubt := self._doubt_from_one_answer(plan, answers):
-            doubts.append(doubt)
-            return []
-        grades = grade_until_settled(plan, self.caller)
-        if doubt := self.standing.other_model(grades):
-            doubts.append(doubt)
-        return grades
+        grades = []
+        other_model = self._try_one_answer(plan, answers)
+        if not other_model:
+            grades = grade_until_settled(plan, self.caller)
+            other_model = self.calibration.other_model(grades)
+        if other_model:
+            untrusted.append(
+                f"{other_model} Add --fresh to whichever of 'run' and 'score' has the"
+                " older replies."
+            )
+        return _Graded(grades, untrusted)
 
-    def _doubt_from_one_answer(self, plan: Plan, answers: Sequence[Item]) -> str | None:
-        """One answer goes first, so a changed model shows before the rest is paid."""
+    def _try_one_answer(self, plan: Plan, answers: Sequence[Item]) -> str | None:
+        """Say so if another model answers, before the rest is paid for."""
         spec = self.spec
         caller = self.caller
-        order = caller.order(plan.calls(caller.replay, plan.bare_majority))
-        if not order.calls or not spec.same_model or self.anyway:
+        priced = caller.price(plan.calls(caller.replay, plan.bare_majority))
+        if not priced.calls or not spec.same_model or self.anyway:
             return None
         if caller.options.batch or caller.options.offline:
             return None
-        caller.agree(order)
-        first_id = order.calls[0].question.item
+        caller.agree(priced)
+        first_id = priced.calls[0].question.item
         first = [answer for answer in answers if answer.id == first_id]
-        pilot = Plan(spec, [spec.candidate], answers=first, rounds=plan.rounds)
-        return self.standing.other_model(grade_until_settled(pilot, caller))
+        rounds = plan.rounds(caller.replay, plan.bare_majority)
+        pilot = Plan(spec, [spec.candidate], answers=first, rounds=rounds)
+        return self.calibration.other_model(grade_until_settled(pilot, caller))
 
 
 def score_answers(job: Job, request: ScoreRequest) -> Scored:

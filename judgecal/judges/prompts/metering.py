@@ -156,7 +156,7 @@ _EXTRA_STEPS = {
 }
 
 
-def paid(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a filter so that it pays for its work.
 
     The wrapper takes the context, so Jinja cannot run it for free while compiling.

@@ -1,4 +1,8 @@
-"""Jinja's sandbox, cut down to what a prompt needs and made to pay for its work."""
+"""The part of Jinja that a prompt may use.
+
+A spec can come from anyone, so a template must not run for ever or fill the memory.
+Only a few filters and methods are allowed, and `metering` counts the work of each.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -10,7 +14,7 @@ from jinja2.sandbox import SandboxedEnvironment, safe_range
 
 from judgecal.core.text import suggest
 from judgecal.judges.prompts.instrument import METER_FILTERS
-from judgecal.judges.prompts.metering import METER_KEY, check_length, paid
+from judgecal.judges.prompts.metering import METER_KEY, check_length, metered
 from judgecal.judges.prompts.template_errors import BadTemplate
 
 _FILTERS = (
@@ -78,7 +82,9 @@ class _Missing(StrictUndefined):
     """
 
     def __init__(self, *args: Any, **details: Any) -> None:
-        is_variable = details.keys() == {"name"}  # and not a part of one
+        # For a missing variable, Jinja passes only its `name`. For a missing attribute,
+        # as in `rubric.nothing`, it passes the `obj` too.
+        is_variable = details.keys() == {"name"}
         if is_variable:
             details["exc"] = partial(UndefinedVariable, details["name"])
         super().__init__(*args, **details)
@@ -105,14 +111,15 @@ class Sandbox(SandboxedEnvironment):
         filters["list"] = list
         filters["replace"] = _replace
 
-        # Jinja would pass these their first argument, but it does not see past `paid`.
+        # These are marked for Jinja to pass them their first argument. Wrapping them
+        # in `metered` hides that mark, so the argument is bound here.
         filters["sort"] = partial(filters["sort"], self)
         filters["truncate"] = partial(filters["truncate"], self)
         filters["tojson"] = partial(filters["tojson"], nodes.EvalContext(self))
 
         for name in _FILTERS:
             if name not in _FREE_FILTERS:
-                filters[name] = paid(name, filters[name])
+                filters[name] = metered(name, filters[name])
         return filters
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
@@ -130,12 +137,16 @@ class Sandbox(SandboxedEnvironment):
         The method itself is checked, since `set` can give any method an allowed name.
         """
         options.pop("_loop_vars", None)  # Jinja adds these for its own use
-        if function is safe_range or isinstance(function, _Missing):
+        if isinstance(function, _Missing):
+            return function()  # which raises the error that says what is missing
+        if function is safe_range:
             return function(*args, **options)
 
         name = getattr(function, "__name__", "")
         if name not in _METHODS:
             raise BadTemplate(_NOT_ALLOWED)
+        # The meter must know the size of the text that the method works on, so it is
+        # given `str.split` and `answer` apart, in place of `answer.split`.
         subject = function.__self__
         method = getattr(type(subject), name)
         meter = context.parent[METER_KEY]

@@ -26,6 +26,11 @@ class Provider(Protocol):
     REQUIRED_HEADERS: frozenset[str]  # which even an untrusted server is sent
     TAKES_BATCHES: bool  # in the way of Anthropic's Message Batches API
     TAKES_CACHE_MARKS: bool
+    ALIASES: dict[str, str]  # names that can be repointed -> the exact name
+    MAX_TOKENS_FIELDS: tuple[str, ...]  # what its requests may call max_tokens
+    # By what is limited (requests, tokens, input or output), the header that tells of
+    # it, with {} in place of "limit" or "remaining".
+    RATE_LIMIT_HEADERS: dict[str, str]
 
     def sdk(self, package: ModuleType) -> Sdk:
         """Pick out the classes of the imported `PACKAGE`."""
@@ -57,6 +62,14 @@ def usual_api(model_name: str) -> str | None:
     for api, provider in PROVIDERS.items():
         if model_name.startswith(provider.MODEL_PREFIX):
             return api
+    return None
+
+
+def exact_name(model_name: str) -> str | None:
+    """The model that a known alias stands for."""
+    for provider in PROVIDERS.values():
+        if model_name in provider.ALIASES:
+            return provider.ALIASES[model_name]
     return None
 
 

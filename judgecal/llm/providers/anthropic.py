@@ -17,6 +17,17 @@ MODEL_PREFIX = "claude-"
 REQUIRED_HEADERS = frozenset({"anthropic-version"})
 TAKES_BATCHES = True
 TAKES_CACHE_MARKS = True
+ALIASES = {
+    "claude-haiku-4-5": "claude-haiku-4-5-20251001",
+    "claude-opus-4-5": "claude-opus-4-5-20251101",
+}
+MAX_TOKENS_FIELDS: tuple[str, ...] = ("max_tokens",)
+RATE_LIMIT_HEADERS = {
+    "requests": "anthropic-ratelimit-requests-{}",
+    "tokens": "anthropic-ratelimit-tokens-{}",
+    "input": "anthropic-ratelimit-input-tokens-{}",
+    "output": "anthropic-ratelimit-output-tokens-{}",
+}
 
 _KEY_HEADERS = ("authorization", "x-api-key")
 _PROBLEMS_BY_STOP_REASON = {
@@ -107,6 +118,7 @@ def reply(body: Json) -> Reply:
     return Reply(
         text="\n".join(texts),
         problem=problem,
+        cut_off=stop_reason == "max_tokens",
         model=str(body.get("model") or ""),
         input_tokens=token_count(usage, "input_tokens"),
         cache_write=token_count(usage, "cache_creation_input_tokens"),

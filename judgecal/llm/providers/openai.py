@@ -18,9 +18,16 @@ MODEL_PREFIX = "gpt-"
 REQUIRED_HEADERS: frozenset[str] = frozenset()
 TAKES_BATCHES = False
 TAKES_CACHE_MARKS = False  # these servers cache a shared start unasked
+ALIASES: dict[str, str] = {}
+MAX_TOKENS_FIELDS: tuple[str, ...] = ("max_tokens", "max_completion_tokens")
+RATE_LIMIT_HEADERS = {
+    "requests": "x-ratelimit-{}-requests",
+    "tokens": "x-ratelimit-{}-tokens",
+}
 
 _PROBLEMS_BY_FINISH_REASON = {
     "length": CUT_OFF,
+    "refusal": "refused",
     "content_filter": "refused (content filter)",
 }
 
@@ -82,11 +89,9 @@ def reply(body: Json) -> Reply:
     choice = body["choices"][0]
     message = choice["message"]
 
-    problem: str | None
+    finish_reason = choice.get("finish_reason") or ""
     if message.get("refusal"):
-        problem = "refused"
-    else:
-        problem = _PROBLEMS_BY_FINISH_REASON.get(choice.get("finish_reason") or "")
+        finish_reason = "refusal"
 
     text = message.get("content") or ""
     if not isinstance(text, str):
@@ -99,7 +104,8 @@ def reply(body: Json) -> Reply:
     uncached = token_count(usage, "prompt_tokens") - cache_write - cache_read
     return Reply(
         text=text,
-        problem=problem,
+        problem=_PROBLEMS_BY_FINISH_REASON.get(finish_reason),
+        cut_off=finish_reason == "length",
         model=str(body.get("model") or ""),
         input_tokens=max(0, uncached),
         cache_write=cache_write,

@@ -20,7 +20,7 @@ def _test(prober: Prober) -> Finding | None:
     verdicts = prober.grades.verdicts[PLAIN]
     with_one_trial = []  # what if only the first had been asked, or only the second?
     if any(verdict.unstable for verdict in verdicts):
-        for trial in range(verdicts[0].trials):
+        for trial in range(verdicts[0].trial_count):
             labels = [verdict.orders[0][trial].label for verdict in verdicts]
             with_one_trial.append(sample.steadied(labels))
     return prober.share_test(

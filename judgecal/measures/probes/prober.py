@@ -288,7 +288,7 @@ class Prober:
         for row in np.flatnonzero(used).tolist():
             tallies.append(_trials_with_the_commonest_label(plain[row], reworded[row]))
         cases = before.case[used] if clusters.are_grouped(before.case[used]) else None
-        tested = significance.wording_test(tallies, plain[0].trials, cases)
+        tested = significance.wording_test(tallies, plain[0].trial_count, cases)
         return self._finding(
             _Estimate(*tested),
             used=used,

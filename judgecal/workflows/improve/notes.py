@@ -10,7 +10,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from judgecal.core.calls import CUT_OFF, Asker, Prompt, Question, Reply
+from judgecal.core.calls import Asker, Prompt, Question, Reply
 from judgecal.core.labels import Criterion
 from judgecal.core.text import chance, excerpt, printable
 from judgecal.judges.model_judge import ModelJudge
@@ -135,12 +135,12 @@ def _out_of_json(text: str) -> str:
 
 def read_notes(reply: Reply) -> list[str]:
     """The notes in a reply, without their bullets."""
-    if reply.problem not in (None, CUT_OFF):
+    if reply.problem and not reply.cut_off:
         return []
     text = after_thinking(reply.text) or ""
     lines = printable(_out_of_json(text.strip())).split("\n")
-    if reply.problem:
-        lines.pop()  # it was cut off half-way
+    if reply.cut_off:
+        lines.pop()  # it may be only half a note
     notes = []
     for line in lines:
         line = " ".join(line.split())

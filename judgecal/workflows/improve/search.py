@@ -97,9 +97,8 @@ class _Search:
         judge = self._judge
         # The round is chosen on all items, so that drafts learn from the replies
         # that a run reports.
-        whole = Plan(self._spec, [judge])
-        whole.calls(self.caller.replay, self._spec.trials)
-        on_dev = self._grade(Plan(self._dev, [judge], rounds=whole.rounds))
+        rounds = Plan(self._spec, [judge]).rounds(self.caller.replay, self._spec.trials)
+        on_dev = self._grade(Plan(self._dev, [judge], rounds=rounds))
         before = _to_work_on(on_dev, criterion)
 
         improvement = Improvement(
@@ -115,7 +114,7 @@ class _Search:
             return improvement
 
         new = replace(best.judge, name=_free_name(self._spec, judge))
-        both = self._grade(Plan(self._spec, [judge, new], rounds=whole.rounds))
+        both = self._grade(Plan(self._spec, [judge, new], rounds=rounds))
         calibrated = analyse(self._project, self._spec, both, self._history)
         improvement.chosen = best.title
         improvement.results = [entry.result for entry in calibrated]

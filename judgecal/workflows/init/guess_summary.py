@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from judgecal.core.labels import ScaleKind
+from judgecal.core.models import SUGGESTED_MODEL
 from judgecal.core.text import listing
 from judgecal.workflows.init.column import quoted
 from judgecal.workflows.init.guess import Guess
@@ -10,7 +11,7 @@ from judgecal.workflows.init.guess_fields import FILE_ID, FILE_SPLIT
 from judgecal.workflows.init.guess_judges import JudgeColumns
 from judgecal.workflows.init.guess_passing import spellings_of_yes
 from judgecal.workflows.init.questions import OpenQuestion, settled
-from judgecal.workflows.init.spec_text import MODEL, scale_name
+from judgecal.workflows.init.spec_text import scale_name
 
 _UNCLEAR = "not clear"
 _TITLE_WIDTH = 17
@@ -44,7 +45,7 @@ def _describe_people(guess: Guess) -> str:
 
 def _describe_judges(guess: Guess) -> list[str]:
     if guess.needs_a_model:
-        return [f"no verdicts found, so {MODEL} will be asked"]
+        return [f"no verdicts found, so {SUGGESTED_MODEL} will be asked"]
     if isinstance(guess.judges, OpenQuestion):
         return [_UNCLEAR]
     descriptions = [_describe_judge(judge) for judge in guess.judges]

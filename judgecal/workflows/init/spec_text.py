@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from judgecal.core.labels import Scale, ScaleKind
+from judgecal.core.models import SUGGESTED_MODEL
 from judgecal.spec.criteria import NEITHER
 from judgecal.workflows.init.column import Column, headings, quoted
 from judgecal.workflows.init.guess import Guess
@@ -12,8 +13,6 @@ from judgecal.workflows.init.guess_judges import JudgeColumns
 from judgecal.workflows.init.guess_passing import Grading
 from judgecal.workflows.init.questions import OpenQuestion
 from judgecal.workflows.init.spec_writer import SpecWriter, yaml_list, yaml_text
-
-MODEL = "claude-opus-5-5"
 
 _HEADER = """\
 # yaml-language-server: $schema=../schemas/spec.schema.json
@@ -234,8 +233,8 @@ def _write_judges(spec: SpecWriter, guess: Guess) -> None:
             _write_model_judge(spec, guess.unused)
         elif isinstance(guess.judges, OpenQuestion):
             advice = (
-                f"If there is none, put 'model: {MODEL}' in place of the line, and add"
-                " a description above."
+                f"If there is none, put 'model: {SUGGESTED_MODEL}' in place of the"
+                " line, and add a description above."
             )
             with spec.block("current"):
                 spec.leave_open("verdicts", guess.judges, advice=advice)
@@ -250,7 +249,7 @@ def _write_model_judge(spec: SpecWriter, unused: Sequence[Column]) -> None:
         "with no prompt of its own, it uses judgecal's, built around your description"
     )
     with spec.block("claude", note=note):
-        spec.line(f"model: {MODEL}")
+        spec.line(f"model: {SUGGESTED_MODEL}")
         if column := next(filter(_is_worth_showing, unused), None):
             spec.comment(
                 "It sees the question, context, expected and answer. To show it"

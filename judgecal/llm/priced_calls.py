@@ -30,7 +30,7 @@ def _starts_to_cache(calls: Sequence[Call]) -> dict[tuple[str, str], SharedStart
     return starts
 
 
-class Order:
+class PricedCalls:
     """Calls that have no reply yet, with their requests and their estimated cost.
 
     `reply_tokens` is the length to expect of a reply, by judge. With `batch`, calls go

@@ -8,6 +8,7 @@ from judgecal.analysis.calibration import Calibrated
 from judgecal.analysis.history import History
 from judgecal.core.errors import Unfinished
 from judgecal.core.grades import Grades
+from judgecal.core.models import are_mixed
 from judgecal.core.spec import Spec
 from judgecal.core.text import count, listing
 from judgecal.judges.plan import Plan
@@ -27,7 +28,7 @@ def _made_at(calibrated: Calibrated, history: History) -> str:
     return first_reply or history.first_seen(calibrated.snapshot) or ""
 
 
-class Standing:
+class RecordedCalibration:
     """The candidate's result on each criterion, replayed without any call."""
 
     def __init__(self, project: Project, spec: Spec) -> None:
@@ -44,21 +45,21 @@ class Standing:
                 )
             grades = plan.grades(replay)
         self.replay = replay
-        self.rounds = plan.rounds
+        self.rounds = plan.rounds(replay, spec.trials)
         self.calibrated = analyse(project, spec, grades, history)
         self.at = min(_made_at(entry, history) for entry in self.calibrated)
         self._answered_by = _models_behind(grades)
 
-    def doubts(self) -> list[str]:
+    def reasons_not_ready(self) -> list[str]:
         """Each reason why the judge should not be relied on."""
-        doubts = self._not_ready()
-        for doubt in (self._mixed_models(), self.expired()):
-            if doubt:
-                doubts.append(doubt)
-        return doubts
+        reasons = self._not_ready()
+        for reason in (self._mixed_models(), self.expired()):
+            if reason:
+                reasons.append(reason)
+        return reasons
 
     def _not_ready(self) -> list[str]:
-        doubts = []
+        reasons = []
         for entry in self.calibrated:
             result = entry.result
             if result.ready:
@@ -66,15 +67,16 @@ class Standing:
             subject = f"'{result.judge}'"
             if len(self.calibrated) > 1:
                 subject += f" on {result.criterion}"
-            doubts.append(
+            reasons.append(
                 f"The calibration of {subject} is {readiness.headline(result)}."
                 f" {readiness.how_sure(result)}"
             )
-        return doubts
+        return reasons
 
     def _mixed_models(self) -> str | None:
-        asked = {model.name for model in self._spec.models(self._spec.candidate)}
-        if not self._spec.same_model or len(self._answered_by) <= len(asked):
+        asked = self._spec.models(self._spec.candidate)
+        is_mixed = are_mixed(asked=asked, answered=self._answered_by)
+        if not is_mixed or not self._spec.same_model:
             return None
         return (
             f"The calibration mixes replies by {listing(sorted(self._answered_by))}."
@@ -82,7 +84,7 @@ class Standing:
         )
 
     def expired(self) -> str | None:
-        """The doubt about a calibration that is older than the spec allows."""
+        """Says so if the calibration is older than the spec allows."""
         longest = self._spec.max_age_days
         age = (datetime.now(UTC) - datetime.fromisoformat(self.at)).days
         if longest is None or age < longest:
@@ -98,14 +100,13 @@ class Standing:
         )
 
     def other_model(self, grades: Sequence[Grades]) -> str | None:
-        """The doubt about new grades from a model that was not calibrated."""
+        """Says so if new grades come from a model that was not calibrated."""
         strangers = _models_behind(grades) - self._answered_by
         if not strangers or not self._spec.same_model:
             return None
         return (
             f"These answers were graded by {listing(sorted(strangers))}, but the"
-            f" calibration was of {listing(sorted(self._answered_by))}. Add --fresh to"
-            " whichever of 'run' and 'score' has the older replies."
+            f" calibration was of {listing(sorted(self._answered_by))}."
         )
 
 

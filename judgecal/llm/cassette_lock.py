@@ -15,7 +15,7 @@ def lock_path(project: Project, cassette: Path) -> Path:
     return project.local / f"{cassette.stem}.pending.lock"
 
 
-class Turns:
+class CassetteLock:
     """A cassette's lock, and the note of unfinished work that the lock guards."""
 
     def __init__(self, project: Project, cassette: Cassette, console: Console) -> None:
@@ -26,7 +26,7 @@ class Turns:
         self.note_path = self._lock_path.with_suffix(".json")
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
+    def held(self) -> Iterator[None]:
         """Wait for any other run, so that this one replays what that one paid for."""
         from filelock import FileLock, Timeout
 
@@ -50,7 +50,7 @@ class Turns:
         return Pending.load(self.note_path)
 
     def note_fresh_round(self, number: int | None) -> None:
-        """Note which round --fresh is filling, or None. Call it only while alone."""
+        """Note which round --fresh is filling, or None. Call it only with the lock."""
         pending = self.pending()
         pending.fresh_round = number
         pending.save(self.note_path)
