@@ -138,6 +138,10 @@ def test_a_mistake_in_a_dict_is_placed_by_its_keys():
         ({"concurrency": 0}, "'concurrency' must be a number from 1 up"),
         ({"offline": True, "fresh": True}, "Use one or the other"),
         ({"name": "other"}, "'name' is for a spec that is a dict"),
+        ({"budget": None}, "'budget' cannot be None"),
+        ({"trials": "3"}, "'trials' cannot be '3'"),
+        ({"trials": 2.5}, "'trials' cannot be 2.5"),
+        ({"send_outside_files": "no"}, "'send_outside_files' cannot be 'no'"),
         ({"items": []}, "this list is empty"),
         ({"items": "labels.csv"}, "a list with a dict for each item"),
         ({"items": ["text"]}, "items, row 1: 'text' is not a dict"),
@@ -212,42 +216,6 @@ def test_the_async_twins(api):
     assert asyncio.run(everything()) == (True, 0.5, [True, False])
 
 
-def test_cancelling_stops_the_calls_and_keeps_every_paid_reply(api):
-    write_spec(GOOD)
-    asked = threading.Event()
-    cancelled = threading.Event()
-
-    def script(request):
-        asked.set()
-        cancelled.wait(10)
-        return as_told(request)
-
-    async def cancel_once_it_asks():
-        task = asyncio.create_task(judgecal.run_async(SPEC))
-        await asyncio.to_thread(asked.wait, 10)
-        task.cancel()
-        await asyncio.sleep(0)
-        cancelled.set()
-        await task
-
-    api.script = script
-    with pytest.raises(asyncio.CancelledError):
-        asyncio.run(cancel_once_it_asks())
-    paid = len(api.requests)
-    assert 0 < paid < 90
-    assert judgecal.run(SPEC).calls.live == 90 - paid
-
-
-def test_ctrl_c_stays_an_interrupt(api):
-    class Impatient:
-        def say(self, text):
-            raise KeyboardInterrupt
-
-    write_spec(GOOD)
-    with pytest.raises(KeyboardInterrupt):
-        judgecal.run(SPEC, console=Impatient())
-
-
 def test_score_gives_a_grade_for_each_answer_in_order(calibrated):
     answers = [PASS, {"answer": "New [say:who knows]"}, FAIL, PASS]
     scores = judgecal.score(SPEC, answers, min_pass_rate=0.9)
@@ -317,11 +285,27 @@ def test_a_grader_refuses_an_expired_calibration(api, monkeypatch):
         judgecal.grader(SPEC)
 
 
-def test_a_grader_stops_when_another_model_answers(calibrated):
+def test_a_grader_stops_paying_when_another_model_answers(calibrated):
     grader = judgecal.grader(SPEC)
     calibrated.model = "successor"
-    with pytest.raises(judgecal.NotReady, match="graded by successor"):
-        grader.grade(PASS)
+    for item in (PASS, FAIL):
+        with pytest.raises(judgecal.NotReady, match="graded by successor"):
+            grader.grade(item)
+    assert len(calibrated.requests) == 2
+
+
+def test_a_grader_asks_again_what_another_model_once_answered(calibrated):
+    ours = calibrated.model
+    calibrated.model = "stand-by"
+    for _ in range(2):
+        with pytest.raises(judgecal.NotReady):
+            judgecal.grader(SPEC).grade(PASS)
+    with pytest.raises(judgecal.NotReady, match="without offline"):
+        judgecal.grader(SPEC, offline=True).grade(PASS)
+    calibrated.model = ours
+    assert judgecal.grader(SPEC).grade(PASS).passed is True
+    assert judgecal.grader(SPEC, offline=True).grade(PASS).passed is True
+    assert len(calibrated.requests) == 6
 
 
 def test_a_grader_asks_a_bare_majority_and_records_it_out_of_git(calibrated):

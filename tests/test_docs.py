@@ -175,7 +175,7 @@ def test_the_python_in_the_manual_runs(billing, capsys):
     runpy.run_path(write("manual.py", python_blocks()[""]))
     lines = capsys.readouterr().out.splitlines()
     assert lines[0].startswith("True ")
-    assert lines[2] == "[True, False]"
+    assert lines[1] == "[True, False]"
     assert lines[3].startswith("READY")
 
 

@@ -3,9 +3,11 @@
 import math
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict
+
+import msgspec
 
 from judgecal.api.silence import Silence
 from judgecal.core import limits
@@ -14,7 +16,7 @@ from judgecal.core.errors import Mistake
 from judgecal.core.text import suggest
 from judgecal.llm.options import DEFAULT_BUDGET, DEFAULT_MAX_CALLS, Options
 from judgecal.spec.load import Overrides
-from judgecal.store.project import DICT_SPEC_PREFIX, Project
+from judgecal.store.project import PYTHON_PREFIX, Project
 from judgecal.workflows.job import Job
 
 FileName = str | os.PathLike[str]
@@ -22,13 +24,14 @@ SpecSource = FileName | Mapping[str, Any]
 Records = Iterable[Mapping[str, Any]]
 
 _LONGEST_NAME = 60
+_CHECKED_WHEN_USED = {"items", "out", "cassette", "console"}
 
 
 class AskingOptions(TypedDict, total=False):
     """The keywords that `run`, `score` and `grader` all take."""
 
     items: Records | None  # in place of the spec's own
-    name: str | None  # for a spec that is a dict: what its stored files are called
+    name: str | None  # what the stored files of a dict, or of `items`, are called
     judge: str | None
     model: str | None
     trials: int | None
@@ -49,11 +52,18 @@ class JobOptions(AskingOptions, total=False):
     console: Console | None  # where progress and questions go
 
 
-def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
-    for keyword in given:
-        if keyword not in known:
-            hint = suggest(keyword, known)
+def check_keywords(options: Mapping[str, object], types: Mapping[str, Any]) -> None:
+    """Stop at a keyword that is unknown, or whose value is of the wrong type."""
+    for keyword, value in options.items():
+        if keyword not in types:
+            hint = suggest(keyword, types)
             raise TypeError(f"There is no option called '{keyword}'. {hint}")
+        if keyword in _CHECKED_WHEN_USED:
+            continue
+        try:
+            msgspec.convert(value, types[keyword])
+        except msgspec.ValidationError as error:
+            raise Mistake(f"'{keyword}' cannot be {value!r}. {error}.") from None
 
 
 def check_range(
@@ -66,6 +76,11 @@ def check_range(
     raise Mistake(f"'{name}' must be from {least} to {most}, not {value}.")
 
 
+def _fit_for_a_file_name(words: str) -> str:
+    name = "-".join(re.findall(r"\w+", words.casefold()))
+    return name[:_LONGEST_NAME]
+
+
 def _default_name(document: Mapping[str, Any]) -> str:
     """A name for the stored files of a spec that has no file: its title or criteria."""
     criteria = document.get("criteria")
@@ -73,17 +88,24 @@ def _default_name(document: Mapping[str, Any]) -> str:
         words = str(document.get("title", ""))
     else:
         words = " ".join(map(str, criteria))
-    name = "-".join(re.findall(r"\w+", words.casefold()))
-    return DICT_SPEC_PREFIX + (name[:_LONGEST_NAME] or "spec")
+    return PYTHON_PREFIX + (_fit_for_a_file_name(words) or "spec")
 
 
-def _spec_path(spec: SpecSource, name: str | None) -> Path:
-    """Where the spec is, or for a dict, where it would be if it were a file."""
-    if isinstance(spec, Mapping):
-        return Path(f"{name or _default_name(spec)}.yaml")
+def _project(spec: SpecSource, options: JobOptions) -> Project:
+    name = options.get("name")
+    out = options.get("out")
+    folder = None if out is None else Path(out)
+    if isinstance(spec, Mapping):  # it is taken to be where it would be as a file
+        return Project(Path(f"{name or _default_name(spec)}.yaml"), out=folder)
+    if options.get("items") is not None:
+        other_items = _fit_for_a_file_name(name or "items")
+        return Project(Path(spec), out=folder, other_items=other_items)
     if name is not None:
-        raise Mistake("'name' is for a spec that is a dict. A file has its own name.")
-    return Path(spec)
+        raise Mistake(
+            "'name' is for a spec that is a dict, or for 'items'. A file has its own"
+            " name."
+        )
+    return Project(Path(spec), out=folder)
 
 
 def _overrides(spec: SpecSource, options: AskingOptions) -> Overrides:
@@ -118,12 +140,10 @@ def _asking_options(options: JobOptions) -> Options:
 
 
 def make_job(spec: SpecSource, options: JobOptions) -> Job:
-    out = options.get("out")
-    folder = None if out is None else Path(out)
     return Job(
-        project=Project(_spec_path(spec, options.get("name")), out=folder),
+        project=_project(spec, options),
         overrides=_overrides(spec, options),
         options=_asking_options(options),
         console=options.get("console") or Silence(),
-        write_reports=options.get("write_reports", out is not None),
+        write_reports=options.get("write_reports", options.get("out") is not None),
     )

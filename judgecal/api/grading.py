@@ -4,8 +4,9 @@ import asyncio
 import os
 import threading
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self, Unpack, cast
 
@@ -19,6 +20,7 @@ from judgecal.api.arguments import (
 )
 from judgecal.api.grade import Grade, grades_by_item
 from judgecal.api.threads import BackgroundLoop
+from judgecal.core.errors import file_errors_explained
 from judgecal.core.grades import Grades
 from judgecal.llm.shared_caller import SharedCaller
 from judgecal.workflows.ready_judge import ReadyJudge
@@ -71,16 +73,22 @@ class Grader:
         model cannot be reached or the budget is spent, and `NotReady` if the
         calibration has expired or another model answers.
         """
-        (grade,) = grades_by_item(self._submit(item).result())
+        with file_errors_explained():
+            outcome = self._submit(item)
+            try:
+                (grade,) = grades_by_item(outcome.result())
+            finally:
+                outcome.cancel()  # after Ctrl-C, no further call is made
         return grade
 
     async def grade_async(self, item: Mapping[str, Any]) -> Grade:
         """`grade`, without holding up the event loop."""
-        (grade,) = grades_by_item(await asyncio.wrap_future(self._submit(item)))
+        with file_errors_explained():
+            (grade,) = grades_by_item(await asyncio.wrap_future(self._submit(item)))
         return grade
 
     def close(self) -> None:
-        """Let the calls in flight be recorded, and close the connections."""
+        """Finish the answers that are being graded, and close the connections."""
         with self._lock:
             if self._stop_worker:
                 self._stop_worker()
@@ -96,19 +104,28 @@ class Grader:
         return f"<Grader '{self._judge.name}'>"
 
 
+def _judge_maker(spec: SpecSource, options: GraderOptions) -> Callable[[], ReadyJudge]:
+    """Settle the paths now, as the working directory may change in a grader's life."""
+    check_keywords(options, GraderOptions.__annotations__)
+    job = make_job(spec, cast(JobOptions, options))
+    job = job._replace(project=job.project.absolute())
+    cassette = options.get("cassette") or job.project.grades_cassette
+    return partial(ReadyJudge, job, cassette=Path(cassette).absolute())
+
+
 def grader(spec: SpecSource, **options: Unpack[GraderOptions]) -> Grader:
     """The candidate of a spec, which is a path or a dict, as a grader.
 
     This replays the calibration and makes no call. It raises `NotReady` unless the
     judge is READY as the spec now has it.
     """
-    check_keywords(options, GraderOptions.__annotations__)
-    job = make_job(spec, cast(JobOptions, options))
-    cassette = options.get("cassette")
-    path = job.project.grades_cassette if cassette is None else Path(cassette)
-    return Grader(ReadyJudge(job, cassette=path))
+    make_judge = _judge_maker(spec, options)
+    with file_errors_explained():
+        return Grader(make_judge())
 
 
 async def grader_async(spec: SpecSource, **options: Unpack[GraderOptions]) -> Grader:
     """`grader`, without holding up the event loop."""
-    return await asyncio.to_thread(grader, spec, **options)
+    make_judge = _judge_maker(spec, options)
+    with file_errors_explained():
+        return Grader(await asyncio.to_thread(make_judge))

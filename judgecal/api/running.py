@@ -1,12 +1,14 @@
 """`judgecal.run`: find out whether a judge agrees with people."""
 
+from functools import partial
 from typing import Any, Unpack
 
 import msgspec
 
 from judgecal.analysis.results import Report
 from judgecal.api.arguments import JobOptions, SpecSource, check_keywords, make_job
-from judgecal.core.console import Console
+from judgecal.core.errors import file_errors_explained
+from judgecal.core.text import printable
 from judgecal.report.readiness import overall
 from judgecal.report.terminal import verdict_summary
 from judgecal.workflows.calibrate import calibrate
@@ -25,8 +27,9 @@ class RunResult(Report, kw_only=True):
 
     @property
     def summary(self) -> str:
-        """The verdict, how sure it is, and what to do next."""
-        return verdict_summary(self)
+        """The verdict, how sure it is and what to do next, then any warnings."""
+        notes = [printable(f"Note: {warning}") for warning in self.warnings]
+        return "\n\n".join([verdict_summary(self), *notes])
 
     def to_dict(self) -> dict[str, Any]:
         """What the JSON report holds."""
@@ -41,8 +44,8 @@ class RunResult(Report, kw_only=True):
         return f"<RunResult of '{self.candidate}': {overall(self)}>"
 
 
+@file_errors_explained()
 def _calibrate(job: Job, options: RunOptions) -> RunResult:
-    check_keywords(options, RunOptions.__annotations__)
     report = calibrate(
         job,
         new_baseline=options.get("new_baseline", False),
@@ -60,6 +63,7 @@ def run(spec: SpecSource, **options: Unpack[RunOptions]) -> RunResult:
     Raises `Mistake` for a problem in the spec or its data, and `Unfinished` for an
     outage, a missing key or recording, or the budget.
     """
+    check_keywords(options, RunOptions.__annotations__)
     return _calibrate(make_job(spec, options), options)
 
 
@@ -67,9 +71,6 @@ async def run_async(spec: SpecSource, **options: Unpack[RunOptions]) -> RunResul
     """`run`, without holding up the event loop."""
     from judgecal.api.threads import in_a_thread
 
+    check_keywords(options, RunOptions.__annotations__)
     job = make_job(spec, options)
-
-    def work(console: Console) -> RunResult:
-        return _calibrate(job._replace(console=console), options)
-
-    return await in_a_thread(work, job.console)
+    return await in_a_thread(partial(_calibrate, options=options), job)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
@@ -19,9 +19,9 @@ from judgecal.api.arguments import (
     make_job,
 )
 from judgecal.api.grade import Grade, grades_by_item
-from judgecal.core.console import Console
-from judgecal.core.errors import Mistake
+from judgecal.core.errors import file_errors_explained
 from judgecal.report.score_summary import as_text
+from judgecal.workflows.job import Job
 from judgecal.workflows.score import Scored, ScoreRequest, score_answers
 
 
@@ -86,8 +86,6 @@ class ScoreResult(Scores, kw_only=True, dict=True):
 def _request(answers: FileName | Records, options: ScoreOptions) -> ScoreRequest:
     check_keywords(options, ScoreOptions.__annotations__)
     check_range("min_pass_rate", options.get("min_pass_rate"), least=0, most=1)
-    if options.get("format") not in (None, "csv", "xlsx"):
-        raise Mistake("'format' must be csv or xlsx.")
     return ScoreRequest(
         answers=Path(answers) if isinstance(answers, str | os.PathLike) else answers,
         sheet=options.get("sheet"),
@@ -96,6 +94,11 @@ def _request(answers: FileName | Records, options: ScoreOptions) -> ScoreRequest
         min_pass_rate=options.get("min_pass_rate"),
         format=options.get("format"),
     )
+
+
+@file_errors_explained()
+def _score(job: Job, request: ScoreRequest) -> ScoreResult:
+    return ScoreResult.of(score_answers(job, request))
 
 
 def score(
@@ -107,7 +110,7 @@ def score(
     `.untrusted` says why. Raises as `run` does.
     """
     request = _request(answers, options)
-    return ScoreResult.of(score_answers(make_job(spec, options), request))
+    return _score(make_job(spec, options), request)
 
 
 async def score_async(
@@ -117,9 +120,7 @@ async def score_async(
     from judgecal.api.threads import in_a_thread
 
     request = _request(answers, options)
+    if request.file is not None:
+        request = request._replace(answers=request.file.absolute())
     job = make_job(spec, options)
-
-    def work(console: Console) -> Scored:
-        return score_answers(job._replace(console=console), request)
-
-    return ScoreResult.of(await in_a_thread(work, job.console))
+    return await in_a_thread(partial(_score, request=request), job)

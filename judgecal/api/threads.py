@@ -7,45 +7,29 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from judgecal.core.console import Console
-from judgecal.core.errors import Unfinished
+from judgecal.workflows.job import Job
 
 T = TypeVar("T")
 
 
-class _Cancellable:
-    """A console that stops its job, at the next reply, once it is cancelled."""
-
-    def __init__(self, console: Console) -> None:
-        self.cancelled = threading.Event()
-        self._console = console
-
-    def say(self, text: str) -> None:
-        self._console.say(text)
-
-    def confirm(self, question: str) -> bool:
-        return self._console.confirm(question)
-
-    def progress(self, done: int, total: int) -> None:
-        self._console.progress(done, total)
-        if self.cancelled.is_set() and done < total:
-            raise Unfinished("Cancelled.")
-
-
-async def in_a_thread(job: Callable[[Console], T], console: Console) -> T:
-    """Await a job without holding up the event loop.
+async def in_a_thread(work: Callable[[Job], T], job: Job) -> T:
+    """Await the work on a job without holding up the event loop.
 
     Cancelling starts no further call. Those in flight are paid for, so it waits until
     they have been recorded.
     """
-    cancellable = _Cancellable(console)
-    work = asyncio.ensure_future(asyncio.to_thread(job, cancellable))
+    cancelled = threading.Event()
+    job = job._replace(
+        project=job.project.absolute(),
+        options=job.options._replace(cancelled=cancelled),
+    )
+    outcome = asyncio.ensure_future(asyncio.to_thread(work, job))
     try:
-        return await asyncio.shield(work)
+        return await asyncio.shield(outcome)
     except asyncio.CancelledError:
-        cancellable.cancelled.set()
+        cancelled.set()
         with suppress(Exception):
-            await work
+            await outcome
         raise
 
 
@@ -54,6 +38,7 @@ class BackgroundLoop:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self._unfinished: set[Future[Any]] = set()
         self._thread = threading.Thread(target=self._run, name="judgecal", daemon=True)
         self._thread.start()
 
@@ -63,11 +48,20 @@ class BackgroundLoop:
         self._loop.close()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
+        outcome = asyncio.run_coroutine_threadsafe(work, self._loop)
+        self._unfinished.add(outcome)
+        outcome.add_done_callback(self._unfinished.discard)
+        return outcome
+
+    async def _after_the_rest(self, last_work: Coroutine[Any, Any, None]) -> None:
+        outcomes = map(asyncio.wrap_future, self._unfinished.copy())
+        await asyncio.gather(*outcomes, return_exceptions=True)
+        await last_work
 
     def stop_after(self, last_work: Coroutine[Any, Any, None]) -> None:
-        """Do one last thing, and end the thread."""
-        finished = self.submit(last_work)
+        """Finish what was submitted, do one last thing, and end the thread."""
+        ending = self._after_the_rest(last_work)
+        finished = asyncio.run_coroutine_threadsafe(ending, self._loop)
         finished.add_done_callback(
             lambda _: self._loop.call_soon_threadsafe(self._loop.stop)
         )

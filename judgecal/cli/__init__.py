@@ -15,7 +15,7 @@ import click
 from judgecal.cli import check, history, improve, init, review, run, score
 from judgecal.cli.command import ExitCode
 from judgecal.cli.printing import say
-from judgecal.core.errors import Interrupted, Mistake, Unfinished
+from judgecal.core.errors import Interrupted, Mistake, Unfinished, file_errors_explained
 from judgecal.llm.open_files import raise_open_file_limit
 
 
@@ -38,22 +38,14 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with file_errors_explained():
+                return super().invoke(ctx)
         except Mistake as mistake:
             _stop(str(mistake), ExitCode.MISTAKE)
         except (Unfinished, Interrupted) as reason:
             _stop(f"Could not finish. {reason}", ExitCode.UNFINISHED)
         except (KeyboardInterrupt, click.Abort):
             _stop("Could not finish. Interrupted.", ExitCode.UNFINISHED)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            file = error.filename or "A file"
-            _stop(
-                f"Could not finish. {file}: {error.strerror}. Close it if another"
-                " program has it open, and check the disk and its permissions.",
-                ExitCode.UNFINISHED,
-            )
 
 
 @click.group(

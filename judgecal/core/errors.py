@@ -65,6 +65,21 @@ class Unfinished(Exception):
     """
 
 
+@contextmanager
+def file_errors_explained() -> Iterator[None]:
+    """Raise `Unfinished` for a file that cannot be read or written."""
+    try:
+        yield
+    except BrokenPipeError:  # whoever read the output has gone, and no file is at fault
+        raise
+    except OSError as error:
+        file = error.filename or "A file"
+        raise Unfinished(
+            f"{file}: {error.strerror}. Close it if another program has it open, and"
+            " check the disk and its permissions."
+        ) from error
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a job while it was asking. The message says what is recorded."""
 

@@ -15,6 +15,7 @@ from judgecal.core.items import Item, Layout
 from judgecal.core.labels import fold
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
+from judgecal.dataset.dict_keys import add_new_keys
 from judgecal.dataset.drafts import make_drafts
 from judgecal.dataset.identity import Identities, case_of
 from judgecal.dataset.past import Past
@@ -80,7 +81,10 @@ def _from_table(
     segments: Sequence[str],
 ) -> AnswerFile:
     written = _as_written(table)
-    add_new_names(table, layout.columns)
+    if table.is_file:
+        add_new_names(table, layout.columns)
+    else:
+        add_new_keys(table, layout.columns, problems)
     table.columns.pop("split", None)
 
     without_column = [name for name in needed if name not in table.columns]
@@ -133,7 +137,7 @@ def _lacks_columns(
 
 def _lacks_keys(missing: Sequence[str], written: WrittenTable, layout: Layout) -> str:
     """The same problem, with dicts."""
-    names = listing(f"'{name}'" for name in missing)
+    names = listing(f"'{layout.written.get(name, name)}'" for name in missing)
     given = listing(f"'{name}'" for name in written.columns) or "nothing"
     problem = f"the judge needs {names}, but was given only {given}."
     if set(missing).isdisjoint(layout.shared_fields):

@@ -83,6 +83,13 @@ def check_appendable(output: Output) -> None:
     check_replaceable([output])
 
 
+def check_writable(path: Path) -> None:
+    """Raise what writing this file would, without writing it."""
+    nearest = next(part for part in (path, *path.parents) if part.exists())
+    if not os.access(nearest, os.W_OK):
+        raise PermissionError(errno.EACCES, "It is read-only", display_path(nearest))
+
+
 def check_folder(folder: Path) -> None:
     """Stop unless files can be put in this folder and kept out of git."""
     for part in (folder, *folder.parents):

@@ -4,8 +4,14 @@ Each value becomes text, as it does when a file is read.
 """
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
+from datetime import date, time, timedelta
+from enum import Enum
+from numbers import Number
+from types import NoneType
 from typing import Any
+from uuid import UUID
 
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
@@ -14,12 +20,39 @@ from judgecal.files.located import TOO_DEEP, Map, Seq
 from judgecal.files.records import flatten
 from judgecal.files.rows import Row, Table, cell_text, within_row_limit
 
+_TYPES_WITH_A_TEXT = (str, NoneType, Number, date, time, timedelta, UUID)
+
 
 def _inside(place: Place, key: object) -> Place:
     """The place of a value in a dict or a list, as in spec['judges']['mine']."""
     if place.is_row:
         return place
     return Place(f"{place.file}[{key!r}]")
+
+
+def _as_built_in(value: object) -> object:
+    """What a path, an enum or a value of NumPy or pandas stands for."""
+    if type(value) is str:  # as nearly all are
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Enum):
+        return value.value
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return None
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value
+
+
+def _has_no_text(value: object, place: Place) -> Mistake:
+    """Refuse an object, or a judge would grade words like '<coroutine object ...>'."""
+    return Mistake.at(
+        place,
+        f"this holds a value of the type '{type(value).__name__}'. Pass text, numbers,"
+        " dates, lists or dicts.",
+    )
 
 
 class _Converter:
@@ -35,6 +68,7 @@ class _Converter:
         if self._values > limits.YAML_VALUES:  # one list can hold another many times
             limit = f"the limit of {limits.YAML_VALUES:,} values"
             raise Mistake.at(place, f"this is past {limit}. Pass fewer.")
+        value = _as_built_in(value)
         if isinstance(value, Mapping):
             mapping = Map(place)
             for key, entry in value.items():
@@ -47,8 +81,8 @@ class _Converter:
             for index, entry in enumerate(value):
                 entries.append(self.convert(entry, _inside(place, index), depth + 1))
             return entries
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
+        if not isinstance(value, _TYPES_WITH_A_TEXT):
+            raise _has_no_text(value, place)
         return cell_text(value)
 
 
@@ -79,6 +113,8 @@ def table_of(records: Iterable[Mapping[str, Any]], name: str) -> Table:
     place = Place(name)
     if isinstance(records, str | Mapping) or not isinstance(records, Iterable):
         raise Mistake.at(place, "this must be a list with a dict for each item.")
+    if hasattr(records, "to_dict") and hasattr(records, "iloc"):
+        raise Mistake.at(place, "this is a DataFrame. Pass its .to_dict('records').")
     columns: dict[str, str] = {}
     rows = within_row_limit(
         _as_row(record, Place(name, number, is_row=True), columns)

@@ -6,6 +6,7 @@ from pathlib import Path
 from judgecal.core.calls import Call
 from judgecal.core.console import Console
 from judgecal.core.items import Item
+from judgecal.files.outputs import check_writable
 from judgecal.llm.approval import Approval
 from judgecal.llm.cassette_lock import CassetteLock
 from judgecal.llm.changes import NotRecorded, why_missing
@@ -48,7 +49,9 @@ class Caller:
         self._announced: set[int] = set()
 
         self._cassette = Cassette(path)
-        self._lock = CassetteLock(project, self._cassette, console)
+        self._lock = CassetteLock(
+            project, self._cassette, options=options, console=console
+        )
         self.unfinished_round = self._lock.pending().fresh_round
         self.replay = Replay(
             self._cassette,
@@ -109,6 +112,7 @@ class Caller:
             priced = self.price(calls)
             if not priced.calls:
                 return
+            check_writable(self._cassette.path)
             self.agree(priced)
             self.before_asking()
             if self.options.fresh:

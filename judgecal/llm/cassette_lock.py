@@ -1,10 +1,12 @@
 """How runs that share a cassette take turns, and leave each other unfinished work."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from judgecal.core.console import Console
+from judgecal.llm.options import CANCEL_POLL, Options
 from judgecal.store.cassette import Cassette
 from judgecal.store.pending import Pending
 from judgecal.store.project import Project
@@ -12,13 +14,25 @@ from judgecal.store.project import Project
 
 def lock_path(project: Project, cassette: Path) -> Path:
     """The file that a process must lock before it adds to this cassette."""
-    return project.local / f"{cassette.stem}.pending.lock"
+    name = f"{cassette.stem}.pending.lock"
+    if Path(os.path.normpath(cassette.absolute())).is_relative_to(project.folder):
+        return project.local / name
+    # The project may be read-only, and other projects may share the cassette.
+    return cassette.parent / ".judgecal" / name
 
 
 class CassetteLock:
     """A cassette's lock, and the note of unfinished work that the lock guards."""
 
-    def __init__(self, project: Project, cassette: Cassette, console: Console) -> None:
+    def __init__(
+        self,
+        project: Project,
+        cassette: Cassette,
+        *,
+        options: Options,
+        console: Console,
+    ) -> None:
+        self._options = options
         self._project = project
         self._cassette = cassette
         self._console = console
@@ -39,7 +53,10 @@ class CassetteLock:
                 "Another run is asking for this spec's replies. Waiting for it to"
                 " finish."
             )
-            lock.acquire()
+        while not lock.is_locked:
+            self._options.stop_if_cancelled()
+            with suppress(Timeout):
+                lock.acquire(timeout=CANCEL_POLL)
         try:
             self._cassette.refresh()
             yield

@@ -201,7 +201,7 @@ class Dispatch:
     def _report_reply(self) -> None:
         try:
             self._on_reply()
-        except BaseException as error:  # raising here is how a console cancels a job
+        except BaseException as error:  # such as the job being cancelled
             self.halt(error)
 
     def _ended(self, lane: Lane, at_worst: float, task: asyncio.Task[None]) -> None:

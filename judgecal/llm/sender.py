@@ -8,6 +8,7 @@ from judgecal.core.console import Console
 from judgecal.core.text import listing
 from judgecal.llm.batches import Batches
 from judgecal.llm.budget import Budget
+from judgecal.llm.cancellation import until_cancelled, watching
 from judgecal.llm.event_loop import run_to_end
 from judgecal.llm.options import Options
 from judgecal.llm.priced_calls import PricedCalls
@@ -41,14 +42,16 @@ class Sender:
 
     def collect_batches(self, needed: Collection[str]) -> None:
         """Record the batches of earlier runs, waiting for any with a `needed` key."""
-        run_to_end(self._batches().collect(needed))
+        run_to_end(until_cancelled(self._options, self._batches().collect(needed)))
 
     def send(self, priced: PricedCalls) -> None:
         try:
             if priced.direct_calls():
+                self._options.stop_if_cancelled()
                 self._send_directly(priced)
             if priced.batched_calls():
-                run_to_end(self._batches().send(priced))
+                self._options.stop_if_cancelled()
+                run_to_end(until_cancelled(self._options, self._batches().send(priced)))
         finally:
             self._console.progress(self._total, self._total)
 
@@ -80,12 +83,18 @@ class Sender:
             record=self._record,
         )
         try:
-            await Dispatch(scheduler, priced, on_reply=self._count_reply).finish()
+            dispatch = Dispatch(scheduler, priced, on_reply=self._after_direct_reply)
+            with watching(self._options, halt=dispatch.halt):
+                await dispatch.finish()
         finally:
             await scheduler.close()
 
     async def _record(self, interaction: Json, body: Json) -> None:
         self._cassette.add(interaction, body)
+
+    def _after_direct_reply(self) -> None:
+        self._count_reply()
+        self._options.stop_if_cancelled()  # before the next call takes this one's place
 
     def _count_reply(self) -> None:
         self.received += 1

@@ -107,7 +107,7 @@ class SharedCaller:
 
         # The working directory may change during a long life.
         self._cassette = Cassette(path.absolute())
-        self._lock_file = lock_path(project, path)
+        self._lock_file = lock_path(project, self._cassette.path)
         fresh_round = self._cassette.next_round() if options.fresh else None
         self.replay = Replay(self._cassette, fresh_round=fresh_round)
 
@@ -148,6 +148,9 @@ class SharedCaller:
     async def _ask(self, calls: Sequence[Call]) -> None:
         from judgecal.llm.scheduler import Dispatch
 
+        # A reply that could not be recorded would be paid for and lost.
+        outputs.check_writable(self._cassette.path)
+        outputs.check_writable(self._lock_file)
         priced = price_missing(self.replay, calls, batch=False)
         self._approval.require(priced, unpriced_under_way=len(self._unpriced_under_way))
         if self._scheduler is None:

@@ -39,6 +39,10 @@ _DEFAULT_TRIALS = 3
 _KEYS_ABOUT_ITEMS = frozenset({"items", "columns", "humans", "cases"})
 _AGE = re.compile(r"(?P<number>\d+) *(?P<unit>day|week|month)")
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
+_OTHER_ITEMS_NEED_A_NAME = (
+    "If these are other items that only have the same ids, pass name= to give them a"
+    " history of their own."
+)
 
 
 class Overrides(NamedTuple):
@@ -56,6 +60,11 @@ class Overrides(NamedTuple):
     # These stand in for the spec's file, and for the items that it names.
     document: Mapping[str, Any] | None = None
     items: Iterable[Mapping[str, Any]] | None = None
+
+    @property
+    def are_from_python(self) -> bool:
+        """Whether the spec or its items are a program's values, not a file's."""
+        return self.document is not None or self.items is not None
 
 
 class Loaded(NamedTuple):
@@ -171,6 +180,9 @@ class _SpecChecker:
 
         criteria = parse_criteria(document, problems)
         assembled = self._read_items(criteria, spoilt_keys)
+        if assembled and assembled.set_aside and self._overrides.are_from_python:
+            # Unrelated items can share a default name, and nobody may read a note.
+            raise Mistake(*assembled.set_aside, _OTHER_ITEMS_NEED_A_NAME)
         if assembled and not self._overrides.labelling:
             self._check_labels(assembled)
         dataset = assembled.dataset if assembled else Dataset(criteria)

@@ -9,7 +9,7 @@ from judgecal.core.paths import display_path
 from judgecal.files import outputs
 from judgecal.files.outputs import Output
 
-DICT_SPEC_PREFIX = "python-"  # starts the default name of a spec that has no file
+PYTHON_PREFIX = "python-"  # starts the name of a spec or of items that have no file
 
 _NEEDS_NO_QUOTES = re.compile(r"[\w./\\:-]+")
 _BATCH_ID_LENGTH = 32
@@ -17,10 +17,13 @@ _BATCH_FILES = "batch-" + "?" * _BATCH_ID_LENGTH + ".jsonl"
 
 
 class Project(NamedTuple):
-    """The files that belong to one spec, whatever the working directory."""
+    """The files that belong to one spec."""
 
     spec: Path
     out: Path | None = None  # the folder for reports, if not the usual one
+    # Set when a program puts other items in place of the spec's. They share the spec's
+    # cassette, but not its history or its reviews, which are about its own items.
+    other_items: str | None = None
 
     @property
     def name(self) -> str:
@@ -49,7 +52,13 @@ class Project(NamedTuple):
 
     @property
     def history(self) -> Path:
-        return self.cassette.with_suffix(".history.jsonl")
+        return self.cassette.with_name(f"{self._items_name}.history.jsonl")
+
+    @property
+    def _items_name(self) -> str:
+        if self.other_items is None:
+            return self.name
+        return f"{self.name}.{PYTHON_PREFIX}{self.other_items}"
 
     @property
     def local(self) -> Path:
@@ -70,7 +79,7 @@ class Project(NamedTuple):
 
     @property
     def reviews(self) -> Path:
-        return self.spec.with_suffix(".review.csv")
+        return self.spec.parent / f"{self._items_name}.review.csv"
 
     @property
     def reports(self) -> Path:
@@ -78,6 +87,11 @@ class Project(NamedTuple):
 
     def report(self, ending: str) -> Path:
         return self.reports / f"{self.name}.{ending}"
+
+    def absolute(self) -> "Project":
+        """The same project, even if the working directory changes from now on."""
+        out = None if self.out is None else self.out.absolute()
+        return self._replace(spec=self.spec.absolute(), out=out)
 
     def make_local(self) -> None:
         """Make `local` ready for this spec's files, and keep them out of git."""

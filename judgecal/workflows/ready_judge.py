@@ -12,6 +12,7 @@ from judgecal.dataset.answers import answers_in
 from judgecal.files.python_values import table_of_one
 from judgecal.judges.plan import Plan
 from judgecal.llm.exposure import outside_files
+from judgecal.llm.replay import Replay
 from judgecal.llm.shared_caller import SharedCaller
 from judgecal.spec.load import load_spec
 from judgecal.workflows.job import Job
@@ -22,10 +23,9 @@ class ReadyJudge:
     """The candidate of a spec. Making one raises `NotReady` if it cannot be trusted."""
 
     def __init__(self, job: Job, *, cassette: Path) -> None:
-        # It outlives the call that made it, and the working directory may change.
-        project = job.project._replace(spec=job.project.spec.absolute())
-        self._job = job._replace(project=project)
-        self._cassette = cassette.absolute()
+        project = job.project
+        self._job = job
+        self._cassette = cassette
         self._spec = load_spec(project, job.overrides)
         try:
             self._calibration = RecordedCalibration(project, self._spec)
@@ -36,6 +36,7 @@ class ReadyJudge:
         self.name = self._spec.candidate.name
         self._needed = self._spec.needed_fields(self._spec.candidate)
         self._outside_files = outside_files(project, self._spec.files)
+        self._other_model_answers: str | None = None  # says so, once that is seen
 
     def new_caller(self) -> SharedCaller:
         caller = SharedCaller(
@@ -64,20 +65,50 @@ class ReadyJudge:
         with closing(calibration.replay):
             return plan.grades(calibration.replay)
 
+    def _plan(self, answer: Item, replay: Replay) -> Plan:
+        """A plan that passes over the recorded replies of any model but ours.
+
+        They date from before the last calibration, or from a provider's stand-by model.
+        """
+        spec = self._spec
+        plan = Plan(spec, [spec.candidate], answers=[answer])
+        if self._job.options.offline:
+            return plan  # nothing could take their place
+        while self._meets_a_stranger(plan, replay):
+            rounds = plan.rounds(replay, spec.trials)
+            later = {judge: number + 1 for judge, number in rounds.items()}
+            plan = Plan(spec, [spec.candidate], answers=[answer], rounds=later)
+        return plan
+
+    def _meets_a_stranger(self, plan: Plan, replay: Replay) -> bool:
+        plan.rounds(replay, plan.bare_majority)  # choose them as `waves` would
+        recorded = filter(replay.holds, plan.calls(replay, self._spec.trials))
+        models = {replay.reply(call).model for call in recorded}
+        return any(map(self._calibration.is_stranger, models))
+
     async def grade(self, answer: Item, caller: SharedCaller) -> list[Grades]:
         """The answer's grades, by criterion."""
-        if reason := self._calibration.expired():
+        if reason := self._other_model_answers or self._calibration.expired():
             raise NotReady(reason)
         may_replay = not self._job.options.fresh
         if may_replay and (grades := self._from_the_calibration(answer)):
             return grades
-        plan = Plan(self._spec, [self._spec.candidate], answers=[answer])
+        plan = self._plan(answer, caller.replay)
         for calls in plan.waves(caller.replay):
             await caller.fetch(calls)
         grades = plan.grades(caller.replay)
-        if reason := self._calibration.other_model(grades):
-            raise NotReady(
-                f"{reason} Renew the calibration with 'judgecal run --fresh', or if the"
-                " grader's recorded replies are the older ones, give it fresh=True."
-            )
+        self._refuse_another_model(grades)
         return grades
+
+    def _refuse_another_model(self, grades: list[Grades]) -> None:
+        reason = self._calibration.other_model(grades)
+        if reason is None:
+            return
+        if self._job.options.offline:
+            raise NotReady(f"{reason} Grade them once without offline=True.")
+        # Every further answer would be paid for, only to be refused.
+        self._other_model_answers = (
+            f"{reason} If the model has changed for good, renew the calibration with"
+            " 'judgecal run --fresh'. Then make a new grader."
+        )
+        raise NotReady(self._other_model_answers)

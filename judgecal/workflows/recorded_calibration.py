@@ -22,6 +22,15 @@ class NotCalibrated(Unfinished):
     """The cassette lacks replies for the judge as the spec now has it."""
 
 
+def _how_to_calibrate(project: Project) -> str:
+    if project.other_items is not None or not project.spec.exists():
+        return "Calibrate it first, by calling judgecal.run with the same arguments."
+    return (
+        "Calibrate it first, with the same --judge, --model and --trials: judgecal run"
+        f" {project.typed}"
+    )
+
+
 def _made_at(calibrated: Calibrated, history: History) -> str:
     """When the oldest verdict of a calibration was given, or else first seen."""
     first_reply = calibrated.result.usage.first_reply
@@ -40,8 +49,7 @@ class RecordedCalibration:
                 reasons = "\n".join(why_missing(missing, replay.cassette, spec.items))
                 raise NotCalibrated(
                     f"This judge is not calibrated as it now stands. {reasons}\n"
-                    "Calibrate it first, with the same --judge, --model and --trials:"
-                    f" judgecal run {project.typed}"
+                    f"{_how_to_calibrate(project)}"
                 )
             grades = plan.grades(replay)
         self.replay = replay
@@ -99,10 +107,14 @@ class RecordedCalibration:
             f" Renew it with {renewal}."
         )
 
+    def is_stranger(self, model: str) -> bool:
+        """Whether replies by the model of this name may not be relied on."""
+        return self._spec.same_model and model not in self._answered_by
+
     def other_model(self, grades: Sequence[Grades]) -> str | None:
         """Says so if new grades come from a model that was not calibrated."""
-        strangers = _models_behind(grades) - self._answered_by
-        if not strangers or not self._spec.same_model:
+        strangers = list(filter(self.is_stranger, _models_behind(grades)))
+        if not strangers:
             return None
         return (
             f"These answers were graded by {listing(sorted(strangers))}, but the"

@@ -8,11 +8,11 @@ from pathlib import Path
 from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
-from judgecal.store.project import DICT_SPEC_PREFIX, Project
+from judgecal.store.project import PYTHON_PREFIX, Project
 
 
 def _stray_files(project: Project) -> list[Path]:
-    prefixes = [DICT_SPEC_PREFIX]
+    prefixes = [PYTHON_PREFIX]
     for folder in {project.spec.parent, project.folder, project.folder / "specs"}:
         prefixes += [f"{path.stem}." for path in folder.glob("*.y*ml")]
     stored = [
