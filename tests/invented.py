@@ -4,8 +4,9 @@ from judgecal.analysis.calibration import calibrate_criterion
 from judgecal.analysis.history import History
 from judgecal.core.errors import Place
 from judgecal.core.grades import PLAIN, Grades, Identity
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, Criterion
+from judgecal.core.layout import Layout
 from judgecal.core.spec import Spec
 from judgecal.judges.column_judge import ColumnJudge, Columns
 from judgecal.spec.criteria import parse_scale

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from judgecal.analysis.results import BucketSource, Entry, Segment
 from judgecal.analysis.segments import BLANK
 from judgecal.core.buckets import Bucket
+from judgecal.core.fields import GRADED_FIELDS, texts_to_show
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.items import GRADED_FIELDS, Item, texts_to_show
+from judgecal.core.items import Item
 from judgecal.core.labels import fold
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec

@@ -1,29 +1,14 @@
 """An item: one answer, with its fields and the labels that people gave it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from msgspec import Struct
 
 from judgecal.core.errors import Place
-from judgecal.core.labels import ANSWER_FIELDS, Criterion
+from judgecal.core.labels import Criterion
 from judgecal.core.vote import consensus
 
 BY_ROW = "row-"  # starts the fingerprint of an item that has neither text nor an id
-ASKED_FIELDS = ("question", "context")
-GRADED_FIELDS = (*ASKED_FIELDS, *ANSWER_FIELDS)  # what a label is about
-
-
-def texts_to_show(fields: Mapping[str, str], *, also: Iterable[str]) -> dict[str, str]:
-    """An item's text for people: what was asked, any other fields, then the answer.
-
-    An empty field is left out, unless it is an answer.
-    """
-    others = [name for name in also if name not in GRADED_FIELDS]
-    texts = {}
-    for name in (*ASKED_FIELDS, *others, *ANSWER_FIELDS):
-        if name in fields and (fields[name] or name in ANSWER_FIELDS):
-            texts[name] = fields[name]
-    return texts
 
 
 class Review(Struct, frozen=True):
@@ -105,32 +90,3 @@ class Rows(Struct, frozen=True):
     read: int = 0
     left_out: int = 0  # by a file's `only`
     unmatched: int = 0  # ids that some of the joined files lack
-
-
-class Layout(Struct, frozen=True):
-    """How to read a row as an item, in the spec's files and in files of new answers."""
-
-    columns: Mapping[str, str] = {}  # judgecal's name -> the file's
-    cases: Mapping[str, Mapping[str, str]] | None = None
-    people: Mapping[str, Mapping[str, str]] = {}  # criterion -> person -> field
-    hidden: frozenset[str] = frozenset()  # fields that hold a person's label
-    verdicts: frozenset[str] = frozenset()  # fields with a judge's verdict or reason
-    holdout: float | None = None
-    has_split: bool = False  # a `split` column chooses the sides
-    texts: tuple[str, ...] = ()  # the fields that a label is about
-    find_copies: bool = False  # rows with the same texts are one answer
-    used: frozenset[str] = frozenset()  # every field that the spec has a use for
-    written: Mapping[str, str] = {}  # field -> its column's name as the file has it
-
-    @property
-    def shared_fields(self) -> list[str]:
-        """The fields that `cases` give to their items."""
-        names: list[str] = []
-        for fields in (self.cases or {}).values():
-            names.extend(fields)
-        return list(dict.fromkeys(names))
-
-    def with_sources(self, *names: str) -> set[str]:
-        """These fields, and the columns of the file that they are other names for."""
-        sources = [self.columns[name] for name in names if name in self.columns]
-        return {*names, *sources}

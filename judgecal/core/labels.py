@@ -9,6 +9,7 @@ from msgspec import Struct
 from judgecal.core.text import excerpt, listing, suggest
 
 UNSURE = "unsure"
+NOT_APPLICABLE = "does not apply"  # an outcome on any scale, but no label of it
 PAIR_FIELDS = ("answer_a", "answer_b")
 ANSWER_FIELDS = ("answer", *PAIR_FIELDS)
 LABELS_IN_A_FULL_MATRIX = 11  # on longer scales, only the labels in use are shown
@@ -82,6 +83,7 @@ class Criterion(Struct, frozen=True, eq=False):
     reference: str = ""
     levels: Mapping[str, str] = {}
     passing: frozenset[str] = frozenset()  # empty when no label is a pass or a fail
+    applies: str = ""  # when it applies, if the judge may say that it does not
     formerly: tuple[str, ...] | None = None  # its earlier names, if the spec says
 
     @property

@@ -6,9 +6,10 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from judgecal.core.bars import Bar
-from judgecal.core.items import Item, Layout, Rows
+from judgecal.core.items import Item, Rows
 from judgecal.core.judge import Judge
 from judgecal.core.labels import Criterion
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Memory
 from judgecal.core.models import Model
 

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from judgecal.core import limits
 from judgecal.core.errors import Problems
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import fold
+from judgecal.core.layout import Layout
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
 from judgecal.dataset.dict_keys import add_new_keys

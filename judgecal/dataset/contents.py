@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
+from judgecal.core.layout import Layout
 from judgecal.files.rows import Table
 
 

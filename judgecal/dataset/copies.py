@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import fold
+from judgecal.core.layout import Layout
 from judgecal.dataset.drafts import Draft
 from judgecal.dataset.item_names import shortest_first
 from judgecal.dataset.past import Past

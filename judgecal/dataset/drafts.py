@@ -7,8 +7,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from judgecal.core.errors import Place, Problems
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import Criterion, fold, off_scale
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Seen
 from judgecal.core.text import excerpt, field_name, suggest
 from judgecal.dataset.row_ids import note_id

@@ -7,7 +7,9 @@ whether an item was edited or replaced outright.
 from collections.abc import Sequence
 from zlib import crc32
 
-from judgecal.core.items import BY_ROW, GRADED_FIELDS, Layout
+from judgecal.core.fields import GRADED_FIELDS
+from judgecal.core.items import BY_ROW
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Format1Naming
 from judgecal.core.text import fingerprint
 from judgecal.dataset import format1

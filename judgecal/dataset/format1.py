@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from judgecal.core.items import GRADED_FIELDS, Item
+from judgecal.core.fields import GRADED_FIELDS
+from judgecal.core.items import Item
 from judgecal.core.labels import ANSWER_FIELDS
 from judgecal.core.memory import Format1Naming, Verdicts
 from judgecal.core.text import fingerprint

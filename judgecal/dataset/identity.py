@@ -11,7 +11,9 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from judgecal.core.items import GRADED_FIELDS, Item, Layout
+from judgecal.core.fields import GRADED_FIELDS
+from judgecal.core.items import Item
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Format1Naming
 from judgecal.dataset.copies import choose_original, copy_key, groups_of_copies
 from judgecal.dataset.drafts import Draft

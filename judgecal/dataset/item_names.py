@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Self
 
-from judgecal.core.items import Layout
+from judgecal.core.layout import Layout
 from judgecal.dataset.drafts import Draft
 from judgecal.dataset.past import Past
 

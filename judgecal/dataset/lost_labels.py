@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
+from judgecal.core.layout import Layout
 from judgecal.core.text import count, listing
 from judgecal.dataset.reviews.ledger import Ledger
 from judgecal.dataset.stale_labels import StaleLabels

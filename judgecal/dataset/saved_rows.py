@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal.core.errors import Mistake
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.judge import Judge
+from judgecal.core.layout import Layout
 from judgecal.core.paths import display_path
 from judgecal.core.text import count, listing
 from judgecal.dataset.answers import read_answers

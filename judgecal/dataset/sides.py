@@ -7,7 +7,7 @@ does, so that no item moves when rows are added or sorted.
 from collections.abc import Sequence
 from typing import Self
 
-from judgecal.core.items import Layout
+from judgecal.core.layout import Layout
 from judgecal.core.text import chance
 from judgecal.dataset.drafts import Draft
 from judgecal.dataset.past import Past

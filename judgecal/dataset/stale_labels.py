@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
 from judgecal.core.labels import Criterion, Scale
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Seen
 from judgecal.dataset import format1
 from judgecal.dataset.fingerprints import all_checksums_differ

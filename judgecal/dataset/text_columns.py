@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from judgecal.core.items import GRADED_FIELDS
+from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import ANSWER_FIELDS
 from judgecal.dataset.texts import Fields, is_prose
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from judgecal.core.items import GRADED_FIELDS
+from judgecal.core.fields import GRADED_FIELDS
 
 Fields = Mapping[str, str]
 

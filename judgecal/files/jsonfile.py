@@ -38,9 +38,14 @@ _DECODER = json.JSONDecoder(
 )
 
 
+def read_json_value(path: Path) -> Any:
+    """The one value in a JSON file."""
+    return _parse(read_text(path), Place(display_path(path)))
+
+
 def read_json(path: Path, problems: Problems) -> Table:
     file = display_path(path)
-    document = _parse(read_text(path), Place(file))
+    document = read_json_value(path)
     items = list_of_items(document, file)
     records = (
         (Place(file, number, is_row=True), item)

@@ -38,6 +38,8 @@ class Table(NamedTuple):
     separator: str = ","
     sheet: str | None = None
     is_file: bool = True  # False for dicts that a Python program passed
+    # Names that head several columns. None of those is in `columns` by that name.
+    repeated: frozenset[str] = frozenset()
 
 
 def column_profiles(table: Table) -> list[Profile]:

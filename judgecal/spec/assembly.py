@@ -6,8 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal.core.errors import Problems
-from judgecal.core.items import BY_ROW, Item, Layout
+from judgecal.core.items import BY_ROW, Item
 from judgecal.core.labels import Criterion
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Format1Naming, Memory
 from judgecal.dataset import format1
 from judgecal.dataset.assembled import Assembled
@@ -31,7 +32,7 @@ from judgecal.dataset.stale_labels import (
     without_stale,
 )
 from judgecal.files.located import Map
-from judgecal.spec.layout import parse_layout, wanted_columns
+from judgecal.spec.column_roles import parse_layout, wanted_columns
 from judgecal.spec.rating_columns import RatingColumns
 from judgecal.spec.text_choice import find_format1_naming, with_text_columns
 from judgecal.store.history_log import read_lines

@@ -103,6 +103,7 @@ def _parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
         reference=entry.get("reference", "").strip(),
         levels=reader.levels(),
         passing=reader.passing(),
+        applies=entry.get("applies", "").strip(),
         formerly=_former_names(entry),
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from judgecal.core.errors import Problems
-from judgecal.core.items import GRADED_FIELDS
+from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import Criterion
 from judgecal.core.text import field_name
 from judgecal.dataset.drafts import column_for

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from judgecal.core.items import GRADED_FIELDS, Layout
+from judgecal.core.fields import GRADED_FIELDS
+from judgecal.core.layout import Layout
 from judgecal.core.memory import Format1Naming
 from judgecal.core.text import field_name
 from judgecal.dataset import format1

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from judgecal.core.items import Item, texts_to_show
+from judgecal.core.fields import texts_to_show
+from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal.core.errors import Place
-from judgecal.core.items import Item, Layout
+from judgecal.core.items import Item
+from judgecal.core.layout import Layout
 from judgecal.dataset.drafts import Draft, draft_saved_row
 from judgecal.dataset.identity import Identities, case_of
 from judgecal.dataset.item_names import shortest_first

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from judgecal.core.buckets import Bucket
 from judgecal.core.errors import Place, Problems
-from judgecal.core.items import Item, Layout, Review
+from judgecal.core.items import Item, Review
 from judgecal.core.labels import Criterion, fold
+from judgecal.core.layout import Layout
 from judgecal.dataset.reviews.item_index import FileItems, ItemIndex, Outsider
 from judgecal.dataset.reviews.timeline import (
     UNKNOWN_TIME,

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from judgecal.core.items import ASKED_FIELDS, Item
+from judgecal.core.fields import ASKED_FIELDS
+from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 
 _ALWAYS_SHOWN = (*ASKED_FIELDS, "expected")

@@ -3,8 +3,9 @@
 from collections.abc import Set
 
 from judgecal.core.errors import Problems
-from judgecal.core.items import GRADED_FIELDS, Layout
+from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import fold
+from judgecal.core.layout import Layout
 from judgecal.core.shares import parse_share
 from judgecal.core.text import field_name
 from judgecal.dataset.drafts import keeps_its_meaning
@@ -57,6 +58,8 @@ def parse_layout(
         has_split=has_split_column and holdout is None,
         used=frozenset({*_ALWAYS_USED, *verdicts, *_fields_named_in(document)}),
         written=headers,
+        show=tuple(map(field_name, document.get("show", ()))),
+        ignore=frozenset(map(fold, document.get("ignore", ()))),
     )
 
 
@@ -92,7 +95,7 @@ def _parse_cases(
 
 def _fields_named_in(document: Map) -> set[str]:
     """The fields that the spec's segments, prompts, probes and gate go by."""
-    names = list(document.get("segments", ()))
+    names = [*document.get("segments", ()), *document.get("show", ())]
     for judge in document.get("judges", {}).values():
         names += judge.get("show", ())
         names += fields_in(judge.get("system"), judge.get("prompt"))

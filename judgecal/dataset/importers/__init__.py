@@ -1,0 +1,1 @@
+"""Reads other tools' exports, with one module for each tool."""
