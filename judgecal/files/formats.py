@@ -33,12 +33,12 @@ def read_table(
     file = display_path(path)
     ending = path.suffix.casefold()
 
-    if ending in (".xlsx", ".xlsm"):
+    if ending in (".xlsx", ".xlsm", ".xls", ".ods"):
         return read_workbook(path, sheet=sheet, wanted=wanted, problems=problems)
     if sheet is not None:
         raise Mistake.at(
             named_at or Place(file),
-            f"only an Excel workbook has sheets. Leave out the sheet '{sheet}'.",
+            f"only a workbook has sheets. Leave out the sheet '{sheet}'.",
         )
     if ending in (".csv", ".tsv", ".txt"):
         return read_csv(path, wanted, problems)
