@@ -1,17 +1,38 @@
 """One file of an export, read only as far as it is needed, and only once."""
 
+import csv
 import json
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judgecal.core import limits
-from judgecal.core.errors import Mistake, Place, Problems
+from judgecal.core.errors import Mistake, Place
 from judgecal.core.paths import display_path
-from judgecal.files.formats import read_table
+from judgecal.core.text import count
+from judgecal.dataset.importers.export_values import EXPORT_AGAIN, Shape, read_as
+from judgecal.files.csv_limit import long_cells
+from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import check_file, read_text
 
 Record = dict[str, Any]
+
+_LINE_ENDINGS = (".jsonl", ".ndjson")
+_TABLE_ENDINGS = (".csv", ".tsv")
+_SEPARATORS = (",", ";", "\t")  # a spreadsheet may have saved the file again
+_LINE = re.compile(r".+\n?|\n")
+
+
+class ExportEntry(NamedTuple):
+    """One record of a file, and where it stands."""
+
+    record: Any
+    place: Place
+
+    def read_as(self, shape: type[Shape]) -> Shape:
+        return read_as(self.record, shape, self.place)
 
 
 class ExportFile:
@@ -22,35 +43,176 @@ class ExportFile:
         self.path = path
         self.place = Place(display_path(path))
         self.ending = path.suffix.casefold()
+        self.is_table = self.ending in _TABLE_ENDINGS
 
     @cached_property
     def document(self) -> Any:
-        """The value in a .json file, the lines of a .jsonl file, or a table's rows."""
+        """The value in a .json file, the lines of a .jsonl file, or a table's rows.
+
+        A row has no key for an empty cell. Of columns with one name, the first counts.
+        """
         if self.ending == ".json":
-            return self._decode(read_text(self.path))
-        if self.ending in (".jsonl", ".ndjson"):
-            lines = read_text(self.path).split("\n")
-            return [self._decode(line) for line in lines if line.strip()]
-        if self.ending in (".csv", ".tsv", ".xlsx"):
-            return self._rows()
-        return None
+            return decode_json(read_text(self.path), self.place)
+        return [entry.record for entry in self._lines_or_rows]
+
+    def entries(self, *envelopes: str) -> list[ExportEntry]:
+        """The file's records, each with its line, its row or its number in the list.
+
+        An API wraps each page of records: {"data": [...]}. `envelopes` are the keys
+        under which to look for one. The file may hold one page or several.
+        """
+        if self.ending != ".json":
+            return _within_limit(self._unwrapped_lines(envelopes))
+        records = []
+        for value in _as_list(self.document):
+            records.extend(_unwrapped(value, envelopes))
+        return self.numbered(records)
+
+    def numbered(self, records: list[Any]) -> list[ExportEntry]:
+        """The entries of a list that lies anywhere in a .json file."""
+        entries = []
+        for number, record in enumerate(records[: limits.ROWS + 1], start=1):
+            place = Place(self.place.file, number, is_row=True)
+            entries.append(ExportEntry(record, place))
+        return _within_limit(entries)
 
     def place_of(self, index: int) -> Place:
-        """The place of an entry in the file's list of records."""
-        return Place(self.place.file, index + 1, is_row=True)
+        """The place of an entry in `document`, or in a .json file's list of records."""
+        if self.ending == ".json":
+            return Place(self.place.file, index + 1, is_row=True)
+        return self._lines_or_rows[index].place
 
-    def _decode(self, text: str) -> Any:
+    def first_record(self, *envelopes: str) -> Record:
+        """Enough to recognise the file by, or {} if it is broken. It never raises.
+
+        Only one line is read of a .jsonl file or a table, whose cells are left empty.
+        """
+        for record in _unwrapped(self._first_value, envelopes)[:1]:
+            if isinstance(record, dict):
+                return record
+        return {}
+
+    @cached_property
+    def _first_value(self) -> Any:
         try:
-            return json.loads(text)
-        except (ValueError, RecursionError):
-            problem = "this is not valid JSON. Export it again."
-            raise Mistake.at(self.place, problem) from None
+            if self.ending == ".json":
+                return next(iter(_as_list(self.document)), None)
+            if self.ending in _LINE_ENDINGS:
+                return decode_json(self._first_line, self.place)
+            if self.is_table:
+                header = next(csv.reader([self._first_line], delimiter=self._separator))
+                return dict.fromkeys(header, "")
+        except (Mistake, csv.Error, OSError):
+            return None
+        return None
 
-    def _rows(self) -> list[Record]:
-        problems = Problems()
-        table = read_table(self.path, problems)
-        problems.stop_if_any()
-        rows = []
-        for row in table.rows:
-            rows.append({table.columns[name]: text for name, text in row.cells.items()})
-        return rows
+    @cached_property
+    def _first_line(self) -> str:
+        with self.path.open(encoding="utf-8-sig", errors="replace") as lines:
+            return next(filter(str.strip, lines), "")
+
+    @property
+    def _separator(self) -> str:
+        return max(_SEPARATORS, key=self._first_line.count)
+
+    def _unwrapped_lines(self, envelopes: tuple[str, ...]) -> list[ExportEntry]:
+        entries = []
+        for line in self._lines_or_rows:
+            for record in _unwrapped(line.record, envelopes):
+                entries.append(ExportEntry(record, line.place))
+        return entries
+
+    @cached_property
+    def _lines_or_rows(self) -> list[ExportEntry]:
+        if self.ending in _LINE_ENDINGS:
+            return _within_limit(self._lines())
+        if self.is_table:
+            with long_cells():
+                return _within_limit(self._rows())
+        raise Mistake.at(
+            self.place,
+            "an export's name ends in .json, .jsonl or .csv. Use the file as the tool"
+            " wrote it.",
+        )
+
+    def _lines(self) -> Iterator[ExportEntry]:
+        for number, line in enumerate(read_text(self.path).split("\n"), start=1):
+            if line.strip():
+                place = Place(self.place.file, number)
+                yield ExportEntry(decode_json(line, place), place)
+
+    def _rows(self) -> Iterator[ExportEntry]:
+        header: list[str] = []
+        for place, cells in self._grid():
+            if not header:
+                header = cells
+            elif len(cells) != len(header):
+                raise Mistake.at(
+                    place,
+                    f"this row has {count(len(cells), 'cell')}, but the header has"
+                    f" {len(header)}. {EXPORT_AGAIN}",
+                )
+            elif cells != header:  # files pasted end to end repeat it
+                yield ExportEntry(_filled_cells(header, cells), place)
+
+    def _grid(self) -> Iterator[tuple[Place, list[str]]]:
+        lines = map(re.Match.group, _LINE.finditer(read_text(self.path, table=True)))
+        reader = csv.reader(lines, delimiter=self._separator, strict=True)
+        number = 0
+        try:
+            for number, cells in enumerate(reader, start=1):
+                if any(cells):
+                    yield Place(self.place.file, number, is_row=True), cells
+        except csv.Error:
+            raise Mistake.at(
+                Place(self.place.file, number + 1, is_row=True),
+                f"a quote in this row does not close at its cell's end. {EXPORT_AGAIN}",
+            ) from None
+
+
+def decode_json(text: str | bytes, place: Place) -> Any:
+    """The value in a whole file, or in a single line if `place` names one."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Mistake.at(
+            Place(place.file, place.line or error.lineno),
+            f"this is not valid JSON at character {error.colno}. It may have been cut"
+            f" short. {EXPORT_AGAIN} With one record a line, its name ends in .jsonl.",
+        ) from None
+    except ValueError:  # bytes that are no text, or a number of thousands of digits
+        raise Mistake.at(place, f"this is not valid JSON. {EXPORT_AGAIN}") from None
+    except RecursionError:
+        raise Mistake.at(place, TOO_DEEP) from None
+
+
+def _as_list(document: Any) -> list[Any]:
+    if isinstance(document, list):
+        return document
+    return [document]
+
+
+def _unwrapped(value: Any, envelopes: tuple[str, ...]) -> list[Any]:
+    """The records on a page, or else the value, which an id shows to be a record."""
+    if isinstance(value, dict) and "id" not in value:
+        for key in envelopes:
+            if isinstance(value.get(key), list):
+                return list(value[key])
+    return [value]
+
+
+def _filled_cells(header: list[str], cells: list[str]) -> Record:
+    row = dict(zip(reversed(header), reversed(cells), strict=True))
+    return {name: row[name] for name in header if row[name]}
+
+
+def _within_limit(entries: Iterable[ExportEntry]) -> list[ExportEntry]:
+    kept: list[ExportEntry] = []
+    for entry in entries:
+        if len(kept) == limits.ROWS:
+            raise Mistake.at(
+                entry.place,
+                f"this is past the limit of {limits.ROWS:,} rows. Export fewer.",
+            )
+        kept.append(entry)
+    return kept
