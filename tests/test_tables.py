@@ -458,7 +458,7 @@ REFUSED = {
     "unicode.csv": (CLEAN.encode("utf-16"), "not UTF-8"),
     "empty.csv": ("", "is empty"),
     "header.csv": ("id,human,judge\n", "no items"),
-    "old.xls": (b"\xd0\xcf", "Save this as"),
+    "old.xls": (b"\xd0\xcf", "save it as .xlsx"),
     "renamed.xlsx": (CLEAN, "not a workbook"),
     "damaged.xlsx": (
         with_sheet_text(workbook(A=ROWS), b"</row>", b"<"),
@@ -593,7 +593,7 @@ def test_a_sheet_is_chosen_by_name_in_any_letter_case():
     spec_for("a.xlsx", book, {"file": "a.xlsx", "sheet": "Apirl"})
     assert "Did you mean 'April'?" in refusal()
     spec_for("a.csv", CLEAN, {"file": "a.csv", "sheet": "April"})
-    assert "only an Excel workbook has sheets" in refusal()
+    assert "only a workbook has sheets" in refusal()
 
 
 def test_a_sheet_is_not_mistaken_for_one_with_nearly_its_name():

@@ -31,15 +31,14 @@ def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
     with long_cells():
         separator = _find_separator(path, text, wanted)
         quotes = StrayQuotes(separator, spaced=_is_spaced(text, separator))
-        table = from_grid(
+        return from_grid(
             _read_grid(text, separator=separator, file=file, quotes=quotes),
             file=file,
             wanted=wanted,
             problems=problems,
             separator=separator,
+            check=quotes.refuse_swallowed_rows,
         )
-    quotes.refuse_swallowed_rows(table, problems)
-    return table
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """Tables from a grid of cells, where titles and notes may stand above the header."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.text import count, field_name
 from judgecal.files.cells import Profile, is_cell_error, total_evidence
 from judgecal.files.header_row import NARROWEST_ROW, Likeness, filled_width, likenesses
+from judgecal.files.headings import Headings
 from judgecal.files.rows import Row, Table, column_profiles, within_row_limit
 from judgecal.files.totals import SUMMARY_WORDS, summary_word, without_totals
 
@@ -38,8 +38,12 @@ def from_grid(
     wanted: Collection[str],
     problems: Problems,
     separator: str = ",",
+    check: Callable[[Table, Problems], None] | None = None,
 ) -> Table:
-    """Find the header, and read the rows below it as items."""
+    """Find the header, and read the rows below it as items.
+
+    `check` sees the table while it still has a column for each of the grid's.
+    """
     filled_rows = without_blank_rows(grid)
     top = list(islice(filled_rows, _LOOK_AHEAD))
     if not top:
@@ -66,7 +70,9 @@ def from_grid(
     )
     if above:
         _refuse_items_above(table, above, problems)
-    return table
+    if check:
+        check(table, problems)
+    return header.headings.settle_repeats(table, wanted)
 
 
 class _HeaderRow:
@@ -76,29 +82,8 @@ class _HeaderRow:
         self.place = place
         self.separator = separator
         self.cells = [cell.strip() for cell in cells]
-        self.columns = self._named_columns()
-
-    def _named_columns(self) -> dict[str, str]:
-        """The name of each column up to the last that has one, and its heading."""
-        headings = list(self.cells)
-        while not headings[-1]:
-            headings.pop()
-
-        columns: dict[str, str] = {}
-        uses: Counter[str] = Counter()
-        for number, cell in enumerate(headings, start=1):
-            heading = cell or f"column {number}"
-            name = field_name(heading)
-            columns.setdefault(name, heading)
-            uses[name] += 1
-
-        for name, heading in columns.items():
-            if uses[name] > 1:
-                raise Mistake.at(
-                    self.place,
-                    f"more than one column is called '{heading}'. Rename one.",
-                )
-        return columns
+        self.headings = Headings(self.cells)
+        self.columns = self.headings.columns
 
     def is_repeated_in(self, cells: Sequence[str]) -> bool:
         """Whether a row is the header again, as in files pasted end to end."""
