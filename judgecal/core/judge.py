@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from judgecal.core.calls import Question, Reply
+from judgecal.core.cuts import Cut, PassIf
 from judgecal.core.errors import Problems
 from judgecal.core.grades import Grades, JudgeFacts
 from judgecal.core.items import Item
@@ -18,6 +19,9 @@ class Assignment(NamedTuple):
     items: Sequence[Item]
     probes: Mapping[str, str | None]  # name -> the author's own text for it
     unsure: bool  # the judge may abstain
+    found_cut: Cut | None = None  # for `pass_if: find it`, once labels have given it
+    # Its verdicts go into figures, so it is a mistake if most of them cannot be read.
+    must_be_read: bool = False
 
 
 class Evidence(NamedTuple):
@@ -30,6 +34,8 @@ class Evidence(NamedTuple):
 
 class Task(ABC):
     """One judge at work on one assignment."""
+
+    pass_if: PassIf | None = None
 
     def questions(self) -> Sequence[Question]:
         """What a model must be asked first, each as often as the spec's `trials`."""

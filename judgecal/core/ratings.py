@@ -1,5 +1,7 @@
 """What a judge says about an item: in one trial, and in all its trials together."""
 
+from statistics import median
+
 from msgspec import Struct
 
 
@@ -8,6 +10,8 @@ class Rating(Struct, frozen=True, gc=False):
 
     label: str | None
     reason: str = ""
+    score: float | None = None  # from a judge with `pass_if`, whose cut gives the label
+    exact: float | None = None  # on a range, the decimal that was rounded to the label
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -22,6 +26,7 @@ class Verdict(Struct, frozen=True, gc=False):
     lost: bool = False  # a trial brought no label
     wavered: bool = False  # trials gave different labels
     abstained: bool = False
+    exact: float | None = None  # on a range, the decimal that was rounded to the label
 
     @property
     def ratings(self) -> list[Rating]:
@@ -30,6 +35,14 @@ class Verdict(Struct, frozen=True, gc=False):
         for order in self.orders:
             ratings += order
         return ratings
+
+    @property
+    def score(self) -> float | None:
+        """The median of the trials' scores: a cut that passes it passes most trials."""
+        scores = [rating.score for rating in self.orders[0] if rating.score is not None]
+        if not scores:
+            return None
+        return median(scores)
 
     @property
     def trial_count(self) -> int:

@@ -5,8 +5,10 @@ from itertools import cycle
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judgecal.core import verdicts
+from judgecal.core.cuts import PassIf
 from judgecal.core.errors import Problems
 from judgecal.core.grades import (
     ASKED_LENGTH,
@@ -23,7 +25,8 @@ from judgecal.core.ratings import Rating, Verdict
 from judgecal.dataset.drafts import column_for
 from judgecal.dataset.sources import no_such_column
 from judgecal.judges.declaration import Declaration, JudgeEntry, names_key, shared_key
-from judgecal.judges.replies.reader import Reader
+from judgecal.judges.pass_if import PASS_IF_KEY, parse_pass_if
+from judgecal.judges.replies.number_reader import reader_for, score_reason
 
 COLUMN_KEYS = ("verdicts", "swapped", "reasons")
 
@@ -42,6 +45,7 @@ class ColumnJudge(Struct, frozen=True, eq=False):
     name: str
     columns: Mapping[str, Columns]  # by criterion
     made_by: str = ""  # the model, when the spec says
+    pass_if: Mapping[str, PassIf] = {}  # by criterion, where it gives numbers
     members: tuple[Judge, ...] = ()
 
     def facts(self, criterion: Criterion) -> JudgeFacts:
@@ -66,14 +70,19 @@ class _ColumnTask(Task):
         self._judge = judge
         self._assignment = assignment
         self._columns = judge.columns[assignment.criterion.name]
-        self._reader = Reader(assignment.criterion, assignment.unsure)
+        self.pass_if = judge.pass_if.get(assignment.criterion.name)
+        self._reader = reader_for(assignment, self.pass_if)
 
     def _rating(self, cell: str, reason: str) -> Rating:
         if not cell.strip():
             return Rating(None, "the cell is empty")
         rating = self._reader.read(cell)
-        if rating.label and reason.strip():
-            return Rating(rating.label, reason.strip())
+        if not reason.strip():
+            return rating
+        if rating.score is not None:
+            return replace(rating, reason=score_reason(rating.score, reason.strip()))
+        if rating.label:
+            return replace(rating, reason=reason.strip())
         return rating
 
     def _trials(
@@ -167,7 +176,12 @@ def _parse(entry: JudgeEntry) -> Judge:
             swapped = _fields_under("swapped", criterion, entry)
         reasons = _fields_under("reasons", criterion, entry)
         columns[criterion.name] = Columns(verdict_fields, swapped, reasons)
-    return ColumnJudge(entry.name, columns, made_by=entry.keys.get("model", ""))
+    return ColumnJudge(
+        name=entry.name,
+        columns=columns,
+        made_by=entry.keys.get("model", ""),
+        pass_if=parse_pass_if(entry),
+    )
 
 
 KIND = Declaration(
@@ -188,6 +202,7 @@ KIND = Declaration(
             " already mapped back to the same a and b.",
             example=["judge_swapped"],
         ),
+        "pass_if": PASS_IF_KEY,
         "model": shared_key("model"),
     },
     parse=_parse,

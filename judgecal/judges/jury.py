@@ -73,7 +73,9 @@ class _JuryTask(Task):
         return member.only([item in items for item in member.items])
 
     def grades(self, evidence: Evidence) -> Grades:
-        criterion, items, _, unsure = self._assignment
+        criterion = self._assignment.criterion
+        items = self._assignment.items
+        unsure = self._assignment.unsure
         members = [self._on_the_same_items(member) for member in evidence.members]
         grades = Grades(
             judge=self._jury.facts(criterion),

@@ -30,6 +30,8 @@ def _kind_of(keys: Map) -> Declaration:
 
 
 def _why_misplaced(key: str, kind: Declaration) -> str:
+    if key == "pass_if":
+        return f"is for a judge that gives numbers, which a '{kind.marker}' does not"
     if kind.marker:
         return f"does not go with '{kind.marker}', which asks no model of its own"
     owner = next(other for other in KINDS if key in other.keys)

@@ -58,6 +58,7 @@ class Plan:
         self._rounds = dict(rounds or {})
         self._spec = spec
         self._judges = judges
+        self._is_calibration = answers is None
         self._tasks: dict[_Slot, Task] = {}
         self._trials: dict[Question, int] = {}  # where fewer than all were asked
         problems = Problems()
@@ -159,6 +160,12 @@ class Plan:
             ]
             replies = partial(self._replies, replay, round_number)
             done[slot] = task.grades(Evidence(replies, round_number, members))
+            if self._is_calibration and task.pass_if and not task.pass_if.given:
+                from judgecal.judges.cut_finding import cross_fitted
+
+                done[slot] = cross_fitted(
+                    done[slot], task.pass_if, unsure=self._spec.unsure
+                )
             if questions := task.questions():
                 replay.note_usage(questions[0].asker, done[slot].usage)
         in_order = []

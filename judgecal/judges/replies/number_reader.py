@@ -1,0 +1,201 @@
+"""Reads the score in a reply or a cell, for a judge that has `pass_if`.
+
+Any number may be a score, so only one that is named or placed as the score counts. If
+two such numbers differ, there is none.
+"""
+
+import re
+from typing import NamedTuple
+
+from judgecal.core.cuts import Cut, PassIf
+from judgecal.core.judge import Assignment
+from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion
+from judgecal.core.numbers import plain_number, read_number
+from judgecal.core.ratings import Rating
+from judgecal.core.text import encodable, excerpt
+from judgecal.judges.replies.cleaning import (
+    after_thinking,
+    normalise,
+    without_quotations,
+)
+from judgecal.judges.replies.parts import ReplyParts, split_reply
+from judgecal.judges.replies.phrases import split_sentences
+from judgecal.judges.replies.reader import Reader, _reason
+from judgecal.judges.replies.statements import HEADINGS, announcements_as_fields
+
+_DIGITS = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?(?: ?%)?"
+# A number and its top, if it names one. Only a remark may follow: "0.8 (mostly right)".
+_SCORE = re.compile(
+    rf"[\"'`\[(]{{0,2}}(?P<number>{_DIGITS})[\"'`\])]{{0,2}}"
+    rf"(?: ?\(?(?:/|out of|of) ?(?P<top>{_DIGITS})\)?)?(?: points?)?"
+    r"(?:[.!\"]?$| ?</|[,;:] (?!\d)| [-–—] (?![\d.])| \((?!or )| because | since )"
+)
+_LONGEST_SCORE = 80  # characters, with its top
+_GIVES = re.compile(
+    r"\bi(?:'d| would)? (?:give|rate|score) (?:it|this|th(?:is|e) \w+)"
+    r"(?: an?)?(?: (?:score|rating) of)? "
+)
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:wait|actually|correction|on reflection|on second thought|make (?:that|it))\b"
+    r"[^\n\d]{0,60}\d"
+)
+# Words in the name of a number that is not the judge's score.
+_NOT_THE_SCORE = frozenset(
+    {"confidence", "certainty", "threshold", "max", "maximum", "min", "minimum"}
+    | {"expected", "previous", "human", "passing", "id", "tokens", "retries", "code"}
+    | {"error", "errors", "status", "step"}
+)
+_FILLERS = frozenset({"my", "the", "final", "overall", "total", "here", "is"})
+_SCORE_WORDS = frozenset({*HEADINGS.split("|"), "judgment", "judgement", "value"})
+
+
+class Scored(NamedTuple):
+    """A score as a reply states it: `7/10` is 7, with a top of 10."""
+
+    score: float
+    top: float | None = None
+
+
+class _Named(NamedTuple):
+    """A "name: value" in a reply."""
+
+    words: frozenset[str]  # of the name
+    value: str
+
+
+def _score_opening(text: str) -> Scored | None:
+    """The score that a normalised text opens with, if only a remark follows."""
+    match = _SCORE.match(text.strip()[:_LONGEST_SCORE])
+    if not match:
+        return None
+    score = read_number(match["number"])
+    if score is None:
+        return None
+    return Scored(score, top=read_number(match["top"] or ""))
+
+
+def _named(name: str, value: str) -> _Named:
+    return _Named(frozenset(re.findall(r"[^\W\d_]+", name)) - _FILLERS, value)
+
+
+def _all_named(reply: ReplyParts, sentences: list[str]) -> list[_Named]:
+    named = [_named(field.path, normalise(field.value)) for field in reply.fields]
+    for sentence in sentences:
+        name, colon, value = sentence.partition(":")
+        if colon:
+            named.append(_named(name, value))
+    return named
+
+
+class ScoreFinder:
+    """Finds the score in a text about one criterion."""
+
+    def __init__(self, criterion: Criterion) -> None:
+        self._criterion_words = _named(criterion.name.casefold(), "").words
+
+    def find(self, text: str) -> Scored | None:
+        score = read_number(text)
+        if score is not None:
+            return Scored(score)
+        conclusion = after_thinking(text.strip().lstrip("\ufeff"))
+        if not conclusion:
+            return None
+        stated = self._stated(split_reply(conclusion))
+        if not stated or None in stated:
+            return None
+        if len({scored.score for scored in stated if scored}) > 1:
+            return None
+        return stated[0]
+
+    def _stated(self, reply: ReplyParts) -> list[Scored | None]:
+        """Each statement of the score. None stands for one that is no clear number."""
+        if reply.prose.startswith("{"):
+            return []  # in broken JSON there is no telling a score from its reason
+        prose = without_quotations(reply.prose)
+        if _SECOND_THOUGHT.search(prose):
+            return []
+        prose = announcements_as_fields(_GIVES.sub(".\nscore: ", prose))
+        sentences = [text for text in split_sentences(prose) if text.strip(". ")]
+
+        numbered = list(filter(self._may_be_the_score, _all_named(reply, sentences)))
+        stated = [_score_opening(entry.value) for entry in self._plainest(numbered)]
+        stated += _stated_by_place(sentences, prose)
+        if not stated and len(numbered) == 1 and len(numbered[0].words) == 1:
+            return [_score_opening(numbered[0].value)]  # "faithfulness: 0.8"
+        return stated
+
+    def _may_be_the_score(self, entry: _Named) -> bool:
+        if not _NOT_THE_SCORE.isdisjoint(entry.words - self._criterion_words):
+            return False
+        return bool(re.match(r"[ \"'`\[(+.-]{0,4}\d", entry.value))
+
+    def _plainest(self, numbered: list[_Named]) -> list[_Named]:
+        """The entries named for the criterion, or else "score", or else "... score"."""
+        for_the_criterion = []
+        plain = []
+        qualified = []
+        for entry in numbered:
+            qualifiers = entry.words - _SCORE_WORDS
+            if qualifiers and qualifiers == self._criterion_words - _SCORE_WORDS:
+                for_the_criterion.append(entry)
+            elif not qualifiers:
+                plain.append(entry)
+            elif qualifiers != entry.words and len(qualifiers) <= 2:
+                qualified.append(entry)
+        return for_the_criterion or plain or qualified
+
+
+def _stated_by_place(sentences: list[str], prose: str) -> list[Scored]:
+    """A score that opens the reply, and one that has its last line to itself."""
+    if not sentences:
+        return []
+    places = [sentences[0]]
+    if f"\n{sentences[-1]}" in prose:
+        places.append(sentences[-1])
+    return [scored for scored in map(_score_opening, places) if scored]
+
+
+def score_reason(score: float, reason: str) -> str:
+    """A rating's reason, which starts with the score so that every list shows it."""
+    return f"Scored {plain_number(score)}. {reason}".rstrip()
+
+
+class ScoreReader:
+    """Turns a judge's replies into ratings. Without a cut, they get no label yet."""
+
+    def __init__(self, criterion: Criterion, cut: Cut | None, *, unsure: bool) -> None:
+        self._criterion = criterion
+        self._cut = cut
+        self._finder = ScoreFinder(criterion)
+        self._label_reader = Reader(criterion, unsure)
+
+    def rating(self, score: float, reason: str = "") -> Rating:
+        """The rating of a score that is already a number."""
+        label = None
+        if self._cut:
+            label = self._cut.label(score, self._criterion)
+        return Rating(label, score_reason(score, reason), score=score)
+
+    def read(self, text: str) -> Rating:
+        if scored := self._finder.find(text):
+            return self.rating(scored.score, _reason_in(text))
+        rating = self._label_reader.read(text)
+        if rating.label in (UNSURE, NOT_APPLICABLE):
+            return rating
+        quoted = excerpt(encodable(text))
+        return Rating(None, f'no single score could be read in "{quoted}"')
+
+
+def _reason_in(text: str) -> str:
+    if read_number(text) is not None:
+        return ""
+    reply = split_reply(after_thinking(text.strip()) or "")
+    return encodable(_reason(reply)).strip()
+
+
+def reader_for(assignment: Assignment, pass_if: PassIf | None) -> Reader | ScoreReader:
+    """What reads the replies of a judge with this `pass_if`, or with none."""
+    if pass_if is None:
+        return Reader(assignment.criterion, assignment.unsure)
+    cut = pass_if.given or assignment.found_cut
+    return ScoreReader(assignment.criterion, cut, unsure=assignment.unsure)
