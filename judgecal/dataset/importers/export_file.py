@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,12 @@ from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.paths import display_path
 from judgecal.core.text import count
-from judgecal.dataset.importers.export_values import EXPORT_AGAIN, Shape, read_as
+from judgecal.dataset.importers.export_values import (
+    EXPORT_AGAIN,
+    Shape,
+    decoded,
+    read_as,
+)
 from judgecal.files.csv_limit import long_cells
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import check_file, read_text
@@ -55,12 +60,17 @@ class ExportFile:
             return decode_json(read_text(self.path), self.place)
         return [entry.record for entry in self._lines_or_rows]
 
-    def entries(self, *envelopes: str) -> list[ExportEntry]:
+    def entries(
+        self, *envelopes: str, json_columns: Collection[str] = ()
+    ) -> list[ExportEntry]:
         """The file's records, each with its line, its row or its number in the list.
 
         An API wraps each page of records: {"data": [...]}. `envelopes` are the keys
         under which to look for one. The file may hold one page or several.
+        A table's `json_columns` are decoded.
         """
+        if self.is_table:
+            return [_with_decoded(row, json_columns) for row in self._lines_or_rows]
         if self.ending != ".json":
             return _within_limit(self._unwrapped_lines(envelopes))
         records = []
@@ -98,22 +108,22 @@ class ExportFile:
             if self.ending == ".json":
                 return next(iter(_as_list(self.document)), None)
             if self.ending in _LINE_ENDINGS:
-                return decode_json(self._first_line, self.place)
+                return decode_json(self.first_line, self.place)
             if self.is_table:
-                header = next(csv.reader([self._first_line], delimiter=self._separator))
+                header = next(csv.reader([self.first_line], delimiter=self._separator))
                 return dict.fromkeys(header, "")
         except (Mistake, csv.Error, OSError):
             return None
         return None
 
     @cached_property
-    def _first_line(self) -> str:
+    def first_line(self) -> str:
         with self.path.open(encoding="utf-8-sig", errors="replace") as lines:
             return next(filter(str.strip, lines), "")
 
     @property
     def _separator(self) -> str:
-        return max(_SEPARATORS, key=self._first_line.count)
+        return max(_SEPARATORS, key=self.first_line.count)
 
     def _unwrapped_lines(self, envelopes: tuple[str, ...]) -> list[ExportEntry]:
         entries = []
@@ -199,6 +209,15 @@ def _unwrapped(value: Any, envelopes: tuple[str, ...]) -> list[Any]:
             if isinstance(value.get(key), list):
                 return list(value[key])
     return [value]
+
+
+def _with_decoded(row: ExportEntry, columns: Collection[str]) -> ExportEntry:
+    record = dict(row.record)
+    for name in record.keys() & columns:
+        record[name] = decoded(record[name], row.place)
+        if record[name] == "null":
+            record[name] = None
+    return ExportEntry(record, row.place)
 
 
 def _filled_cells(header: list[str], cells: list[str]) -> Record:

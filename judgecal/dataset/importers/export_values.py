@@ -10,7 +10,7 @@ import msgspec
 
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
-from judgecal.core.text import encodable, excerpt
+from judgecal.core.text import encodable, excerpt, fingerprint
 from judgecal.files.located import TOO_DEEP
 
 Shape = TypeVar("Shape")
@@ -109,3 +109,8 @@ def rating_value(value: str | float | bool | None) -> str | float | bool | None:
     if value == "" or (isinstance(value, float) and not math.isfinite(value)):
         return None
     return value
+
+
+def hash_of(value: Any) -> str:
+    """A short name for a value that has no id, which is the same in every export."""
+    return fingerprint(json.dumps(value, sort_keys=True))
