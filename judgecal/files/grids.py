@@ -8,6 +8,7 @@ from judgecal.core.text import count, field_name
 from judgecal.files.cells import Profile, is_cell_error, total_evidence
 from judgecal.files.header_row import NARROWEST_ROW, Likeness, filled_width, likenesses
 from judgecal.files.headings import Headings
+from judgecal.files.legends import without_legend
 from judgecal.files.rows import Row, Table, column_profiles, within_row_limit
 from judgecal.files.totals import SUMMARY_WORDS, summary_word, without_totals
 
@@ -62,11 +63,12 @@ def from_grid(
 
     reader = _ItemReader(header, wanted, problems)
     rows = within_row_limit(reader.read(below))
-    table = Table(
-        place=header.place,
-        columns=header.columns,
-        rows=without_totals(rows, suspects=reader.possible_totals, problems=problems),
-        separator=separator,
+    table = Table(header.place, header.columns, rows, separator=separator)
+    table = without_legend(table, problems)
+    table = table._replace(
+        rows=without_totals(
+            table.rows, suspects=reader.possible_totals, problems=problems
+        )
     )
     if above:
         _refuse_items_above(table, above, problems)
