@@ -34,6 +34,11 @@ def is_cell_error(text: str) -> bool:
     return text == NOT_CALCULATED or _SPREADSHEET_ERROR.fullmatch(text) is not None
 
 
+def as_cell_error(text: str) -> str:
+    """An error that a workbook reports, in words that `is_cell_error` knows."""
+    return text if is_cell_error(text) else "#ERROR!"
+
+
 def cell_problem(error: str) -> str:
     """The message for a cell that holds this error."""
     if error == NOT_CALCULATED:

@@ -1,4 +1,4 @@
-"""Tables from Excel workbooks."""
+"""Tables from .xlsx, .xls and .ods workbooks."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,11 +10,11 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import display_path
 from judgecal.core.text import listing, suggest
-from judgecal.files.cells import NOT_CALCULATED, is_cell_error
+from judgecal.files.cells import NOT_CALCULATED, as_cell_error
 from judgecal.files.grids import NumberedRow, from_grid, header_likeness
 from judgecal.files.header_row import NARROWEST_ROW, Likeness
 from judgecal.files.rows import Table, cell_text
-from judgecal.files.workbook_size import open_workbook
+from judgecal.files.workbook_opening import Workbook, open_workbook
 
 _PREVIEW_ROWS = 1000  # enough to tell which sheet holds the items
 
@@ -25,11 +25,11 @@ def read_workbook(
     """Read the named sheet, or else the only one that may hold the items."""
     with _refusing_damage(path):
         book = open_workbook(path)
-    with book:
+    with book.reader:
         if sheet is None:
             name = _choose_sheet(book, path, wanted)
         else:
-            name = _find_sheet(book, path, sheet)
+            name = _find_sheet(book.reader, path, sheet)
         grid = _read_sheet(book, path, name)
         table = from_grid(
             grid, file=display_path(path), wanted=wanted, problems=problems
@@ -68,9 +68,9 @@ def _find_sheet(book: CalamineWorkbook, path: Path, asked: str) -> str:
     )
 
 
-def _choose_sheet(book: CalamineWorkbook, path: Path, wanted: Collection[str]) -> str:
+def _choose_sheet(book: Workbook, path: Path, wanted: Collection[str]) -> str:
     """The only visible sheet that may hold the items."""
-    names = _visible_sheets(book)
+    names = _visible_sheets(book.reader)
     if not names:
         raise Mistake.at(
             Place(display_path(path)),
@@ -122,17 +122,20 @@ def _candidate_sheets(headers: dict[str, Likeness]) -> list[str]:
 
 
 def _read_sheet(
-    book: CalamineWorkbook, path: Path, name: str, *, most_rows: int | None = None
+    book: Workbook, path: Path, name: str, *, most_rows: int | None = None
 ) -> Iterator[NumberedRow]:
     with _refusing_damage(path):
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        sheet = book.sheet(name)
         rows: list[list[Any]] = sheet.to_python(
             skip_empty_area=False, nrows=most_rows, preserve_errors=True
         )
+        for row, column in book.uncalculated.get(name, ()):
+            if row < len(rows):
+                rows[row][column] = NOT_CALCULATED
         # Empty rows are noted before any is filled in. Otherwise an item whose cells
         # are all merged over two rows would count twice.
-        is_empty = [row.count("") == len(row) for row in rows]
-        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        is_empty = [cells.count("") == len(cells) for cells in rows]
+        for (top, column), (bottom, _) in book.merged_cells(sheet):
             _fill_down(rows, top=top, bottom=bottom, column=column)
     return _as_text(rows, is_empty)
 
@@ -167,6 +170,4 @@ def _cell_as_text(cell: Any) -> str:
         return cell_text(cell)
     if not cell.value:
         return NOT_CALCULATED
-    if is_cell_error(cell.value):
-        return cell.value
-    return "#ERROR!"
+    return as_cell_error(cell.value)
