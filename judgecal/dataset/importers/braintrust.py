@@ -29,6 +29,7 @@ _JSON_COLUMNS = (
     "input",
     "output",
     "expected",
+    "error",
     "scores",
     "metadata",
     "tags",
@@ -231,7 +232,7 @@ def _add_scores(
     draft: ExportDraft, item: str, rows: list[BraintrustRow], spans: BraintrustSpans
 ) -> None:
     """Add the scores of one answer, from the rows that are about it."""
-    counted = set()
+    counted: dict[str, ExportedRating] = {}
     scorers_and_reviews_first = sorted(
         rows, key=lambda row: not row.span.is_about_another
     )
@@ -249,14 +250,22 @@ def _add_scores(
                 continue
             if span.attributes.type == "score":
                 reason = _reason(span, name)
-                draft.add_rating(rating._replace(kind=RaterKind.JUDGE, reason=reason))
+                rating = rating._replace(kind=RaterKind.JUDGE, reason=reason)
+                draft.add_rating(rating)
             elif rating.value is None:
                 continue
             elif span.attributes.type == "review":
                 draft.add_unnamed_rating(rating)
-            elif name not in counted:
+            elif not _is_summary(rating, counted.get(name)):
                 _add_own_score(draft, rating, span, spans)
-            counted.add(name)
+            counted[name] = rating
+
+
+def _is_summary(rating: ExportedRating, counted: ExportedRating | None) -> bool:
+    """Whether a score only averages the reviewers, or repeats the judge."""
+    if counted is None:
+        return False
+    return counted.kind is RaterKind.PERSON or counted.value == rating.value
 
 
 def _add_own_score(
@@ -286,7 +295,8 @@ def _may_be_from_outside(span: BraintrustSpan, spans: BraintrustSpans) -> bool:
     if span.audit_data:
         sources = {audit.source for audit in span.audit_data}
         return "external" in sources or "app" not in sources
-    return span.log_id is not None
+    # Logs take customers' thumbs, and a program with no scorers logs its scores here.
+    return span.log_id is not None or not spans.names["score"]
 
 
 def _reason(span: BraintrustSpan, name: str) -> str:

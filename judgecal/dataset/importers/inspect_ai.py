@@ -3,7 +3,6 @@
 An edit overwrites a score's value, so an edited score is read from its history.
 """
 
-import string
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -29,7 +28,7 @@ _CODE_SCORERS = frozenset(
         "answer",
         "choice",
         "exact",
-        "f",  # f1, without its digits
+        "f1",
         "includes",
         "match",
         "math",
@@ -65,6 +64,7 @@ class InspectProvenance(Struct):
 
 class InspectEdit(Struct):
     value: Any = _UNCHANGED
+    answer: Any = None
     explanation: str | None = None
     provenance: InspectProvenance | None = None
 
@@ -177,28 +177,40 @@ def _item(
 def _add_score(
     draft: ExportDraft, item: ExportedItem, name: str, score: InspectScore
 ) -> None:
-    history = score.history or [InspectEdit(score.value, score.explanation)]
+    history = score.history or [
+        InspectEdit(value=score.value, explanation=score.explanation)
+    ]
     for index, edit in enumerate(history):
         if edit.value == _UNCHANGED:
             continue
         if edit.provenance is not None:
             rating = _persons_rating(item, name, edit, edit.provenance)
-        elif index > 0 or edit.explanation == _UNCHANGED:
+        elif index > 0 or _UNCHANGED in (edit.answer, edit.explanation):
+            # A scorer's own score comes first, and never leaves a field unchanged.
             draft.skip_rating(name, _NO_AUTHOR)
             continue
-        elif name.rstrip(string.digits) in _CODE_SCORERS:
+        elif _is_code(name):
             continue
         else:
             rating = _judges_rating(item, name, edit)
 
-        for metric, value in _values(name, edit.value):
-            if isinstance(value, list | dict):
-                draft.skip_rating(metric, _NOT_ONE_VALUE)
-            elif rating.kind is RaterKind.JUDGE and rating.reason.startswith(_NO_GRADE):
-                draft.add_rating(rating._replace(metric=metric))
-            else:
-                value = rating_value(_GRADES.get(value, value))
-                draft.add_rating(rating._replace(metric=metric, value=value))
+        _add_values(draft, rating, edit.value)
+
+
+def _add_values(draft: ExportDraft, rating: ExportedRating, values: Any) -> None:
+    if rating.kind is RaterKind.JUDGE and rating.reason.startswith(_NO_GRADE):
+        values = None
+    for metric, value in _values(rating.metric, values):
+        if isinstance(value, list | dict):
+            draft.skip_rating(metric, _NOT_ONE_VALUE)
+        else:
+            value = rating_value(_GRADES.get(value, value))
+            draft.add_rating(rating._replace(metric=metric, value=value))
+
+
+def _is_code(name: str) -> bool:
+    """A scorer that a task uses again gets a digit after its name."""
+    return name in _CODE_SCORERS or (name[-1:].isdigit() and name[:-1] in _CODE_SCORERS)
 
 
 def _judges_rating(item: ExportedItem, name: str, edit: InspectEdit) -> ExportedRating:

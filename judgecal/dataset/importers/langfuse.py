@@ -74,6 +74,7 @@ class LangfuseScore(Struct, rename="camel"):
     author_user_name: str | None = None
     author_user_id: str | None = None
     timestamp: str | float | None = None
+    updated_at: str | float | None = None
 
 
 class LangfuseCall(Struct, rename="camel"):
@@ -110,20 +111,35 @@ def _camel_case(key: str) -> str:
     return re.sub(r"_([a-z])", lambda match: match[1].upper(), key)
 
 
-def _read(files: Sequence[ExportFile]) -> Export:
+def _scores_and_calls(
+    files: Sequence[ExportFile],
+) -> tuple[list[tuple[LangfuseScore, Place]], list[tuple[LangfuseCall, Place]]]:
+    """Langfuse lists the newest score first. Here it is last, and each comes once."""
     scores: dict[object, tuple[LangfuseScore, Place]] = {}
     calls: list[tuple[LangfuseCall, Place]] = []
     for entry in _entries(files):
         if _is_score(entry.record):
             score = _score(entry)
-            scores[score.id or len(scores)] = (score, entry.place)
+            key = score.id or len(scores)
+            if key not in scores or _is_newer(score, scores[key][0]):
+                scores[key] = (score, entry.place)
         else:
             calls.append((entry.read_as(LangfuseCall), entry.place))
+    return list(reversed(scores.values())), calls
 
+
+def _is_newer(score: LangfuseScore, copy: LangfuseScore) -> bool:
+    return str(score.updated_at or score.timestamp) > str(
+        copy.updated_at or copy.timestamp
+    )
+
+
+def _read(files: Sequence[ExportFile]) -> Export:
+    scores, calls = _scores_and_calls(files)
     draft = ExportDraft()
-    rated_steps = {score.observation_id for score, _ in scores.values()}
+    rated_steps = {score.observation_id for score, _ in scores}
     item_of_step = _add_items(draft, calls, rated_steps)
-    for score, place in scores.values():
+    for score, place in scores:
         if score.data_type not in _FREE_TEXT:
             _add_score(draft, score, item_of_step, place)
 
@@ -205,7 +221,7 @@ def _is_top(call: LangfuseCall) -> bool:
 
 
 def _item(call: LangfuseCall, place: Place) -> ExportedItem:
-    texts = read_call(decoded(call.input, place), decoded(call.output, place))
+    texts = read_call(_content(call.input, place), _content(call.output, place))
     id = call.id
     if _is_top(call):
         id = call.trace_id or call.id
@@ -225,11 +241,16 @@ def _item(call: LangfuseCall, place: Place) -> ExportedItem:
     )
 
 
+def _content(cell: Any, place: Place) -> Any:
+    """Langfuse stores JSON as text, and some of its exports encode that text again."""
+    return decoded(decoded(cell, place), place)
+
+
 def _add_score(
     draft: ExportDraft, score: LangfuseScore, item_of_step: dict[str, str], place: Place
 ) -> None:
     step = score.observation_id
-    item = item_of_step.get(step or "") or step or score.trace_id
+    item = item_of_step.get(step, step) if step else score.trace_id
     if score.source not in _KINDS:
         draft.skip_rating(score.name, _FROM_THE_API)
         return

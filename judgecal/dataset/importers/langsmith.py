@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from judgecal.core.errors import Place
+from judgecal.core.errors import Mistake, Place
 from judgecal.dataset.importers.export import (
     Export,
     ExportedItem,
@@ -25,6 +25,7 @@ _ENVELOPES = ("runs", "feedback", "data", "items")
 _JSON_COLUMNS = (
     "inputs",
     "outputs",
+    "error",
     "tags",
     "feedback_source",
     "correction",
@@ -32,6 +33,7 @@ _JSON_COLUMNS = (
     "child_runs",
     "parent_run_ids",
 )
+_EXPERIMENT_COLUMNS = {"id", "inputs", "reference_outputs", "outputs", "latency"}
 _JUDGES = ("model", "auto_eval", "evaluator")
 _CORRECTOR = "correction"  # LangSmith does not say who made one
 
@@ -45,6 +47,11 @@ _CORRECTIONS = (
     "Corrections of the judge's scores are read as labels. They exist only where"
     " someone disagreed, so label the other answers too, or the judge will look worse"
     " than it is."
+)
+_EXPERIMENT_TABLE = (
+    "this is LangSmith's table of an experiment, whose score columns do not tell people"
+    " from the judge. Export its runs and its feedback as two files, with the client's"
+    " `list_runs` and `list_feedback`."
 )
 _NO_RUNS = (
     "LangSmith's feedback holds no questions or answers. Export the runs too, and name"
@@ -96,7 +103,11 @@ def _recognises(file: ExportFile) -> bool:
             return True
         case {"id": _, "run_type": _, "inputs": _}:
             return True
-    return False
+    return _is_experiment_table(file)
+
+
+def _is_experiment_table(file: ExportFile) -> bool:
+    return file.is_table and file.first_record().keys() >= _EXPERIMENT_COLUMNS
 
 
 def _read(files: Sequence[ExportFile]) -> Export:
@@ -126,13 +137,16 @@ def _read(files: Sequence[ExportFile]) -> Export:
 def _entries(files: Sequence[ExportFile]) -> Iterator[ExportEntry]:
     """Each record, and the runs inside a run that was fetched with its children."""
     for file in files:
+        if _is_experiment_table(file):
+            raise Mistake.at(file.place, _EXPERIMENT_TABLE)
         for record, place in file.entries(*_ENVELOPES, json_columns=_JSON_COLUMNS):
             records = [record]
             while records:
                 record = records.pop()
                 yield ExportEntry(record, place)
-                if isinstance(record.get("child_runs"), list):
-                    records.extend(record["child_runs"])
+                match record:
+                    case {"child_runs": list(children)}:
+                        records.extend(children)
 
 
 def _add_runs(

@@ -23,9 +23,10 @@ def read_call(arguments: Any, result: Any) -> TracedCall:
 
     # An agent returns its whole state, with every turn so far.
     turns = answer.get("messages") if isinstance(answer, dict) else answer
-    if isinstance(turns, list) and (asked := _turns_asked(turns)):
-        return TracedCall(turns[:asked], turns[asked:], context)
-    return TracedCall(question, answer, context)
+    if not isinstance(turns, list):
+        return TracedCall(question, answer, context)
+    asked = _turns_asked(turns)
+    return TracedCall(turns[:asked] or question, turns[asked:], context)
 
 
 def _without_signature(arguments: Any) -> Any:
