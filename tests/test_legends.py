@@ -58,7 +58,7 @@ def test_a_legend_is_left_out_with_a_warning_that_names_its_row(legend):
     "top",
     [
         [["1 = right, 0 = wrong", "", "", ""]],
-        [["Legend:", "", "pass/fail", "pass/fail"]],
+        [["Legend:", "-", "pass/fail", "pass/fail"]],
         [["", "(as it was sent)", "(good or bad)", "(leave blank)"]],
         [["Ticket number", "What the bot said", "1 = right, 0 = wrong", "Its grade"]],
         [["", "", "1 = right", ""], ["", "", "0 = wrong", ""]],

@@ -731,3 +731,18 @@ def test_a_damaged_file_gives_items_or_a_message_that_names_it(name, at, cut, ju
         assert name in str(mistake)
     else:
         assert all(row.cells.keys() <= table.columns.keys() for row in table.rows)
+
+
+@pytest.mark.parametrize(("copies", "is_refused"), [(1, False), (200, True)])
+def test_a_long_text_counts_for_each_cell_that_shows_it(
+    monkeypatch, copies, is_refused
+):
+    monkeypatch.setattr("judgecal.core.limits.TABLE_BYTES", 1_000_000)
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        answers = ["answer", *["x" * 10_000] * copies, *["short"] * 200]
+        book.add_worksheet().write_column(0, 0, answers)
+    if is_refused:
+        with pytest.raises(Mistake, match="unpacked, this is past the limit of 1 MB"):
+            read_table(Path("a.xlsx"), Problems())
+    else:
+        assert len(read_table(Path("a.xlsx"), Problems()).rows) == 201

@@ -14,7 +14,7 @@ _LEAD_IN = re.compile(
     rf"((please|enter|type|write|put|use|choose|mark|rate|score|from|either)\b[ :]*"
     rf"|{_TITLE}[ :]*)*"
 )
-_ONLY_A_TITLE = re.compile(rf"{_TITLE}:?")
+_FILLER = re.compile(rf"{_TITLE}:?|[-–—]+")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>")
 _QUOTES = re.compile("[\"'“”‘’]")
 
@@ -29,8 +29,8 @@ _MOST_WORDS_IN_A_CHOICE = 3
 
 
 def is_remark(text: str) -> bool:
-    """Whether folded text is an aside such as "(optional)", or a legend's title."""
-    return bool(_BRACKETED.fullmatch(text) or _ONLY_A_TITLE.fullmatch(text))
+    """Whether folded text is an aside such as "(optional)", a title or a dash."""
+    return bool(_BRACKETED.fullmatch(text) or _FILLER.fullmatch(text))
 
 
 def is_legend(text: str, values: Set[str]) -> bool:
