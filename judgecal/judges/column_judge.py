@@ -1,6 +1,7 @@
 """A judge whose verdicts were made elsewhere, and stand in columns of the items."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import cycle
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from judgecal.core import verdicts
 from judgecal.core.cuts import PassIf
-from judgecal.core.errors import Problems
+from judgecal.core.errors import Place, Problems
 from judgecal.core.grades import (
     ASKED_LENGTH,
     PLAIN,
@@ -27,8 +28,11 @@ from judgecal.dataset.sources import no_such_column
 from judgecal.judges.declaration import Declaration, JudgeEntry, names_key, shared_key
 from judgecal.judges.pass_if import PASS_IF_KEY, parse_pass_if
 from judgecal.judges.replies.number_reader import reader_for, score_reason
+from judgecal.judges.unread import ReadingCheck, said_in
 
 COLUMN_KEYS = ("verdicts", "swapped", "reasons")
+
+_NOWHERE = Place("spec")
 
 
 class Columns(NamedTuple):
@@ -44,6 +48,8 @@ class ColumnJudge(Struct, frozen=True, eq=False):
 
     name: str
     columns: Mapping[str, Columns]  # by criterion
+    place: Place = _NOWHERE  # of its `verdicts`
+    headers: Mapping[str, str] = {}  # field -> its column's name as the file has it
     made_by: str = ""  # the model, when the spec says
     pass_if: Mapping[str, PassIf] = {}  # by criterion, where it gives numbers
     members: tuple[Judge, ...] = ()
@@ -60,7 +66,10 @@ class ColumnJudge(Struct, frozen=True, eq=False):
         )
 
     def task(self, assignment: Assignment, problems: Problems) -> Task:
-        return _ColumnTask(self, assignment)
+        task = _ColumnTask(self, assignment)
+        if assignment.must_be_read:
+            task.check_columns(problems)
+        return task
 
 
 class _ColumnTask(Task):
@@ -71,12 +80,25 @@ class _ColumnTask(Task):
         self._assignment = assignment
         self._columns = judge.columns[assignment.criterion.name]
         self.pass_if = judge.pass_if.get(assignment.criterion.name)
-        self._reader = reader_for(assignment, self.pass_if)
+        self._read = cache(reader_for(assignment, self.pass_if).read)
+
+    def check_columns(self, problems: Problems) -> None:
+        """Report the first column that cannot be made into figures."""
+        items = self._assignment.items
+        criterion = self._assignment.criterion
+        for name in self._columns.verdicts + self._columns.swapped:
+            cells = [item.fields.get(name, "") for item in items]
+            said = said_in(zip(items, cells, strict=True), criterion)
+            check = ReadingCheck(said, criterion, read=self._read, pass_if=self.pass_if)
+            header = self._judge.headers.get(name, name)
+            if problem := check.about_anything(f"cells under '{header}'"):
+                problems.add(self._judge.place, problem)
+                return
 
     def _rating(self, cell: str, reason: str) -> Rating:
         if not cell.strip():
             return Rating(None, "the cell is empty")
-        rating = self._reader.read(cell)
+        rating = self._read(cell)
         if not reason.strip():
             return rating
         if rating.score is not None:
@@ -179,6 +201,8 @@ def _parse(entry: JudgeEntry) -> Judge:
     return ColumnJudge(
         name=entry.name,
         columns=columns,
+        place=entry.keys.place_of("verdicts"),
+        headers=entry.dataset.layout.written,
         made_by=entry.keys.get("model", ""),
         pass_if=parse_pass_if(entry),
     )

@@ -38,8 +38,9 @@ def _lessons(grades: Grades) -> list[_Lesson]:
         score = verdict.score
         if score is None or item.holdout or item.picked:
             continue
-        passed = item.human(criterion) in criterion.passing
-        lessons.append(_Lesson(item, score, passed))
+        label = item.human(criterion)
+        if label in criterion.scale.labels:  # and not "does not apply"
+            lessons.append(_Lesson(item, score, passed=label in criterion.passing))
     return lessons
 
 

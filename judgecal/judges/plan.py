@@ -40,7 +40,8 @@ class Plan:
     """A task for each judge and criterion, made and checked before any call.
 
     The judges grade the spec's labelled items, with its probes. Given `answers`, they
-    grade those instead, without probes.
+    grade those instead, without probes. Verdicts that are mostly unread are a mistake
+    in a calibration, and with `must_be_read` also among answers.
 
     Have the `calls` or the `waves` answered, then read the `grades`. All of a judge's
     replies come from one round of the cassette, which is chosen when first needed
@@ -54,6 +55,7 @@ class Plan:
         *,
         answers: Sequence[Item] | None = None,
         rounds: Mapping[Judge, int] | None = None,
+        must_be_read: bool = False,
     ) -> None:
         self._rounds = dict(rounds or {})
         self._spec = spec
@@ -64,13 +66,31 @@ class Plan:
         problems = Problems()
         for judge in _members_first(judges):
             for criterion in spec.criteria:
+                slot = _Slot(judge, criterion)
                 if answers is None:
-                    items = spec.graded(judge, criterion)
-                    assignment = Assignment(criterion, items, spec.probes, spec.unsure)
+                    assignment = self._calibration(slot)
                 else:
-                    assignment = Assignment(criterion, answers, {}, spec.unsure)
-                self._tasks[_Slot(judge, criterion)] = judge.task(assignment, problems)
+                    assignment = self._new_answers(slot, answers)
+                    assignment = assignment._replace(must_be_read=must_be_read)
+                self._tasks[slot] = judge.task(assignment, problems)
         problems.stop_if_any()
+
+    def _calibration(self, slot: _Slot) -> Assignment:
+        return Assignment(
+            criterion=slot.criterion,
+            items=self._spec.graded(slot.judge, slot.criterion),
+            probes=self._spec.probes,
+            unsure=self._spec.unsure,
+            must_be_read=True,
+        )
+
+    def _new_answers(self, slot: _Slot, answers: Sequence[Item]) -> Assignment:
+        return Assignment(
+            criterion=slot.criterion,
+            items=answers,
+            probes={},
+            unsure=self._spec.unsure,
+        )
 
     @property
     def bare_majority(self) -> int:

@@ -20,7 +20,7 @@ from judgecal.judges.replies.cleaning import (
 )
 from judgecal.judges.replies.parts import ReplyParts, split_reply
 from judgecal.judges.replies.phrases import split_sentences
-from judgecal.judges.replies.reader import Reader, _reason
+from judgecal.judges.replies.reader import _REASON_KEYS, Reader, _reason
 from judgecal.judges.replies.statements import HEADINGS, announcements_as_fields
 
 _DIGITS = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?(?: ?%)?"
@@ -31,10 +31,14 @@ _SCORE = re.compile(
     r"(?:[.!\"]?$| ?</|[,;:] (?!\d)| [-–—] (?![\d.])| \((?!or )| because | since )"
 )
 _LONGEST_SCORE = 80  # characters, with its top
+# A number not named as a score may be "429 - too many requests" or "timeout: 30".
+_HIGHEST_BY_PLACE = 100
+_HIGHEST_UNDER_ANY_NAME = 10
 _GIVES = re.compile(
-    r"\bi(?:'d| would)? (?:give|rate|score) (?:it|this|th(?:is|e) \w+)"
+    r"\bi(?:'d| would)? (?:give|rate|score) (?:th(?:is|e) [a-z]+|this|it)"
     r"(?: an?)?(?: (?:score|rating) of)? "
 )
+_SCORE_IS = re.compile(r"\b(score|rating) (?:is|=) (?=[-.\d])")
 _SECOND_THOUGHT = re.compile(
     r"\b(?:wait|actually|correction|on reflection|on second thought|make (?:that|it))\b"
     r"[^\n\d]{0,60}\d"
@@ -79,12 +83,13 @@ def _named(name: str, value: str) -> _Named:
 
 
 def _all_named(reply: ReplyParts, sentences: list[str]) -> list[_Named]:
+    """Each "name: value" but the reason."""
     named = [_named(field.path, normalise(field.value)) for field in reply.fields]
     for sentence in sentences:
         name, colon, value = sentence.partition(":")
         if colon:
             named.append(_named(name, value))
-    return named
+    return [entry for entry in named if entry.words.isdisjoint(_REASON_KEYS)]
 
 
 class ScoreFinder:
@@ -115,13 +120,15 @@ class ScoreFinder:
         if _SECOND_THOUGHT.search(prose):
             return []
         prose = announcements_as_fields(_GIVES.sub(".\nscore: ", prose))
+        prose = _SCORE_IS.sub(r"\1: ", prose)
         sentences = [text for text in split_sentences(prose) if text.strip(". ")]
 
-        numbered = list(filter(self._may_be_the_score, _all_named(reply, sentences)))
+        named = _all_named(reply, sentences)
+        numbered = list(filter(self._may_be_the_score, named))
         stated = [_score_opening(entry.value) for entry in self._plainest(numbered)]
         stated += _stated_by_place(sentences, prose)
-        if not stated and len(numbered) == 1 and len(numbered[0].words) == 1:
-            return [_score_opening(numbered[0].value)]  # "faithfulness: 0.8"
+        if not stated and len(named) == 1:
+            return _under_any_name(numbered)
         return stated
 
     def _may_be_the_score(self, entry: _Named) -> bool:
@@ -152,7 +159,17 @@ def _stated_by_place(sentences: list[str], prose: str) -> list[Scored]:
     places = [sentences[0]]
     if f"\n{sentences[-1]}" in prose:
         places.append(sentences[-1])
-    return [scored for scored in map(_score_opening, places) if scored]
+    stated = filter(None, map(_score_opening, places))
+    return [scored for scored in stated if scored.score <= _HIGHEST_BY_PLACE]
+
+
+def _under_any_name(numbered: list[_Named]) -> list[Scored | None]:
+    """A score whose name is one unknown word, as in "bewertung: 0,8"."""
+    for entry in numbered:
+        scored = _score_opening(entry.value)
+        if scored and len(entry.words) == 1 and scored.score <= _HIGHEST_UNDER_ANY_NAME:
+            return [scored]
+    return []
 
 
 def score_reason(score: float, reason: str) -> str:
