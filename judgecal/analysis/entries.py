@@ -46,7 +46,7 @@ def _text_of(
 ) -> dict[str, str]:
     """What a reader needs to weigh a verdict: its usual texts, or else its prose."""
     if item.fields.keys().isdisjoint([*GRADED_FIELDS, *seen]):
-        return {name: item.fields[name] for name in _prose_fields(item, verdict_fields)}
+        return texts_to_show(item.fields, also=_prose_fields(item, verdict_fields))
     return texts_to_show(item.fields, also=seen)
 
 

@@ -17,5 +17,5 @@ def texts_to_show(fields: Mapping[str, str], *, also: Iterable[str]) -> dict[str
     texts = {}
     for name in (*ASKED_FIELDS, *others, *ANSWER_FIELDS):
         if name in fields and (fields[name] or name in ANSWER_FIELDS):
-            texts[name] = fields[name]
+            texts[name] = str(fields[name])
     return texts

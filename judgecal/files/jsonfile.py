@@ -9,6 +9,7 @@ from typing import Any
 
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import display_path
+from judgecal.core.structure import Numeral
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import read_text
 from judgecal.files.records import from_records, list_of_items
@@ -34,7 +35,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 # Numbers stay text, exactly as they were written.
 _DECODER = json.JSONDecoder(
-    parse_float=str, parse_int=str, object_pairs_hook=_unique_keys
+    parse_float=Numeral, parse_int=Numeral, object_pairs_hook=_unique_keys
 )
 
 

@@ -16,11 +16,13 @@ from uuid import UUID
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.text import excerpt
-from judgecal.files.located import TOO_DEEP, Map, Seq
+from judgecal.files.literals import MapWithLiterals, SeqWithLiterals
+from judgecal.files.located import TOO_DEEP, Map
 from judgecal.files.records import flatten
-from judgecal.files.rows import Row, Table, cell_text, within_row_limit
+from judgecal.files.rows import Row, Table, cell_text, plain_text, within_row_limit
 
-_TYPES_WITH_A_TEXT = (str, NoneType, Number, date, time, timedelta, UUID)
+_LITERAL_TYPES = (NoneType, Number)
+_TYPES_WITH_A_TEXT = (str, *_LITERAL_TYPES, date, time, timedelta, UUID)
 
 
 def _inside(place: Place, key: object) -> Place:
@@ -70,20 +72,26 @@ class _Converter:
             raise Mistake.at(place, f"this is past {limit}. Pass fewer.")
         value = _as_built_in(value)
         if isinstance(value, Mapping):
-            mapping = Map(place)
+            mapping = MapWithLiterals(place)
             for key, entry in value.items():
-                name = cell_text(key)
+                name = str(cell_text(key))
+                entry = _as_built_in(entry)
                 mapping[name] = self.convert(entry, _inside(place, key), depth + 1)
+                if isinstance(entry, _LITERAL_TYPES):
+                    mapping.mark(name, mapping[name])
                 mapping.lines[name] = place.line
             return mapping
         if isinstance(value, list | tuple):
-            entries = Seq(place)
+            entries = SeqWithLiterals(place)
             for index, entry in enumerate(value):
+                entry = _as_built_in(entry)
                 entries.append(self.convert(entry, _inside(place, index), depth + 1))
+                if isinstance(entry, _LITERAL_TYPES):
+                    entries.mark(index, entries[index])
             return entries
         if not isinstance(value, _TYPES_WITH_A_TEXT):
             raise _has_no_text(value, place)
-        return cell_text(value)
+        return plain_text(value)
 
 
 def as_document(values: Mapping[str, Any], place: Place) -> Map:

@@ -5,8 +5,10 @@ from typing import Any
 
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place, Problems
+from judgecal.core.structure import Numeral
 from judgecal.core.text import encodable, excerpt, field_name
 from judgecal.files.cells import SAMPLE_ROWS
+from judgecal.files.literals import literals_in
 from judgecal.files.located import TOO_DEEP, Map, Seq
 from judgecal.files.rows import Row, Table, cell_text, within_row_limit
 from judgecal.files.swallowed_keys import ItemKeys
@@ -84,7 +86,10 @@ def flatten(
     One level of nesting is spread out: `human: {tone: pass}` also gives `human.tone`.
     """
     cells: dict[str, str] = {}
+    literals = literals_in(record)
     for key, value in record.items():
+        if isinstance(literals.get(key), Numeral):
+            value = literals[key]
         heading = prefix + encodable(key)
         name = field_name(heading)
         if name in cells:

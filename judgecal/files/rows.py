@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
+from judgecal.core.structure import NUMBER, Numeral, StructuredCell, WrittenNumber
 from judgecal.core.text import encodable
 from judgecal.files.cells import SAMPLE_ROWS, Profile
+from judgecal.files.literals import literals_in
 from judgecal.files.located import Located, Map
 
 _SPREADSHEET_NUMBER = ".15g"  # a spreadsheet keeps 15 digits
@@ -63,25 +65,69 @@ def within_row_limit(rows: Iterable[Row]) -> list[Row]:
 
 
 def cell_text(value: Any) -> str:
-    """A value as a spreadsheet would show it."""
+    """A value as a spreadsheet would show it.
+
+    The cell of a list, a mapping or a number keeps that for `structure_of`.
+    """
+    if type(value) is str:  # as nearly all are
+        return plain_text(value)
+    if isinstance(value, Numeral | StructuredCell):
+        return value
+    if isinstance(value, list | dict):
+        return _container_cell(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return _number_cell(value)
+    return plain_text(value)
+
+
+def plain_text(value: Any) -> str:
+    """The text of a value that is no list or mapping, as a plain `str`."""
     if isinstance(value, str):
         return encodable(value).replace("\r\n", "\n")
     if value is None:
         return ""
+    if isinstance(value, WrittenNumber):
+        return value.text
     if isinstance(value, float):
         return "" if math.isnan(value) else format(value, _SPREADSHEET_NUMBER)
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, bool):
         return json.dumps(value)
-    if isinstance(value, list | dict):
-        return _container_text(value)
     return str(value)
 
 
-def _container_text(value: list[Any] | dict[str, Any]) -> str:
-    if isinstance(value, Located) and value.source_text:
-        return value.source_text
+def _number_cell(number: float) -> str:
+    text = plain_text(number)
+    if NUMBER.fullmatch(text):
+        return Numeral(text)
+    return text
+
+
+def _container_cell(container: list[Any] | dict[str, Any]) -> StructuredCell:
+    value = _with_numerals(container)
+    if isinstance(container, Located) and container.source_text:
+        return StructuredCell.of(value, text=container.source_text, is_as_typed=True)
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
-        return "\n".join(map(cell_text, value))
-    return encodable(json.dumps(value, ensure_ascii=False))
+        text = "\n".join(map(plain_text, value))
+    else:
+        text = encodable(json.dumps(value, ensure_ascii=False))
+    return StructuredCell.of(value, text=text)
+
+
+def _with_numerals(value: Any) -> Any:
+    """A copy in which each number is a `Numeral`, whichever reader it came from."""
+    if isinstance(value, str | bool | None):
+        return value
+    if isinstance(value, dict):
+        mapping = {key: _with_numerals(entry) for key, entry in value.items()}
+        return mapping | literals_in(value)
+    if isinstance(value, list):
+        entries = [_with_numerals(entry) for entry in value]
+        for index, literal in literals_in(value).items():
+            entries[index] = literal
+        return entries
+    cell = cell_text(value)
+    if isinstance(value, float) and not isinstance(cell, Numeral):
+        return value  # NaN or Infinity
+    return cell

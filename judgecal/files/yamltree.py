@@ -14,6 +14,7 @@ from msgspec import Struct
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place
 from judgecal.core.text import excerpt
+from judgecal.files.literals import MapWithLiterals, SeqWithLiterals
 from judgecal.files.located import TOO_DEEP, Map, Seq
 
 NO_BREAK_SPACE = "\xa0"
@@ -52,7 +53,7 @@ class _OpenContainer(Struct):
     characters_before: int
     key: str | None = None  # in a mapping, the key that waits for its value
     key_line: int = 0
-    merged: list[Map] = []  # the mappings that `<<` brings in
+    merged: list[MapWithLiterals] = []  # the mappings that `<<` brings in
 
 
 class TreeBuilder:
@@ -123,7 +124,18 @@ class TreeBuilder:
                 self._check_comment(event, last_line)
         elif event.style == '"' and _ESCAPE_IN_A_PATH.search(last_line):
             self._add_slip(event, BACKSLASH_PROBLEM)
+        self._mark_if_unquoted(event)
         self._add(text, event)
+
+    def _mark_if_unquoted(self, event: Any) -> None:
+        """Tell the open container if its next value stands without quotes."""
+        if event.style or event.tag or not self._stack:
+            return
+        parent = self._stack[-1]
+        if parent.key is not None:
+            parent.value.mark(parent.key, event.value)
+        elif isinstance(parent.value, SeqWithLiterals):
+            parent.value.mark(len(parent.value), event.value)
 
     def _check_comment(self, event: Any, line: str) -> None:
         """Note a comment after unquoted text, if it may have been part of the text."""
@@ -152,7 +164,8 @@ class TreeBuilder:
         if len(self._stack) >= limits.NESTING:
             raise Mistake.at(self._place(event), TOO_DEEP)
 
-        kind = Map if isinstance(event, yaml.MappingStartEvent) else Seq
+        is_mapping = isinstance(event, yaml.MappingStartEvent)
+        kind = MapWithLiterals if is_mapping else SeqWithLiterals
         container = _OpenContainer(
             value=kind(self._place(event)),
             start_event=event,
@@ -223,10 +236,12 @@ class TreeBuilder:
 
     def _add_under_key(self, parent: _OpenContainer, key: str, value: Any) -> None:
         mapping = parent.value
-        if key == _MERGE_KEY and isinstance(value, Map):
+        if key == _MERGE_KEY and isinstance(value, MapWithLiterals):
             parent.merged.append(value)
         elif key == _MERGE_KEY and isinstance(value, Seq):
-            parent.merged.extend(entry for entry in value if isinstance(entry, Map))
+            parent.merged.extend(
+                entry for entry in value if isinstance(entry, MapWithLiterals)
+            )
         elif key in mapping:
             problem = (
                 f"'{key}' is repeated; it is already on line {mapping.lines[key]}."
@@ -250,11 +265,13 @@ class TreeBuilder:
             self._document.lines.update(value.lines)
 
 
-def _add_missing_keys(mapping: Map, *, defaults: Map) -> None:
+def _add_missing_keys(mapping: MapWithLiterals, *, defaults: MapWithLiterals) -> None:
     for key, value in defaults.items():
         if key not in mapping:
             mapping[key] = value
             mapping.lines[key] = defaults.lines[key]
+            if key in defaults.literals:
+                mapping.literals[key] = defaults.literals[key]
 
 
 def _unreadable(event: Any, reason: str) -> yaml.MarkedYAMLError:

@@ -22,6 +22,7 @@ class Setup(NamedTuple):
     fields: Container[str] = ()  # that the items have
     probes: Container[str] = ()  # that the spec asks for
     can_be_probed: bool = True
+    gives_numbers: bool = False  # the judge has 'pass_if'
 
 
 class Requirement(NamedTuple):
