@@ -29,10 +29,12 @@ from judgecal.dataset.importers.skip_reasons import NO_SINGLE_VALUE, UNKNOWN_RAT
 
 _PAGES = ("items", "records")
 _OWN_KEYS = ("id", "external_id", "_server_id", "status", "metadata")
+_PARTS = ("fields", "responses", "suggestions", "metadata", "vectors")
 _RESPONSES = ".responses"
 _SUGGESTION = ".suggestion"
 _FLAT_MARKS = (".responses.users", ".suggestion.agent")
 _FLAT_DETAILS = (*_FLAT_MARKS, ".responses.status", ".suggestion.score")
+_FLAT_ENDINGS = (_RESPONSES, _SUGGESTION, *_FLAT_DETAILS)
 _VERSION_1_MARK = "-suggestion-metadata"
 _NOT_SUBMITTED = ("draft", "discarded")
 _NOBODY = (None, "", "None")  # the library writes str(None)
@@ -80,6 +82,8 @@ def _has_record_keys(record: Any) -> bool:
         return False
     if {"fields", "responses", "suggestions"} <= record.keys():
         return True
+    if isinstance(record.get("fields"), dict):
+        return "responses" in record or "suggestions" in record
     if {"_server_id", "status"} <= record.keys():
         return True
     return any(key.endswith((*_FLAT_MARKS, _VERSION_1_MARK)) for key in record)
@@ -127,10 +131,16 @@ def _entries(file: ExportFile) -> list[ExportEntry]:
 
 
 def _with_structures(cells: Record, place: Place) -> Record:
+    """A field stays as it was written, even if it reads like a list, but for a chat."""
     structures = {}
     for name, cell in cells.items():
-        if name:  # pandas gives its row numbers no heading
-            structures[name] = printed_structure(cell, place)
+        structure = printed_structure(cell, place)
+        is_chat = isinstance(structure, list) and set(map(type, structure)) == {dict}
+        is_field = name not in _PARTS and not name.endswith(_FLAT_ENDINGS)
+        if is_field and not is_chat and not _is_vector(structure):
+            structure = cell
+        structures[name] = structure
+    structures.pop("", None)  # pandas gives its row numbers no heading
     return structures
 
 
@@ -140,7 +150,7 @@ def _nested(flat: Record, place: Place) -> Record:
     for key, value in flat.items():
         if key in _OWN_KEYS:
             record[key] = value
-        elif key in ("fields", "responses", "suggestions"):
+        elif key in _PARTS:
             problem = f"this record has '{key}', but its fields cannot be read."
             raise Mistake.at(place, f"{problem} {_EXPORT_INSTEAD}")
         elif key.endswith(_RESPONSES):

@@ -13,8 +13,9 @@ from judgecal.dataset.importers.export_values import EXPORT_AGAIN, decoded
 
 _ESCAPE = r"""\\[\\'"nrtxuU]"""  # those that Python prints
 _TEXT = rf"""'(?:[^'\\]++|{_ESCAPE})*+'|"(?:[^"\\]++|{_ESCAPE})*+["]"""
+_FILLER = r"(?:[\s,)]|array\(|dtype=\w++)*+"  # as in array(['a'], dtype=object)
 _TOKEN = re.compile(
-    rf"[\s,]*+(?:(?P<text>{_TEXT})"
+    rf"{_FILLER}(?:(?P<text>{_TEXT})"
     r"|(?P<word>[\w.+-]++)|(?P<mark>[][{}:]))"
 )
 _JSON_WORDS = {"None": "null", "nan": "null", "True": "true", "False": "false"}

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from judgecal.core.labels import PASS_FAIL
-from judgecal.core.text import field_name
+from judgecal.core.text import field_name, listing
 from judgecal.dataset.importers.export import Export, ExportedRating, RaterKind
+from judgecal.dataset.importers.export_checks import quoted
 from judgecal.dataset.texts import is_prose
 
 _NOTE_WORDS = frozenset(
@@ -44,14 +45,13 @@ def is_free_text(name: str, values: Sequence[object]) -> bool:
     distinct = set(texts)
     if not texts or len(texts) < len(values) or all(map(PASS_FAIL.read, distinct)):
         return False
-    if is_named_as_note(name):
-        return True
     prose = list(filter(is_prose, distinct))
-    sentences = [text for text in prose if text.rstrip().endswith(_SENTENCE_ENDS)]
-    if 2 * len(sentences) >= len(distinct):
-        return True
     hardly_repeat = len(texts) < _USES_OF_A_LABEL * len(distinct)
-    return hardly_repeat and 2 * len(prose) >= len(distinct)
+    if is_named_as_note(name):  # but `reasoning` may be rated good or bad
+        return bool(prose) or hardly_repeat or len(distinct) == 1
+    if not hardly_repeat:
+        prose = [text for text in prose if text.rstrip().endswith(_SENTENCE_ENDS)]
+    return 2 * len(prose) >= len(distinct)
 
 
 def with_free_text_as_reasons(export: Export) -> Export:
@@ -59,8 +59,15 @@ def with_free_text_as_reasons(export: Export) -> Export:
     for rating in export.ratings:
         if rating.value is not None:
             values[rating.metric].append(rating.value)
-    notes = {metric for metric in values if is_free_text(metric, values[metric])}
-    return export._replace(ratings=notes_as_reasons(export.ratings, notes))
+    notes = [metric for metric in values if is_free_text(metric, values[metric])]
+    warnings = list(export.warnings)
+    if unexpected := [metric for metric in notes if not is_named_as_note(metric)]:
+        warnings.append(
+            f"The texts under {listing(map(quoted, unexpected))} are read as notes, not"
+            " as labels, since they are sentences. If they are labels, shorten them."
+        )
+    ratings = notes_as_reasons(export.ratings, set(notes))
+    return export._replace(ratings=ratings, warnings=warnings)
 
 
 def notes_as_reasons(

@@ -90,6 +90,7 @@ def _read(files: Sequence[ExportFile]) -> Export:
     ids = UsedIds()
     judges = JudgeNames()
     without_verdict = 0
+    submitted = 0
     prefilled = 0
     for file in files:
         if is_sheet(file.first_record()):
@@ -103,6 +104,7 @@ def _read(files: Sequence[ExportFile]) -> Export:
             _add_verdicts(draft, task, item, judges)
             _add_labels(draft, task, item)
             without_verdict += bool(task.predictions) and not _predictions(task)
+            submitted += len(_submitted(task))
             prefilled += sum(map(_began_as_prediction, _submitted(task)))
     if without_verdict:
         draft.warn(
@@ -115,7 +117,8 @@ def _read(files: Sequence[ExportFile]) -> Export:
             " makes people agree with the judge more. Turn off prelabelling in the"
             " project's settings."
         )
-    return judges.with_warnings(draft.finish())
+    export = judges.with_warnings(draft.finish())
+    return export._replace(labels_saw_verdicts=0 < prefilled == submitted)
 
 
 def _annotations(task: LabelStudioTask) -> list[LabelStudioAnnotation]:

@@ -21,12 +21,15 @@ _JUDGE_WORD = re.compile(
     r"(?:^|_)(?:judge|grader|evaluator|llm|ai|model|auto|pred|predicted|prediction"
     r"|gpt\w{0,2}|claude|gemini)(?:_|$)"
 )
-_PERSON_WORD = re.compile(r"(?:^|_)(?:human|reviewer|annotator|rater|manual)(?:_|$)")
+_PERSON_WORD = re.compile(
+    r"(?:^|_)(?:human|reviewer|annotator|rater|manual|agrees?)(?:_|$)"
+)
 _TEXT_WORD = re.compile(
     r"(?:^|_)(?:question|query|prompt|input|answer|response|reply|output|context"
-    r"|expected|reference|text|id)s?(?:_[ab\d])?$"
+    r"|conversation|dialogue|transcript|chat|expected|reference|text|id)s?(?:_[ab\d])?$"
 )
 _MOST_CHOICES = 20
+_EXPORT_JSON = "Export the project as JSON instead, not as CSV or JSON-MIN."
 
 
 class SheetColumn(Enum):
@@ -49,32 +52,40 @@ class SheetRow(NamedTuple):
 def sort_columns(
     rows: Sequence[SheetRow], task_keys: Collection[str], place: Place
 ) -> dict[str, SheetColumn]:
+    """`task_keys` are the columns that the file's layout shows to be the task's."""
     values = _by_column(rows)
     of_tasks = {*task_keys, *_by_column([row for row in rows if not row.is_annotated])}
     varying = _varying_within_a_task(rows)
+    tasks = len({row.task for row in rows})
 
     columns = {}
     for name, cells in values.items():
         if name in of_tasks:
             columns[name] = SheetColumn.TASK
-        elif name in varying or any(map(_holds_control, cells)):
+        elif name in varying:
+            _check_not_the_text(name, cells, place)
             columns[name] = _of_people(name, cells)
-        elif _JUDGE_WORD.search(field_name(name)):
-            columns[name] = SheetColumn.TASK
-        elif of_tasks and not _is_named_as_text(name):  # the others are known
+        elif any(map(_holds_control, cells)):
             columns[name] = _of_people(name, cells)
+        elif of_tasks:
+            columns[name] = _beside_the_tasks(name, cells)
         else:
-            columns[name] = _by_name(name, cells, len(rows))
+            columns[name] = _by_name(name, cells, tasks)
     _find_labels(columns, values)
     _check_some_label(columns, place)
     return columns
 
 
 def _by_column(rows: Sequence[SheetRow]) -> dict[str, list[Any]]:
+    """Each column's cells. One that a task's rows repeat counts once."""
     values = defaultdict(list)
+    previous_rows: dict[str, Record] = {}
     for row in rows:
+        previous = previous_rows.get(row.task, {})
         for name, cell in row.cells.items():
-            values[name].append(cell)
+            if previous.get(name) != cell:
+                values[name].append(cell)
+        previous_rows[row.task] = row.cells
     return values
 
 
@@ -97,8 +108,23 @@ def _holds_control(cell: Any) -> bool:
     return is_control(cell)
 
 
-def _is_named_as_text(name: str) -> bool:
-    return bool(_TEXT_WORD.search(field_name(name)))
+def _is_text(name: str, cells: Sequence[Any]) -> bool:
+    is_named = bool(_TEXT_WORD.search(field_name(name)))
+    return is_named and not _could_be_choices(name, cells)
+
+
+def _is_named_as_judges(name: str) -> bool:
+    return bool(_JUDGE_WORD.search(field_name(name)))
+
+
+def _check_not_the_text(name: str, cells: Sequence[Any], place: Place) -> None:
+    """A task's own `id` replaces Label Studio's, and several tasks may share it."""
+    if _is_text(name, cells) and not any(map(_holds_control, cells)):
+        raise Mistake.at(
+            place,
+            f"rows with the same id differ in {quoted(name)}, so they may be several"
+            f" tasks or one. {_EXPORT_JSON}",
+        )
 
 
 def _of_people(name: str, cells: Sequence[Any]) -> SheetColumn:
@@ -107,24 +133,43 @@ def _of_people(name: str, cells: Sequence[Any]) -> SheetColumn:
     return SheetColumn.LABEL
 
 
-def _by_name(name: str, cells: Sequence[Any], rows: int) -> SheetColumn:
+def _beside_the_tasks(name: str, cells: Sequence[Any]) -> SheetColumn:
+    """For a column that is people's, unless it is one that only some tasks have."""
+    if _is_text(name, cells) or _is_named_as_judges(name):
+        return SheetColumn.UNKNOWN
+    return _of_people(name, cells)
+
+
+def _by_name(name: str, cells: Sequence[Any], tasks: int) -> SheetColumn:
     """For a column of which the rows do not show whose it is."""
-    if is_named_as_note(name) or _PERSON_WORD.search(field_name(name)):
+    if _PERSON_WORD.search(field_name(name)):
         return _of_people(name, cells)
-    if not all(isinstance(cell, str) for cell in cells):
+    if _is_named_as_judges(name):
         return SheetColumn.TASK
-    if _is_named_as_text(name) and not all(map(PASS_FAIL.read, cells)):
+    if is_named_as_note(name):
+        return _of_people(name, cells)
+    if _is_text(name, cells) or not all(isinstance(cell, str) for cell in cells):
         return SheetColumn.TASK
-    if len(cells) == rows and not _could_be_choices(name, cells):
+    if len(cells) == tasks and _is_free_or_unique(name, cells):
         return SheetColumn.TASK
     return SheetColumn.UNKNOWN
 
 
-def _could_be_choices(name: str, cells: Sequence[str]) -> bool:
+def _is_free_or_unique(name: str, cells: Sequence[str]) -> bool:
+    if _could_be_choices(name, cells):
+        return False
+    return len(set(cells)) > min(len(cells) - 1, _MOST_CHOICES) or is_free_text(
+        name, cells
+    )
+
+
+def _could_be_choices(name: str, cells: Sequence[Any]) -> bool:
+    if not all(isinstance(cell, str) for cell in cells):
+        return False
     distinct = set(cells)
     if all(map(PASS_FAIL.read, distinct)):
         return True
-    repeat = len(distinct) < len(cells) and len(distinct) <= _MOST_CHOICES
+    repeat = 2 * len(distinct) <= len(cells) and len(distinct) <= _MOST_CHOICES
     return repeat and not is_free_text(name, cells)
 
 
@@ -135,7 +180,7 @@ def _find_labels(
     choices = []
     judge_columns = {}
     for name, column in columns.items():
-        if column is SheetColumn.TASK and _JUDGE_WORD.search(field_name(name)):
+        if column is SheetColumn.TASK and _is_named_as_judges(name):
             judge_columns[name] = values[name]
         elif column is SheetColumn.UNKNOWN and _could_be_choices(name, values[name]):
             choices.append(name)
@@ -178,6 +223,5 @@ def _check_some_label(columns: Mapping[str, SheetColumn], place: Place) -> None:
         raise Mistake.at(
             place,
             "this short form of Label Studio's export does not show which of"
-            f" {listing(map(quoted, unknown))} people filled in. Export the project as"
-            " JSON instead, not as CSV or JSON-MIN.",
+            f" {listing(map(quoted, unknown))} people filled in. {_EXPORT_JSON}",
         )

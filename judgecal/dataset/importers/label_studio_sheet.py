@@ -84,8 +84,10 @@ def _structure(cell: str, place: Place) -> Any:
 
 def _keys_before_id(file: ExportFile) -> list[str]:
     """JSON-MIN writes the task's data, its id, and then the annotation."""
-    keys = list(file.first_record())
-    if file.is_table or keys.index("annotator") < keys.index("id"):
+    first = file.first_record()
+    keys = list(first)
+    # An id that is no number came with the data, and stands anywhere among it.
+    if not isinstance(first["id"], int) or keys.index("annotator") < keys.index("id"):
         return []
     return keys[: keys.index("id")]
 

@@ -48,6 +48,11 @@ _KINDS = {
 }
 _PRINTED_COLUMNS = ("trace_metadata", "tags", "spans", "assessments")
 
+_ONLY_OVERRIDES = (
+    "Every label overrides an earlier assessment. Label the other answers too, or the"
+    " judge will look worse than it is."
+)
+
 
 def _recognises(file: ExportFile) -> bool:
     match file.first_record("traces"):
@@ -63,6 +68,7 @@ def _recognises(file: ExportFile) -> bool:
 def _read(files: Sequence[ExportFile]) -> Export:
     draft = ExportDraft()
     judges = JudgeNames()
+    labels: list[MlflowAssessment] = []
     for file in files:
         for entry in _entries(file):
             trace = _trace(entry)
@@ -72,7 +78,16 @@ def _read(files: Sequence[ExportFile]) -> Export:
             else:
                 draft.add_item(item)
             _add_feedback(draft, trace, item, judges)
-    return judges.with_warnings(with_free_text_as_reasons(draft.finish()))
+            labels += filter(_is_by_a_person, trace.feedback)
+    only_overrides = bool(labels) and all(label.overrides for label in labels)
+    if only_overrides:
+        draft.warn(_ONLY_OVERRIDES)
+    export = judges.with_warnings(with_free_text_as_reasons(draft.finish()))
+    return export._replace(labels_saw_verdicts=only_overrides)
+
+
+def _is_by_a_person(assessment: MlflowAssessment) -> bool:
+    return assessment.source is not None and assessment.source.source_type == "HUMAN"
 
 
 def _entries(file: ExportFile) -> list[ExportEntry]:
@@ -118,7 +133,7 @@ def _feedback_on_the_answer(
     draft: ExportDraft, trace: MlflowTrace
 ) -> list[MlflowAssessment]:
     """A metric that is on one step alone, such as groundedness, is the trace's."""
-    feedback = [one for one in trace.info.assessments or () if not one.expectation]
+    feedback = trace.feedback
     root_ids = _root_ids(trace)
     steps_by_metric = defaultdict(set)
     for assessment in feedback:

@@ -54,6 +54,8 @@ class MlflowAssessment(Struct):
     rationale: str | None = None
     metadata: Record | None = None
     span_id: str | None = None
+    issue: Record | None = None  # a link to a known problem
+    overrides: str | None = None
     valid: bool | None = None  # false once it has been overridden
     create_time: str | float | None = None
     last_update_time: str | float | None = None
@@ -88,6 +90,11 @@ class MlflowTrace(Struct):
         if self.data is None:
             return []
         return self.data.spans or []
+
+    @property
+    def feedback(self) -> list[MlflowAssessment]:
+        assessments = self.info.assessments or ()
+        return [one for one in assessments if not one.expectation and not one.issue]
 
     @property
     def root(self) -> MlflowSpan | None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field
 
 from judgecal.core.errors import Mistake, Place
+from judgecal.core.text import count
 from judgecal.dataset.importers.data_frames import rows_of_columns, without_blanks
 from judgecal.dataset.importers.export import (
     Export,
@@ -90,6 +91,7 @@ def _read(files: Sequence[ExportFile]) -> Export:
     _add_items(draft, records.spans, rated={rating.item for rating in ratings})
     for rating in ratings:
         draft.add_rating(rating)
+    _warn_of_replaced(draft, records)
     if not records.spans:
         draft.add_items_without_text(_NO_SPANS)
     elif not records.annotations:
@@ -97,13 +99,50 @@ def _read(files: Sequence[ExportFile]) -> Export:
     return with_free_text_as_reasons(draft.finish())
 
 
+def _warn_of_replaced(draft: ExportDraft, records: PhoenixRecords) -> None:
+    """Identifiers may tell apart judges, or people who share an API key."""
+    identifiers = defaultdict(set)
+    for one, _ in records.annotations:
+        if one.annotator_kind in _KINDS and one.name != _NOTE and one.span_id:
+            key = (one.span_id, one.name, one.annotator_kind, _rater(one))
+            identifiers[key].add(one.identifier)
+    if replaced := sum(len(names) - 1 for names in identifiers.values()):
+        draft.warn(
+            f"Left out {count(replaced, 'annotation')} for a newer one of the same name"
+            " and user, but with another identifier. If those are other judges, give"
+            " each its own annotation name; if other people, their own account."
+        )
+
+
+def _rater(annotation: PhoenixAnnotation) -> str:
+    if annotation.annotator_kind != "HUMAN":
+        return ""
+    return str(annotation.user_id or annotation.identifier or "")
+
+
 def _entries(files: Sequence[ExportFile]) -> Iterator[ExportEntry]:
     for file in files:
         first = file.first_record("data", "spans")
         if isinstance(first.get("annotator_kind") or first.get("span_kind"), dict):
             yield from rows_of_columns(file, first)
-        else:
-            yield from file.entries("data", "spans")
+            continue
+        for entry in file.entries("data"):
+            yield from _parts_of_trace(entry)
+
+
+def _parts_of_trace(entry: ExportEntry) -> list[ExportEntry]:
+    """The command line puts spans inside their trace. Any other entry is as it is."""
+    if not isinstance(entry.record, dict) or "spans" not in entry.record:
+        return [entry]
+    parts = _held(entry.record, ("spans", "annotations", "notes"), entry.place)
+    return [ExportEntry(part, entry.place) for part in parts]
+
+
+def _held(record: Record, keys: Sequence[str], place: Place) -> list[Record]:
+    held = []
+    for key in keys:
+        held += read_as(record.get(key) or [], list[Record], place)
+    return held
 
 
 def _records(files: Sequence[ExportFile]) -> PhoenixRecords:
@@ -117,7 +156,7 @@ def _records(files: Sequence[ExportFile]) -> PhoenixRecords:
             continue
         span = read_span(record, place)
         records.spans[span.id] = span
-        held = read_as(record.get("annotations", []), list[Record], place)
+        held = _held(record, ("annotations", "notes"), place)
         if is_annotation:  # the two tables were joined
             held.append(record)
         for inner in held:
@@ -221,17 +260,13 @@ def _rating(
     if annotation.name == _NOTE:
         value = result.explanation
 
-    kind = _KINDS[annotation.annotator_kind or ""]
-    rater = ""
-    if kind is RaterKind.PERSON:
-        rater = str(annotation.user_id or annotation.identifier or "")
     return ExportedRating(
         item=span,
         metric=annotation.name,
-        kind=kind,
+        kind=_KINDS[annotation.annotator_kind or ""],
         value=value,
         place=place,
-        rater=rater,
+        rater=_rater(annotation),
         reason=result.explanation or "",
         at=read_time(annotation.updated_at or annotation.created_at, place),
     )

@@ -28,7 +28,7 @@ _FIELD_NAMES = {"reference": "expected", "retrieved_contexts": "context"}
 class RagasReply(Struct):
     """What the judge said. Metrics that count claims have neither number."""
 
-    verdict: int | float | None = None
+    verdict: bool | int | float | None = None
     score: int | float | None = None
     reason: str | None = None
 
@@ -46,13 +46,20 @@ class RagasPrompt(Struct):
 
 class RagasSample(Struct):
     metric_input: Record
-    metric_output: int | float | None  # after the person's edit, if there was one
+    metric_output: (
+        bool | int | float | None
+    )  # after the person's edit, if there was one
     prompts: dict[str, RagasPrompt] = {}
     is_accepted: bool | None = None  # whether the person agrees with `metric_output`
 
     @property
     def is_edited(self) -> bool:
         return any(prompt.edited_output for prompt in self.prompts.values())
+
+    @property
+    def is_average(self) -> bool:
+        score = rating_value(self.metric_output)
+        return isinstance(score, float) and not score.is_integer()
 
     @property
     def only_prompt(self) -> RagasPrompt:
@@ -166,16 +173,17 @@ def _check_verdicts(
 
 def _verdict(sample: RagasSample) -> float | None:
     said = sample.only_prompt.prompt_output.number
-    score = sample.metric_output
-    is_average = isinstance(score, float) and not score.is_integer()
-    if said is not None and not is_average:
+    if said is not None and not sample.is_average:
         return said
     if sample.is_edited:
         return None
-    return score
+    return sample.metric_output
 
 
 def _label(sample: RagasSample) -> float | None:
+    edit = sample.only_prompt.edited_output or RagasReply()
+    if sample.is_accepted and edit.number is not None and not sample.is_average:
+        return edit.number
     if sample.is_accepted or sample.metric_output is None:
         return sample.metric_output
     return 1 - sample.metric_output
