@@ -125,3 +125,9 @@ def test_a_trace_that_was_fetched_whole_brings_its_scores(tmp_path):
         tmp_path, TRACE | {"scores": [score("EVAL", 1)], "observations": ["o"]}
     )
     assert verdicts(export) == [("right", 1)]
+
+
+def test_two_evaluators_under_one_name_draw_a_warning(tmp_path):
+    first = score("EVAL", 1, metadata={"job_configuration_id": "a"})
+    second = score("EVAL", 0, metadata={"job_configuration_id": "b"})
+    assert "2 judges" in read(tmp_path, [first, second], [TRACE]).warnings[0]

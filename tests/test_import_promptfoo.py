@@ -123,3 +123,8 @@ def test_other_forms_say_what_to_export(tmp_path, name, content):
     assert IMPORTER.recognises(file)
     with pytest.raises(Mistake, match="promptfoo export eval"):
         IMPORTER.read([file])
+
+
+def test_a_variable_called_case_is_kept(tmp_path):
+    export = read(tmp_path, result(vars={"case": "A late parcel"}))
+    assert export.items[0].fields["own case"] == "A late parcel"

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from judgecal.core.text import count, excerpt, listing
+from judgecal.core.text import count, encodable, listing
 from judgecal.dataset.importers.export import Export, ExportedItem, ExportedRating
+from judgecal.dataset.importers.export_checks import quoted
 
 _NO_ITEM = "Their answers are not in the export. Export those too, for the same dates."
 _NO_ANSWER = "They are about entries that failed or hold no answer."
@@ -33,6 +34,10 @@ class ExportDraft:
         self._left_out.add(id)
 
     def add_rating(self, rating: ExportedRating) -> None:
+        if not (rating.metric + rating.rater).isascii():  # both become column names
+            rating = rating._replace(
+                metric=encodable(rating.metric), rater=encodable(rating.rater)
+            )
         self._ratings.append(rating)
 
     def add_unnamed_rating(self, rating: ExportedRating) -> None:
@@ -71,7 +76,7 @@ class ExportDraft:
                 self.skip_rating(rating.metric, _NO_ANSWER)
 
         for why, metrics in self._skipped.items():
-            names = listing(f"'{excerpt(metric)}'" for metric in metrics)
+            names = listing(map(quoted, metrics))
             self.warn(f"Left out {count(metrics.total(), 'rating')} of {names}. {why}")
         return Export(
             items=list(self._items.values()),

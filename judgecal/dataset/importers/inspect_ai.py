@@ -19,6 +19,7 @@ from judgecal.dataset.importers.export import (
 from judgecal.dataset.importers.export_draft import ExportDraft
 from judgecal.dataset.importers.export_file import ExportEntry, ExportFile
 from judgecal.dataset.importers.export_values import rating_value, read_as, read_time
+from judgecal.dataset.importers.skip_reasons import NO_SINGLE_VALUE
 
 _UNCHANGED = "UNCHANGED"
 # Correct, incorrect, partly correct and no answer, as Inspect itself counts them.
@@ -42,7 +43,6 @@ _NO_AUTHOR = (
     "They are edits that name no author, so a program may have made them. Give each"
     " edit a `provenance`."
 )
-_NOT_ONE_VALUE = "Each holds a list, not one value."
 
 
 class InspectRun(Struct):
@@ -202,7 +202,7 @@ def _add_values(draft: ExportDraft, rating: ExportedRating, values: Any) -> None
         values = None
     for metric, value in _values(rating.metric, values):
         if isinstance(value, list | dict):
-            draft.skip_rating(metric, _NOT_ONE_VALUE)
+            draft.skip_rating(metric, NO_SINGLE_VALUE)
         else:
             value = rating_value(_GRADES.get(value, value))
             draft.add_rating(rating._replace(metric=metric, value=value))

@@ -18,6 +18,7 @@ from judgecal.dataset.importers.export import (
     Importer,
     RaterKind,
 )
+from judgecal.dataset.importers.export_checks import JudgeNames
 from judgecal.dataset.importers.export_draft import ExportDraft
 from judgecal.dataset.importers.export_file import ExportEntry, ExportFile, Record
 from judgecal.dataset.importers.export_values import (
@@ -71,6 +72,7 @@ class LangfuseScore(Struct, rename="camel"):
     value: bool | float | str | None = None
     string_value: str | None = None
     comment: str | None = None
+    metadata: Any = None
     author_user_name: str | None = None
     author_user_id: str | None = None
     timestamp: str | float | None = None
@@ -147,7 +149,17 @@ def _read(files: Sequence[ExportFile]) -> Export:
         draft.add_items_without_text(_NO_TRACES)
     elif not scores:
         draft.warn(_NO_SCORES)
-    return draft.finish()
+    return _judges(scores).with_warnings(draft.finish())
+
+
+def _judges(scores: list[tuple[LangfuseScore, Place]]) -> JudgeNames:
+    """Two evaluators may write scores of one name."""
+    judges = JudgeNames()
+    for score, place in scores:
+        match decoded(score.metadata, place):
+            case {"job_configuration_id": str(evaluator)}:
+                judges.add(score.name, evaluator)
+    return judges
 
 
 def _entries(files: Sequence[ExportFile]) -> Iterator[ExportEntry]:

@@ -19,6 +19,7 @@ from judgecal.dataset.importers.export import (
 from judgecal.dataset.importers.export_draft import ExportDraft
 from judgecal.dataset.importers.export_file import ExportEntry, ExportFile
 from judgecal.dataset.importers.export_values import rating_value, read_time
+from judgecal.dataset.importers.skip_reasons import NO_SINGLE_VALUE
 from judgecal.dataset.importers.traced_call import read_call
 
 _ENVELOPES = ("runs", "feedback", "data", "items")
@@ -42,7 +43,6 @@ _FROM_THE_API = (
     " reviewer or a program gave them."
 )
 _NOT_OF_AN_ANSWER = "They are about a whole experiment, or rank one against another."
-_NOT_ONE_VALUE = "Each holds a list or a mapping, not one value."
 _CORRECTIONS = (
     "Corrections of the judge's scores are read as labels. They exist only where"
     " someone disagreed, so label the other answers too, or the judge will look worse"
@@ -204,7 +204,7 @@ def _add_feedback(
     elif not feedback.run_id or feedback.comparative_experiment_id:
         draft.skip_rating(feedback.key, _NOT_OF_AN_ANSWER)
     elif isinstance(value, list | dict):
-        draft.skip_rating(feedback.key, _NOT_ONE_VALUE)
+        draft.skip_rating(feedback.key, NO_SINGLE_VALUE)
     else:
         rating = ExportedRating(
             item=feedback.run_id,

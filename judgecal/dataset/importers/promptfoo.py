@@ -124,11 +124,13 @@ def _item(result: PromptfooResult, place: Place) -> ExportedItem:
     provider = result.provider.label or result.provider.id
     case = hash_of(variables or prompt)
 
-    fields = {}
+    fields = {"case": case, "provider": provider, "prompt_name": result.prompt.label}
     for name, value in variables.items():
-        if value != result.prompt.raw and not name.startswith("_"):
-            fields[name] = value
-    fields.update(case=case, provider=provider, prompt_name=result.prompt.label)
+        if value == result.prompt.raw or name.startswith("_"):
+            continue
+        if name in fields:
+            name = f"own {name}"
+        fields[name] = value
     return ExportedItem(
         id=f"{case}-{hash_of([provider, prompt, output])}",
         place=place,
