@@ -53,7 +53,7 @@ _FILLERS = frozenset({"my", "the", "final", "overall", "total", "here", "is"})
 _SCORE_WORDS = frozenset({*HEADINGS.split("|"), "judgment", "judgement", "value"})
 
 
-class Scored(NamedTuple):
+class StatedScore(NamedTuple):
     """A score as a reply states it: `7/10` is 7, with a top of 10."""
 
     score: float
@@ -67,7 +67,7 @@ class _Named(NamedTuple):
     value: str
 
 
-def _score_opening(text: str) -> Scored | None:
+def _score_opening(text: str) -> StatedScore | None:
     """The score that a normalised text opens with, if only a remark follows."""
     match = _SCORE.match(text.strip()[:_LONGEST_SCORE])
     if not match:
@@ -75,7 +75,7 @@ def _score_opening(text: str) -> Scored | None:
     score = read_number(match["number"])
     if score is None:
         return None
-    return Scored(score, top=read_number(match["top"] or ""))
+    return StatedScore(score, top=read_number(match["top"] or ""))
 
 
 def _named(name: str, value: str) -> _Named:
@@ -98,10 +98,10 @@ class ScoreFinder:
     def __init__(self, criterion: Criterion) -> None:
         self._criterion_words = _named(criterion.name.casefold(), "").words
 
-    def find(self, text: str) -> Scored | None:
+    def find(self, text: str) -> StatedScore | None:
         score = read_number(text)
         if score is not None:
-            return Scored(score)
+            return StatedScore(score)
         conclusion = after_thinking(text.strip().lstrip("\ufeff"))
         if not conclusion:
             return None
@@ -112,7 +112,7 @@ class ScoreFinder:
             return None
         return stated[0]
 
-    def _stated(self, reply: ReplyParts) -> list[Scored | None]:
+    def _stated(self, reply: ReplyParts) -> list[StatedScore | None]:
         """Each statement of the score. None stands for one that is no clear number."""
         if reply.prose.startswith("{"):
             return []  # in broken JSON there is no telling a score from its reason
@@ -152,7 +152,7 @@ class ScoreFinder:
         return for_the_criterion or plain or qualified
 
 
-def _stated_by_place(sentences: list[str], prose: str) -> list[Scored]:
+def _stated_by_place(sentences: list[str], prose: str) -> list[StatedScore]:
     """A score that opens the reply, and one that has its last line to itself."""
     if not sentences:
         return []
@@ -163,7 +163,7 @@ def _stated_by_place(sentences: list[str], prose: str) -> list[Scored]:
     return [scored for scored in stated if scored.score <= _HIGHEST_BY_PLACE]
 
 
-def _under_any_name(numbered: list[_Named]) -> list[Scored | None]:
+def _under_any_name(numbered: list[_Named]) -> list[StatedScore | None]:
     """A score whose name is one unknown word, as in "bewertung: 0,8"."""
     for entry in numbered:
         scored = _score_opening(entry.value)
