@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judgecal.analysis import entries
+from judgecal.analysis.applicability import Marked, applicability, marked_items
 from judgecal.analysis.bias import run_probes
 from judgecal.analysis.compare import compare
 from judgecal.analysis.decision import Decider, Decision
@@ -20,6 +21,7 @@ from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.analysis.tradeoff import tradeoff
 from judgecal.core.grades import PLAIN, Grades, JudgeKind
 from judgecal.core.items import Item
+from judgecal.core.labels import NOT_APPLICABLE
 from judgecal.core.spec import Spec
 from judgecal.measures.metrics import main_kappa
 from judgecal.measures.overview import answered_figures_of, figures_of
@@ -36,6 +38,7 @@ class Calibrated(NamedTuple):
     snapshot: Snapshot
     measured: Sample  # every item that gives a fair figure
     deciding: Sample  # the holdout if there is one, else the same
+    marked: Marked  # the items that people marked N/A
 
 
 def _count_outdated(spec: Spec, grades: Grades) -> int:
@@ -45,7 +48,7 @@ def _count_outdated(spec: Spec, grades: Grades) -> int:
     for item in spec.items:
         if item.repeat or item.outdated.isdisjoint(columns):
             continue
-        if item.human(grades.criterion):
+        if item.human(grades.criterion) not in (None, NOT_APPLICABLE):
             outdated += 1
     return outdated
 
@@ -54,6 +57,8 @@ class _Calibrator:
     """Works out the result of one judge on one criterion."""
 
     def __init__(self, spec: Spec, grades: Grades, history: History) -> None:
+        self._marked = marked_items(spec, grades)
+        grades = grades.applicable()
         self._spec = spec
         self._grades = grades
         self._history = history
@@ -91,6 +96,7 @@ class _Calibrator:
             snapshot=self._snapshot,
             measured=self._measured,
             deciding=self._deciding,
+            marked=self._marked,
         )
 
     def _findings(self) -> dict[str, Finding]:
@@ -189,6 +195,7 @@ class _Calibrator:
             prompt=grades.prompt,
             reworded=grades.reworded,
             ratings=lists.ratings,
+            applicability=applicability(self._sample, self._marked),
         )
 
     def _dev_figures(self) -> Figures | None:
@@ -200,9 +207,9 @@ class _Calibrator:
         sample = self._sample
         labelled = len(self._spec.labelled(sample.criterion))
         return Counts(
-            disagreements=int((sample.wrong & sample.answered).sum()),
+            disagreements=int((sample.wrong & sample.has_verdict).sum()),
             unstable=0 if sample.unstable is None else int(sample.unstable.sum()),
-            no_verdict=int((sample.wrong & ~sample.answered).sum()),
+            no_verdict=int((sample.wrong & ~sample.has_verdict).sum()),
             abstained=int(sample.abstained.sum()),
             examples=labelled - len(sample) - self._outdated,
             picked=int((~self._is_fair).sum()),

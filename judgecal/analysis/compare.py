@@ -63,11 +63,15 @@ class _PairedSamples:
         )
 
     def _change_interval(self, statistic: kappa.Statistic) -> Interval:
+        categories = max(
+            confusion.category_count(self.old, statistic),
+            confusion.category_count(self.new, statistic),
+        )
         return kappa.change_interval(
             self.new.human,
             old=confusion.filled_verdicts(self.old, statistic),
             new=confusion.filled_verdicts(self.new, statistic),
-            k=self.new.scale_size,
+            k=categories,
             statistic=statistic,
             effect=self.new.design_effect(self.gains),
         )

@@ -7,7 +7,7 @@ from judgecal.analysis.minimums import unmet_basics
 from judgecal.analysis.results import FIGURE_DECIMALS, Check, Drift
 from judgecal.core.bars import DRIFT, Bar, Certainty, certainty_of, clears
 from judgecal.core.text import count
-from judgecal.measures.metrics import METRICS
+from judgecal.measures.metrics import KAPPA, METRICS
 from judgecal.measures.probes import PROBES
 from judgecal.measures.probes.definition import Finding, ProbeDefinition
 from judgecal.measures.requirements import first_unmet
@@ -55,6 +55,18 @@ def _not_detected_check(bar: Bar, measured: Metric, certainty: Certainty) -> Che
 
 
 def _metric_check(bar: Bar, sample: Sample, *, intervals: bool) -> Check:
+    """A bar on kappa must also hold with each wrong N/A taken as a wrong label."""
+    check = _measured_check(bar, sample, intervals=intervals)
+    if bar.metric != KAPPA.name or not sample.not_applicable.any():
+        return check
+    at_worst = _measured_check(bar, sample.at_worst, intervals=intervals)
+    if at_worst.certainty.rank >= check.certainty.rank:
+        return check
+    at_worst.not_applicable_at_worst = True
+    return at_worst
+
+
+def _measured_check(bar: Bar, sample: Sample, *, intervals: bool) -> Check:
     metric = METRICS[bar.metric]
     lost = sample.lost if metric.counts_lost_trials else sample.lost_verdict
     # A lost verdict can make errors look less bunched in cases, which would narrow

@@ -59,11 +59,11 @@ def _count_for_coefficient(
 ) -> None:
     threshold = check.threshold
     assert threshold is not None
-    matrix = confusion.effective_matrix(sample.decided, coefficient.statistic)
+    matrix = confusion.effective_matrix(sample.decided.at_worst, coefficient.statistic)
     added = _labels_to_add(sample, matrix, fails_first)
 
     def is_enough(more: int) -> bool:
-        agreements = np.bincount(added[:more], minlength=sample.scale_size)
+        agreements = np.bincount(added[:more], minlength=len(matrix))
         grown = matrix + np.diag(agreements)
         return clears(kappa.bound(grown, coefficient.statistic, upper=False), threshold)
 

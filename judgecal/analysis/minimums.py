@@ -39,7 +39,7 @@ def _lower_kappa(sample: Sample) -> float:
     kappa = main_kappa(sample.criterion.scale)
     values = []
     for counted in {sample, sample.once}:
-        values.append(kappa.measure(counted, interval=False).value or 0)
+        values.append(kappa.measure(counted.at_worst, interval=False).value or 0)
     return min(values)
 
 

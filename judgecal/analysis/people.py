@@ -16,8 +16,9 @@ from judgecal.analysis.results import (
 )
 from judgecal.core.bars import Bar, clears, threshold_on
 from judgecal.core.items import Item
-from judgecal.core.labels import Criterion, Scale
+from judgecal.core.labels import NOT_APPLICABLE, Criterion, Scale
 from judgecal.core.vote import vote
+from judgecal.measures.confusion import filled_verdicts
 from judgecal.measures.metric_kinds import Coefficient
 from judgecal.measures.metrics import AGREEMENT, KAPPA, main_kappa
 from judgecal.measures.sample import NONE, Sample, codes, flags
@@ -37,7 +38,9 @@ _UNEVEN_LABELS = "it needs as many labels on every item, of two kinds"
 
 
 def _has_several_labels(item: Item, criterion: Criterion) -> bool:
-    return len(item.labels.get(criterion.name, ())) > 1
+    """Whether several people rated an item, unless they all marked it N/A."""
+    labels = item.labels.get(criterion.name, {})
+    return len(labels) > 1 and set(labels.values()) != {NOT_APPLICABLE}
 
 
 def _metric(value: float | None, why_none: str) -> Metric:
@@ -220,11 +223,13 @@ def ceiling(sample: Sample) -> Ceiling | None:
     """
     criterion = sample.criterion
     is_shared = flags([_has_several_labels(item, criterion) for item in sample.items])
-    sample = sample.where(sample.answered & is_shared)
+    sample = sample.where(sample.has_verdict & is_shared)
     if not len(sample):
         return None
     panel = _Panel(sample.items, criterion)
     coefficient = main_kappa(criterion.scale)
+    verdicts = filled_verdicts(sample.at_worst, coefficient.statistic)
+    sample = sample.overruled(sample.not_applicable, verdicts)
     with_judge = [(labels, sample.judge) for labels in panel.independent.T]
     return Ceiling(
         n=len(sample),

@@ -6,7 +6,7 @@ These types are the JSON report, and its schema is made from them.
 from enum import StrEnum
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from judgecal.core.bars import Certainty, clears
 from judgecal.core.buckets import Bucket
@@ -77,6 +77,8 @@ class Check(Struct):
     written: bool = True  # false for a bar that the purpose supplied
     copies_once: bool = False  # each answer counts once, as that is less favourable
     sets_baseline: bool = False  # a bar on drift, with nothing to test it on yet
+    # Each wrong "does not apply" counts as the worst label, as that is less favourable.
+    not_applicable_at_worst: bool | UnsetType = UNSET
 
     @property
     def value_clears(self) -> bool:
@@ -114,6 +116,15 @@ class Counts(Struct):
     examples: int  # left out, because the prompt shows their label
     picked: int  # left out, because they were labelled for being hard
     outdated: int = 0  # left out, because their saved verdicts are an earlier judge's
+
+
+class Applicability(Struct):
+    """How well the judge tells the items to which a criterion does not apply."""
+
+    wrongly_said: int  # of items that people gave a label, holdout included
+    may_say: bool  # false for a model that is not told when the criterion applies
+    recognised: Metric  # of the items that people marked N/A; the holdout's, if any
+    missed: list[str]  # the ids of those that it did not recognise, outside the holdout
 
 
 class Segment(Struct):
@@ -248,6 +259,7 @@ class Result(Struct, kw_only=True):
     prompt: Wording | None
     reworded: Wording | None
     ratings: list[Entry]
+    applicability: Applicability | UnsetType = UNSET  # if people or the judge said N/A
 
     @property
     def main_kappa(self) -> str:
@@ -309,6 +321,8 @@ class About(Struct):
     copies: int = 0  # of those used, rows that hold the same answer as another
     copies_differ_in: str | None = None  # a column of text, not taken as the answer's
     stale: int = 0  # left out, because their text was replaced after they were labelled
+    not_applicable: int | UnsetType = UNSET  # left out, because people marked them N/A
+    ignored: int | UnsetType = UNSET  # left out, with only words listed under `ignore`
 
 
 class Calls(Struct):

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import UNSET
+
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.results import About
 from judgecal.core.items import Item, Review
@@ -31,12 +33,22 @@ def _items_with_any_label(spec: Spec, criterion: Criterion) -> set[Item]:
     return {item for item in spec.items if item.labels.get(criterion.name)}
 
 
+def _items_with_ignored_words(spec: Spec, criterion: Criterion) -> set[Item]:
+    return {item for item in spec.items if criterion.name in item.ignored}
+
+
+def _passing_in_order(criterion: Criterion) -> list[str]:
+    return [label for label in criterion.scale.labels if label in criterion.passing]
+
+
 def about(
     spec: Spec, criterion: Criterion, history: History, *, copies_differ_in: str | None
 ) -> About:
     """Describe a criterion, and count what became of the rows."""
     used = spec.labelled(criterion)
-    with_labels = _items_with_any_label(spec, criterion).union(used)
+    not_applicable = spec.not_applicable(criterion)
+    with_labels = _items_with_any_label(spec, criterion).union(used, not_applicable)
+    ignored = len(_items_with_ignored_words(spec, criterion) - with_labels)
     repeats = sum(item.repeat for item in with_labels)
     stale = spec.stale_labels.get(criterion.name, 0)
 
@@ -49,16 +61,15 @@ def about(
         in_holdout = sum(item.holdout for item in used)
         looks = history.holdout_looks(criterion)
 
-    labels = criterion.scale.labels
     return About(
         name=criterion.name,
         description=criterion.description,
         scale=criterion.scale.kind,
-        labels=list(labels),
-        passing=[label for label in labels if label in criterion.passing],
+        labels=list(criterion.scale.labels),
+        passing=_passing_in_order(criterion),
         used=len(used),
-        unlabelled=len(spec.items) - len(with_labels) - stale,
-        tied=len(with_labels) - len(used) - repeats,
+        unlabelled=max(0, len(spec.items) - len(with_labels) - stale - ignored),
+        tied=len(with_labels) - len(used) - len(not_applicable) - repeats,
         holdout=in_holdout,
         holdout_looks=looks,
         holdout_seen=spec.has_holdout and history.had_no_holdout(criterion),
@@ -70,4 +81,6 @@ def about(
         copies=len(used) - len({item.original for item in used}),
         copies_differ_in=copies_differ_in,
         stale=stale,
+        not_applicable=len(not_applicable) or UNSET,
+        ignored=ignored or UNSET,
     )

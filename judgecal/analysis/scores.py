@@ -1,14 +1,17 @@
 """What a judge's verdicts on new answers say, given how it did on labelled ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
+from functools import partial
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from judgecal.analysis.applicability import Marked
+from judgecal.analysis.applicable_rate import NotApplicableCorrection
 from judgecal.analysis.calibration import Calibrated
-from judgecal.analysis.results import FIGURE_DECIMALS, Calls, Check
+from judgecal.analysis.results import FIGURE_DECIMALS, Applicability, Calls, Check
 from judgecal.analysis.segments import BLANK, slices
 from judgecal.core.bars import Certainty, certainty_of, clears
 from judgecal.core.grades import PLAIN, Grades
@@ -22,6 +25,7 @@ from judgecal.stats import correction, rates
 _LEAD_OF_A = np.array([1.0, -1.0, 0.0, 0.0])  # for a, b, a tie and no verdict
 
 _NO_VERDICTS = "the judge gave no verdicts"
+_NONE_APPLIES = "the judge found no answer to which the criterion applies"
 _CANNOT_CORRECT = (
     "on the labelled items the judge is no better than chance, or people gave only one"
     " label"
@@ -72,6 +76,7 @@ class Calibration(Struct):
     metrics: dict[str, Metric]
     gate: list[Check]
     at: str
+    applicability: Applicability | UnsetType = UNSET
 
 
 class Release(Struct):
@@ -99,6 +104,9 @@ class Score(Struct):
     release: Release | None
     calibration: Calibration
     usage: Usage
+    # Of the `n` answers, those that the judge says it does not apply to. No rate or
+    # share counts them.
+    not_applicable: int | UnsetType = UNSET
 
 
 class Scores(Struct, kw_only=True):
@@ -150,12 +158,39 @@ def _judge_errors(labelled: Sample, *, random_sample: bool) -> correction.Errors
     )
 
 
-def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRate:
-    """The share of `answers` that people would pass, by the errors on `labelled`."""
+def _applicable(answers: Sample) -> Sample:
+    return answers.where(~answers.not_applicable)
+
+
+def _correction(
+    answers: Sample, labelled: Sample, marked: Marked | None, *, random_sample: bool
+) -> Callable[..., correction.CorrectedRate | None]:
+    """A function from the judge's `passed` of `n` to people's pass rate."""
+    method = correction.post_stratified if random_sample else correction.shifted
+    plain = partial(method, _judge_errors(labelled, random_sample=random_sample))
+    judge_said_it = answers.not_applicable.any() or labelled.not_applicable.any()
+    if marked is None or not (marked.total or judge_said_it):
+        return plain
+    return NotApplicableCorrection(
+        answers, labelled, marked, plain=plain, random_sample=random_sample
+    )
+
+
+def pass_rate(
+    answers: Sample, labelled: Sample, random_sample: bool, marked: Marked | None = None
+) -> PassRate:
+    """The share of `answers` that people would pass, by the errors on `labelled`.
+
+    Answers to which the criterion does not apply are left out. `marked` shows how well
+    the judge tells those.
+    """
+    correct = _correction(answers, labelled, marked, random_sample=random_sample)
+    why_none = _NONE_APPLIES if answers.not_applicable.any() else _NO_VERDICTS
+    answers = _applicable(answers)
     total = len(answers)
     answered = int(answers.answered.sum())
     if not answered:
-        return PassRate(raw=None, value=None, interval=None, why=_NO_VERDICTS)
+        return PassRate(raw=None, value=None, interval=None, why=why_none)
     is_passed = answers.passes(answers.judge)
     passed = int(is_passed.sum())
     raw = passed / answered
@@ -165,13 +200,11 @@ def pass_rate(answers: Sample, labelled: Sample, random_sample: bool) -> PassRat
     if missing := total - answered:
         scenarios += [(passed, total), (passed + missing, total)]
 
-    correct = correction.post_stratified if random_sample else correction.shifted
-    errors = _judge_errors(labelled, random_sample=random_sample)
     effect = answers.design_effect(is_passed)
     values = []
     intervals = []
     for passes, out_of in scenarios:
-        if corrected := correct(errors, passed=passes / effect, n=out_of / effect):
+        if corrected := correct(passed=passes / effect, n=out_of / effect):
             value, interval = corrected
             values.append(value)
             intervals.append(interval)
@@ -212,6 +245,7 @@ def _win_rate(answers: Sample) -> Metric:
     A pair whose verdict changed with the order counts as a tie. One left undecided
     could go either way, which widens the interval.
     """
+    answers = _applicable(answers)
     is_undecided = ~answers.answered & (answers.lost | answers.abstained)
     decided = answers.where(~is_undecided)
     if not len(decided):
@@ -245,7 +279,9 @@ def _segment_score(
     if answers.criterion.passing:
         # A slice has a pass rate of its own, so the labelled items are no random
         # sample of it.
-        corrected = pass_rate(answers, labelled, random_sample=False)
+        corrected = pass_rate(
+            answers, labelled, random_sample=False, marked=calibrated.marked
+        )
     return SegmentScore(
         field=field,
         value=value,
@@ -289,6 +325,7 @@ def calibration_of(calibrated: Calibrated, at: str) -> Calibration:
         metrics=result.metrics,
         gate=result.gate,
         at=at,
+        applicability=result.applicability,
     )
 
 
@@ -307,14 +344,19 @@ def score(
     corrected = None
     release = None
     if criterion.passing:
-        corrected = pass_rate(answers, calibrated.deciding, random_sample=random_sample)
-        if min_pass_rate is not None:
+        corrected = pass_rate(
+            answers,
+            calibrated.deciding,
+            random_sample=random_sample,
+            marked=calibrated.marked,
+        )
+        if min_pass_rate is not None and not answers.not_applicable.all():
             release = _release(corrected, min_pass_rate)
     return Score(
         criterion=criterion.name,
         n=len(answers),
-        no_verdict=int((~answers.answered & ~answers.abstained).sum()),
-        need_a_person=int((~answers.answered).sum()),
+        no_verdict=int((~answers.has_verdict & ~answers.abstained).sum()),
+        need_a_person=int((~answers.has_verdict).sum()),
         pass_rate=corrected,
         distribution=_distribution(answers),
         win_rate=_win_rate(answers) if criterion.scale.pairwise else None,
@@ -322,4 +364,5 @@ def score(
         release=release,
         calibration=calibration_of(calibrated, at),
         usage=grades.usage,
+        not_applicable=int(answers.not_applicable.sum()) or UNSET,
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.ratings import Verdict
 
 
@@ -15,6 +15,11 @@ class _ThreeWay(Struct, frozen=True):
     passed: bool | None
     label: str | None  # None when there is no verdict
     reason: str
+
+    @property
+    def not_applicable(self) -> bool:
+        """Whether the judge said "does not apply", which is then the `label`."""
+        return self.label == NOT_APPLICABLE
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -26,16 +31,17 @@ class _ThreeWay(Struct, frozen=True):
 class CriterionGrade(_ThreeWay, frozen=True):
     """The verdict on one criterion.
 
-    `passed` is None without a verdict, and on a scale that has no passing labels.
+    `passed` is None without a verdict, where the criterion does not apply, and on a
+    scale that has no passing labels.
     """
 
 
 class Grade(_ThreeWay, frozen=True):
     """The verdict on one answer, over all criteria.
 
-    `passed` is False if it fails any criterion, and True if it passes them all.
-    Otherwise it is None: the judge gave no verdict, which is not a fail. `label` and
-    `reason` are those of the criterion that decided.
+    `passed` is False if it fails any criterion, and True if it passes all that apply.
+    Otherwise it is None: the judge gave no verdict, which is not a fail, or none
+    applies. `label` and `reason` are those of the criterion that decided.
     """
 
     criteria: dict[str, CriterionGrade]
@@ -45,7 +51,7 @@ def _criterion_grade(verdict: Verdict, criterion: Criterion) -> CriterionGrade:
     if verdict.label is None:
         return CriterionGrade(passed=None, label=None, reason=verdict.reason)
     passed = None
-    if criterion.passing:
+    if criterion.passing and verdict.label != NOT_APPLICABLE:
         passed = verdict.label in criterion.passing
     reason = verdict.reason or f"the judge said {verdict.label}, and gave no reason"
     return CriterionGrade(passed=passed, label=verdict.label, reason=reason)
@@ -59,6 +65,8 @@ def _precedence(grade: CriterionGrade) -> int:
         return 1
     if grade.passed:
         return 2
+    if grade.not_applicable:
+        return 4
     return 3
 
 

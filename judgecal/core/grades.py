@@ -41,6 +41,10 @@ class JudgeFacts(Struct, frozen=True, kw_only=True):
     both_orders: bool = False  # it sees a pair with either answer first
     can_be_probed: bool = False  # it can be asked about an edited item
 
+    def may_say_not_applicable(self, criterion: Criterion) -> bool:
+        """A model has to be told that it may. Verdicts made elsewhere always can."""
+        return criterion.may_not_apply or not self.models
+
 
 class Identity(NamedTuple):
     """The texts that make a judge what it is. If one changes, it is another judge."""
@@ -79,3 +83,10 @@ class Grades(Struct, kw_only=True):
             asked[variant] = list(compress(self.asked[variant], keep))
         items = list(compress(self.items, keep))
         return replace(self, items=items, verdicts=verdicts, asked=asked)
+
+    def applicable(self) -> Self:
+        """The grades without the items that people marked N/A."""
+        keep = [not item.is_not_applicable(self.criterion) for item in self.items]
+        if all(keep):
+            return self
+        return self.only(keep)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from judgecal.core.errors import Place
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.vote import consensus
 
 BY_ROW = "row-"  # starts the fingerprint of an item that has neither text nor an id
@@ -37,6 +37,7 @@ class Item(Struct, frozen=True, eq=False, gc=False):
     copy_of: str | None = None  # the id of the item that holds the same answer
     repeat: bool = False  # a copy with the same cells and labels; no figure counts it
     outdated: frozenset[str] = frozenset()  # columns with an earlier judge's verdicts
+    ignored: frozenset[str] = frozenset()  # criteria with a word that is no label
 
     @property
     def original(self) -> str:
@@ -66,12 +67,16 @@ class Item(Struct, frozen=True, eq=False, gc=False):
         return self.reviews.get(criterion.name)
 
     def human(self, criterion: Criterion) -> str | None:
-        """The label that people give, with any correction from review."""
+        """People's label or NOT_APPLICABLE, with any correction from review."""
         if self.reviews:
             review = self.review(criterion)
             if review and review.label:
                 return review.label
         return self.blind(criterion)
+
+    def is_not_applicable(self, criterion: Criterion) -> bool:
+        """Whether people say that the criterion does not apply to it."""
+        return self.human(criterion) == NOT_APPLICABLE
 
     def blind(self, criterion: Criterion) -> str | None:
         """The label that people gave before they saw the judge's verdict."""

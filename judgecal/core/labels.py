@@ -14,6 +14,34 @@ PAIR_FIELDS = ("answer_a", "answer_b")
 ANSWER_FIELDS = ("answer", *PAIR_FIELDS)
 LABELS_IN_A_FULL_MATRIX = 11  # on longer scales, only the labels in use are shown
 
+# These may be the initials of something else, such as North America.
+NA_INITIALS = frozenset({"na", "n.a.", "n.a", "n. a.", "n a"})
+NA_SPELLINGS = NA_INITIALS | {
+    NOT_APPLICABLE,
+    "n/a",
+    "n/a.",
+    "n / a",
+    "n\\a",
+    "(n/a)",
+    "not applicable",
+    "not applicable.",
+    "not_applicable",
+    "not-applicable",
+    "notapplicable",
+    "non-applicable",
+    "non applicable",
+    "inapplicable",
+    "does not apply.",
+    "does_not_apply",
+    "does-not-apply",
+    "doesn't apply",
+    "doesn\u2019t apply",
+    "doesnt apply",
+    "did not apply",
+    "didn't apply",
+    "didn\u2019t apply",
+}
+
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
 
 
@@ -24,6 +52,11 @@ def fold(text: str) -> str:
     if number := _WHOLE_NUMBER.fullmatch(text):
         return number[1]
     return text
+
+
+def means_not_applicable(text: str) -> bool:
+    """Whether a text is N/A in any spelling. A spreadsheet's #N/A error is not."""
+    return fold(text) in NA_SPELLINGS
 
 
 class ScaleKind(StrEnum):
@@ -41,6 +74,8 @@ class Scale(Struct, frozen=True, eq=False):
     kind: ScaleKind
     labels: tuple[str, ...]  # lowest first on a range
     spellings: Mapping[str, str]  # folded text -> label
+    na_spellings: frozenset[str] = NA_SPELLINGS  # fewer if a category looks like one
+    written: tuple[str, ...] = ()  # the spec's list, if that is not just `labels`
 
     @property
     def ordered(self) -> bool:
@@ -52,11 +87,39 @@ class Scale(Struct, frozen=True, eq=False):
 
     @property
     def choices(self) -> str:
-        return listing(self.labels, "or", most=len(self.labels))
+        return listing(self.listed, "or", most=len(self.listed))
+
+    @property
+    def listed(self) -> tuple[str, ...]:
+        """The labels as a prompt offers them, with N/A if the spec lists it."""
+        return self.written or self.labels
+
+    @property
+    def listed_not_applicable(self) -> str:
+        """The spec's word for N/A, if it lists one among the labels."""
+        for text in self.written:
+            if fold(text) in self.na_spellings:
+                return text
+        return ""
+
+    def as_listed(self, outcome: str) -> str:
+        """A label or NOT_APPLICABLE, as the spec's list spells it."""
+        for text in self.written:
+            if self.outcome(text) == outcome:
+                return text
+        return outcome
 
     def read(self, text: str) -> str | None:
         """The label that all of `text` spells, if there is one."""
         return self.spellings.get(text) or self.spellings.get(fold(text))
+
+    def outcome(self, text: str) -> str | None:
+        """Like `read`, but NOT_APPLICABLE for a text that says so."""
+        if label := self.read(text):
+            return label
+        if fold(text) in self.na_spellings:
+            return NOT_APPLICABLE
+        return None
 
 
 _PASS_WORDS = ("pass", "passed", "yes", "y", "true", "correct", "1")
@@ -96,6 +159,11 @@ class Criterion(Struct, frozen=True, eq=False):
         if self.scale.pairwise:
             return PAIR_FIELDS
         return ("answer",)
+
+    @property
+    def may_not_apply(self) -> bool:
+        """Whether a model is told that it may answer "does not apply"."""
+        return bool(self.applies or self.scale.listed_not_applicable)
 
     @property
     def has_merit(self) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from judgecal.core.bars import Bar
 from judgecal.core.items import Item, Rows
 from judgecal.core.judge import Judge
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.layout import Layout
 from judgecal.core.memory import Memory
 from judgecal.core.models import Model
@@ -41,23 +41,37 @@ class Spec(Struct, frozen=True, eq=False, kw_only=True):
     stale_labels: Mapping[str, int] = {}
 
     def labelled(self, criterion: Criterion) -> list[Item]:
-        """The items that have a label, without repeated rows."""
+        """The items that have a label, without repeated rows. N/A is no label."""
         labelled = []
         for item in self.items:
-            if not item.repeat and item.human(criterion):
+            if not item.repeat and item.human(criterion) not in (None, NOT_APPLICABLE):
                 labelled.append(item)
         return labelled
+
+    def not_applicable(self, criterion: Criterion) -> list[Item]:
+        """The items that people marked N/A, without repeated rows."""
+        marked = []
+        for item in self.items:
+            if not item.repeat and item.is_not_applicable(criterion):
+                marked.append(item)
+        return marked
 
     def graded(self, judge: Judge, criterion: Criterion) -> list[Item]:
         """The labelled items that can test this judge.
 
         Those whose label its prompt gives away cannot, nor can those whose saved
-        verdicts are an earlier judge's.
+        verdicts are an earlier judge's. Items marked N/A test whether it can tell them,
+        unless that would mean paying a model that is not allowed to say so.
         """
         facts = judge.facts(criterion)
         given_away = {example.original for example in facts.examples}
+        untested: list[str | None] = [None]
+        if not facts.may_say_not_applicable(criterion):
+            untested.append(NOT_APPLICABLE)
         graded = []
-        for item in self.labelled(criterion):
+        for item in self.items:
+            if item.repeat or item.human(criterion) in untested:
+                continue
             is_current = item.outdated.isdisjoint(facts.verdict_columns)
             if is_current and item.original not in given_away:
                 graded.append(item)

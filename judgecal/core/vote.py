@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from judgecal.core.labels import UNSURE, Criterion, Scale
+from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion, Scale
 
 
 def vote(labels: Sequence[str | None], criterion: Criterion) -> str | None:
@@ -14,12 +14,26 @@ def vote(labels: Sequence[str | None], criterion: Criterion) -> str | None:
     A missing vote (None) could have been anything, so the result stands only if it
     holds whatever the missing votes were. Losing a vote can therefore remove a result,
     but never change one.
+
+    "Does not apply" wins by a strict majority. Short of one, it is a missing vote.
     """
     if not labels:
         return None
     if len(labels) == 1:
         return labels[0]
+    if NOT_APPLICABLE not in labels:
+        return _vote_on_labels(labels, criterion)
+    if _most_say_not_applicable(labels):
+        return NOT_APPLICABLE
+    votes = [None if label == NOT_APPLICABLE else label for label in labels]
+    return _vote_on_labels(votes, criterion)
 
+
+def _most_say_not_applicable(labels: Sequence[str | None]) -> bool:
+    return 2 * labels.count(NOT_APPLICABLE) > len(labels)
+
+
+def _vote_on_labels(labels: Sequence[str | None], criterion: Criterion) -> str | None:
     if criterion.scale.ordered:
         merged = _lower_median(labels, criterion.scale)
     else:
@@ -40,8 +54,24 @@ def vote(labels: Sequence[str | None], criterion: Criterion) -> str | None:
 
 
 def consensus(labels: Mapping[str, str], criterion: Criterion) -> str | None:
-    """Merge people's labels, given by person. A tie between pass and fail is a fail."""
+    """Merge people's labels, given by person. A tie between pass and fail is a fail.
+
+    Where some say "does not apply", the others decide the label. If that is a fail, it
+    stands however few they are. Anything else gives way to a majority for N/A.
+    """
     votes = list(labels.values())
+    if NOT_APPLICABLE not in votes:
+        return _agreed_label(votes, criterion)
+    given = [label for label in votes if label != NOT_APPLICABLE]
+    label = _agreed_label(given, criterion)
+    if label and criterion.passing and label not in criterion.passing:
+        return label
+    if _most_say_not_applicable(votes):
+        return NOT_APPLICABLE
+    return label
+
+
+def _agreed_label(votes: Sequence[str], criterion: Criterion) -> str | None:
     if agreed := vote(votes, criterion):
         return agreed
     if not votes or not criterion.passing:

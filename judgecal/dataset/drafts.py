@@ -33,6 +33,7 @@ class Draft(Struct, gc=False):
     id: str = ""  # as written
     case: str = ""  # folded
     holdout: bool | None = None  # None unless a `split` column gives the side
+    ignored: frozenset[str] = frozenset()  # criteria with a word that is no label
 
     # `Identities` fills in the rest.
     fingerprint: str = ""
@@ -83,7 +84,7 @@ class _RowDrafter:
             for name, text in self._shared_fields(case, row).items():
                 fields[name] = fields.get(name) or text
         for criterion in self._criteria:
-            draft.labels[criterion.name] = self._read_labels(row, criterion)
+            draft.labels[criterion.name] = self._read_labels(row, criterion, draft)
         if self._has_ids:
             draft.id = cells.get("id", "").strip()
         if draft.id:
@@ -106,12 +107,17 @@ class _RowDrafter:
             return {}
         return cases[fold(case)]
 
-    def _read_labels(self, row: Row, criterion: Criterion) -> dict[str, str]:
-        """Each person's label."""
+    def _read_labels(
+        self, row: Row, criterion: Criterion, draft: Draft
+    ) -> dict[str, str]:
+        """Each person's label or N/A. The draft notes any word that is ignored."""
+        ignore = self._layout.ignore
         labels = {}
         for person, column in self._layout.people.get(criterion.name, {}).items():
             text = row.cells.get(column, "")
-            if label := criterion.scale.read(text):
+            if ignore and text.strip() and fold(text) in ignore:
+                draft.ignored |= {criterion.name}
+            elif label := criterion.scale.outcome(text):
                 labels[person] = label
             elif is_cell_error(text):
                 header = self._layout.written.get(column, column)
@@ -124,7 +130,8 @@ class _RowDrafter:
                 self._problems.add(
                     row.place_of(column),
                     f"under '{header}', {problem}"
-                    " Leave it blank if nobody has decided.",
+                    " Leave it blank if nobody has decided, write N/A if the criterion"
+                    " does not apply, or list the word under 'ignore' in the spec.",
                     kind="an unknown label",
                 )
         return labels

@@ -1,14 +1,16 @@
 """A sample's confusion matrix, and the coefficients that are measured on it.
 
 A missing verdict stands in the matrix as the wrong label that hurts the figure most.
+So does "does not apply" where labels have an order. For plain kappa it is one more
+category, after those of the scale, which people never use.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.core.labels import LABELS_IN_A_FULL_MATRIX
-from judgecal.measures.sample import NO_ITEMS, Sample
+from judgecal.core.labels import LABELS_IN_A_FULL_MATRIX, NOT_APPLICABLE
+from judgecal.measures.sample import NO_ITEMS, NONE, Sample
 from judgecal.measures.values import Cell, Metric
 from judgecal.stats import kappa, missing, rates
 from judgecal.stats.distributions import Floats, Ints
@@ -21,11 +23,26 @@ class _KnownCounts(NamedTuple):
     unanswered: Ints
 
 
-def _counts(sample: Sample) -> _KnownCounts:
-    answered = sample.answered
-    size = sample.scale_size
+def category_count(sample: Sample, statistic: kappa.Statistic) -> int:
+    """The number of rows and of columns in the matrix."""
+    if statistic == "kappa" and sample.not_applicable.any():
+        return sample.scale_size + 1
+    return sample.scale_size
+
+
+def _columns(sample: Sample, statistic: kappa.Statistic) -> Ints:
+    """Each verdict's column, or NONE where the worst label has to stand in."""
+    if category_count(sample, statistic) == sample.scale_size:
+        return sample.judge
+    return np.where(sample.not_applicable, sample.scale_size, sample.judge)
+
+
+def _counts(sample: Sample, statistic: kappa.Statistic) -> _KnownCounts:
+    columns = _columns(sample, statistic)
+    answered = columns > NONE
+    size = category_count(sample, statistic)
     return _KnownCounts(
-        answered=kappa.table(sample.human[answered], sample.judge[answered], size),
+        answered=kappa.table(sample.human[answered], columns[answered], size),
         unanswered=np.bincount(sample.human[~answered], minlength=size),
     )
 
@@ -34,14 +51,15 @@ def filled_verdicts(sample: Sample, statistic: kappa.Statistic) -> Ints:
     """The verdicts, with the worst label in place of each missing one."""
     if sample.answered.all():
         return sample.judge
-    answered, unanswered = _counts(sample)
+    answered, unanswered = _counts(sample, statistic)
     worst = missing.worst_labels(answered, unanswered, weighted=statistic != "kappa")
-    return np.where(sample.answered, sample.judge, worst[sample.human])
+    columns = _columns(sample, statistic)
+    return np.where(columns > NONE, columns, worst[sample.human])
 
 
 def matrix(sample: Sample, statistic: kappa.Statistic = "kappa") -> Ints:
     """A row for each human label, and a column for each verdict."""
-    answered, unanswered = _counts(sample)
+    answered, unanswered = _counts(sample, statistic)
     if unanswered.any():
         return missing.worst_table(answered, unanswered, statistic)
     return answered
@@ -58,7 +76,7 @@ def effective_matrix(
             sample.human,
             filled_verdicts(sample, statistic),
             sample.case,
-            k=sample.scale_size,
+            k=category_count(sample, statistic),
             statistic=statistic,
             copies=sample.copies,
         )
@@ -69,10 +87,11 @@ def cells(sample: Sample) -> list[Cell]:
     """The matrix as a list. On a long scale, the empty cells are left out."""
     labels = sample.criterion.scale.labels
     is_full = len(labels) <= LABELS_IN_A_FULL_MATRIX
+    verdicts = (*labels, NOT_APPLICABLE)
     listed = []
-    for (human, judge), count in np.ndenumerate(matrix(sample)):
+    for (human, judge), count in np.ndenumerate(matrix(sample)[: len(labels)]):
         if count or is_full:
-            listed.append(Cell(labels[human], labels[judge], int(count)))
+            listed.append(Cell(labels[human], verdicts[judge], int(count)))
     return listed
 
 

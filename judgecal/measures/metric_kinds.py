@@ -113,14 +113,24 @@ class Coefficient(MetricDefinition, frozen=True, eq=False, kw_only=True):
 
 
 class Mean(MetricDefinition, frozen=True, eq=False, kw_only=True):
-    """The mean of a number that each item with a verdict has."""
+    """The mean of a number that each item with a verdict has.
+
+    Verdicts of "does not apply" all count as the lowest label, or all as the highest,
+    whichever takes the mean further from 0.
+    """
 
     unit = Unit.DIFFERENCE
 
     values: Callable[[Sample], Ints]
 
     def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
-        answered = sample.where(sample.answered)
+        answered = sample.where(sample.has_verdict)
         if not len(answered):
             return Metric(None, why="there are no verdicts")
-        return answered.mean(self.values(answered))
+        if not answered.not_applicable.any():
+            return answered.mean(self.values(answered))
+        means = []
+        for end in (0, sample.scale_size - 1):
+            filled = answered.overruled(answered.not_applicable, end)
+            means.append(filled.mean(self.values(filled)))
+        return max(means, key=lambda mean: abs(mean.value or 0))

@@ -22,7 +22,7 @@ def figures_of(sample: Sample) -> Figures:
 
 def answered_figures_of(sample: Sample) -> Figures:
     """The same for the items that have a verdict."""
-    figures = figures_of(sample.where(sample.answered))
+    figures = figures_of(sample.where(sample.has_verdict))
     figures.metrics.pop(COVERAGE.name, None)
     if sample.orders is not None:
         # A flip leaves no verdict, though both its orders were answered.

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from judgecal.core.items import Item
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.ratings import Verdict
 from judgecal.measures.field_values import FieldValues, Numbered, numbered
 from judgecal.measures.requirements import Setup
@@ -19,7 +19,16 @@ from judgecal.stats.distributions import Bools, Floats, Ints
 NONE = -1  # in place of a label's index
 
 NO_ITEMS = "there are no such items"
-_OUTCOMES = ("copy_group", "human", "judge", "abstained", "lost", "unstable", "orders")
+_OUTCOMES = (
+    "copy_group",
+    "human",
+    "judge",
+    "abstained",
+    "not_applicable",
+    "lost",
+    "unstable",
+    "orders",
+)
 _ARRAYS = ("rows", "case", *_OUTCOMES)
 
 
@@ -44,9 +53,10 @@ class Sample:
     source_fields: FieldValues
     rows: Ints  # into `source`
     human: Ints
-    judge: Ints
+    judge: Ints  # NONE without a verdict, and for "does not apply"
     case: Ints
     abstained: Bools
+    not_applicable: Bools  # the judge said so
     lost: Bools  # a trial brought no label
     unstable: Bools | None = None  # None with one trial
     orders: Ints | None = None  # for pairs shown both ways: the verdict in each order
@@ -71,6 +81,7 @@ class Sample:
             judge=judge,
             case=numbered([item.case for item in items]).numbers,
             abstained=never,
+            not_applicable=never,
             lost=never,
             copy_group=copy_group,
         )
@@ -117,14 +128,32 @@ class Sample:
             self,
             judge=codes([verdict.label for verdict in verdicts], self.criterion),
             abstained=flags([verdict.abstained for verdict in verdicts]),
+            not_applicable=flags(
+                [verdict.label == NOT_APPLICABLE for verdict in verdicts]
+            ),
             lost=flags([verdict.lost for verdict in verdicts]),
             unstable=unstable,
             orders=orders,
         )
 
-    def overruled(self, these: Bools, labels: Ints) -> Self:
+    def overruled(self, these: Bools, labels: Ints | int) -> Self:
         """The sample if the judge had given these items other labels."""
-        return replace(self, judge=np.where(these, labels, self.judge))
+        return replace(
+            self,
+            judge=np.where(these, labels, self.judge),
+            not_applicable=self.not_applicable & ~these,
+        )
+
+    @property
+    def at_worst(self) -> Self:
+        """The sample with each "does not apply" taken as the worst wrong label.
+
+        As a category of its own it lowers the agreement expected by chance, so kappa
+        would reward a judge for saying it in place of a wrong label.
+        """
+        if not self.not_applicable.any():
+            return self
+        return replace(self, not_applicable=np.zeros(len(self), dtype=bool))
 
     def steadied(self, labels: Sequence[str | None]) -> Self:
         """The sample if each unstable item had got its one of `labels` every time."""
@@ -262,18 +291,24 @@ class Sample:
 
     @property
     def answered(self) -> Bools:
+        """Which items the judge gave a label of the scale."""
         return self.judge > NONE
 
     @property
+    def has_verdict(self) -> Bools:
+        """Which items the judge gave a label, or said "does not apply" of."""
+        return self.answered | self.not_applicable
+
+    @property
     def wrong(self) -> Bools:
-        """A missing verdict is wrong, and an abstention is not."""
+        """A missing verdict or an N/A is wrong, and an abstention is not."""
         differs: Bools = self.judge != self.human
         return differs & ~self.abstained
 
     @property
     def lost_verdict(self) -> Bools:
         """Which items have no verdict, and lost a trial."""
-        return self.lost & ~self.answered
+        return self.lost & ~self.has_verdict
 
     @property
     def by_order(self) -> tuple[Ints, Ints]:

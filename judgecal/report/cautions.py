@@ -6,6 +6,7 @@ from judgecal.analysis.results import About, Need, Result
 from judgecal.core.grades import JudgeKind
 from judgecal.core.text import count, listing
 from judgecal.measures.metrics import AGREEMENT
+from judgecal.report import not_applicable
 from judgecal.report.figures import figure_in, number, title_of, unit_of
 from judgecal.report.probe_lines import what_was_seen
 from judgecal.report.section import Section
@@ -18,6 +19,7 @@ def cautions_for(section: Section) -> list[str]:
         *_worse_segments(section.candidate),
         *_biases(section),
         *_missing_verdicts(section.candidate),
+        *not_applicable.cautions(section.candidate),
         *_mixed_models(section.candidate),
         *_weak_evidence(section.about),
     ]
@@ -120,6 +122,7 @@ def remarks_on(section: Section) -> list[str]:
     """Smaller things, which only the full reports add."""
     return [
         *_left_out(section),
+        *not_applicable.remarks(section.candidate),
         *_holdout_remarks(section),
         *_reviewed_buckets(section.about),
     ]

@@ -67,6 +67,8 @@ def subject_of(check: Check) -> str:
     subject = title_of(check.metric) + scope_of(check)
     if check.copies_once:
         subject += ", copies counted once"
+    if check.not_applicable_at_worst:
+        subject += ", N/A as a wrong label"
     return subject
 
 

@@ -1,10 +1,10 @@
-"""A judge's confusion matrix, with the missing verdicts in a row of their own."""
+"""A judge's confusion matrix, with a row each for N/A and for missing verdicts."""
 
 from collections import Counter
 from typing import NamedTuple
 
 from judgecal.analysis.results import About, Result
-from judgecal.core.labels import LABELS_IN_A_FULL_MATRIX
+from judgecal.core.labels import LABELS_IN_A_FULL_MATRIX, NOT_APPLICABLE
 
 NO_VERDICT = "no verdict"
 
@@ -26,6 +26,8 @@ class MatrixRow(NamedTuple):
         """The name, for where nothing else says that the rows are the judge's."""
         if self.label is None:
             return NO_VERDICT
+        if self.label == NOT_APPLICABLE:
+            return "judge N/A"
         return f"judge {self.label}"
 
 
@@ -35,12 +37,11 @@ class ConfusionMatrix(NamedTuple):
     labels: list[str]
     answered: list[MatrixRow]  # one for each label
     no_verdict: MatrixRow | None  # None if every item has a verdict
+    not_applicable: MatrixRow | None = None  # None if the judge never said so
 
     @property
     def rows(self) -> list[MatrixRow]:
-        if self.no_verdict is None:
-            return self.answered
-        return [*self.answered, self.no_verdict]
+        return [*self.answered, *filter(None, [self.not_applicable, self.no_verdict])]
 
 
 def confusion_matrix(about: About, result: Result) -> ConfusionMatrix:
@@ -61,7 +62,11 @@ def confusion_matrix(about: About, result: Result) -> ConfusionMatrix:
     no_verdict = None
     if unanswered:
         no_verdict = MatrixRow(None, [unanswered[human] for human in labels])
-    return ConfusionMatrix(labels, answered, no_verdict)
+    not_applicable = None
+    said_na = [counts.get((NOT_APPLICABLE, human), 0) for human in labels]
+    if any(said_na):
+        not_applicable = MatrixRow(NOT_APPLICABLE, said_na)
+    return ConfusionMatrix(labels, answered, no_verdict, not_applicable)
 
 
 def _unanswered_by_label(result: Result) -> Counter[str]:

@@ -14,6 +14,8 @@ def rows(report: Report, about: About) -> str:
     fates = {
         "used": about.used,
         "left out as copies of other rows": about.repeats,
+        "left out because people marked them N/A": about.not_applicable,
+        "ignored": about.ignored,
         "unlabelled": about.unlabelled,
         "left out because the text changed after it was labelled": about.stale,
         "left out because people tied": about.tied,

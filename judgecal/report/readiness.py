@@ -159,6 +159,8 @@ def _observation(check: Check) -> str:
     text = _value_in_words(check)
     if check.only:
         text = f"{scope_of(check).strip()}, {text}"
+    if check.not_applicable_at_worst:
+        text = f"with each wrong N/A counted as a wrong label, {text}"
     if check.copies_once:
         text = f"with copies counted once, {text}"
     return text[0].upper() + text[1:]

@@ -16,7 +16,7 @@ from judgecal.core.numbers import Unit, percent
 from judgecal.core.text import count, printable
 from judgecal.measures.metrics import METRICS
 from judgecal.measures.values import Metric
-from judgecal.report import markdown, readiness, terminal
+from judgecal.report import markdown, not_applicable, readiness, terminal
 from judgecal.report.figures import WrittenFigure, day_of, figure, titled_figures
 from judgecal.report.gate_lines import MISSED
 from judgecal.report.highlights import joined
@@ -97,6 +97,8 @@ def _warning(scores: Scores) -> str:
 def _criterion(scores: Scores, score: Score) -> Iterator[Block]:
     prefix = f"{score.criterion}: " if len(scores.results) > 1 else ""
     yield prefix + _main_figure(score)
+    if note := not_applicable.in_scores(score):
+        yield note
     if tuple(score.distribution) != PASS_FAIL.labels:
         yield _distribution(score)
     yield _calibration(scores.judge, score.calibration)
@@ -110,12 +112,15 @@ def _criterion(scores: Scores, score: Score) -> Iterator[Block]:
 
 def _main_figure(score: Score) -> str:
     """The pass rate, or the nearest thing to it that the scale allows."""
-    answers = count(score.n, "answer")
+    applicable = score.n - (score.not_applicable or 0)
+    answers = count(applicable, "answer")
     pass_rate = score.pass_rate
-    if score.need_a_person == score.n:
+    if not applicable:
+        return "There is no figure: the judge says that it applies to no answer."
+    if score.need_a_person == applicable:
         return f"Nothing was graded: the judge decided none of the {answers}."
     if pass_rate and pass_rate.value is not None:
-        decided = count(score.n - score.need_a_person, "answer")
+        decided = count(applicable - score.need_a_person, "answer")
         return (
             f"Pass rate: {_corrected(pass_rate)}, corrected for the judge's known"
             f" errors. The judge itself passed {_raw(pass_rate)} of {decided}."
@@ -126,7 +131,7 @@ def _main_figure(score: Score) -> str:
             f" errors: {pass_rate.why}."
         )
     if score.win_rate:
-        pairs = count(score.n, "pair")
+        pairs = count(applicable, "pair")
         return (
             f"Answer a wins {figure(score.win_rate, Unit.SHARE)} of {pairs}; ties and"
             " flips count half. This is not corrected for the judge's errors."

@@ -11,7 +11,8 @@ from judgecal.measures.values import NotMeasured
 from judgecal.report.drawing import share_gauge
 from judgecal.report.figures import day_of, figure, figure_in, title_of
 from judgecal.report.highlights import Tone
-from judgecal.report.matrix import NO_VERDICT, ConfusionMatrix
+from judgecal.report.matrix import NO_VERDICT, ConfusionMatrix, MatrixRow
+from judgecal.report.not_applicable import RECOGNISED_MEANING
 from judgecal.report.probe_lines import lean
 from judgecal.report.readiness import NOT_READY, READY
 from judgecal.report.text_table import Badge, TableCell, TextTable
@@ -38,8 +39,13 @@ def side_by_side(
     table = TextTable([corner, *judges])
     if with_counts:
         _add_counts(table, matrices)
-    _add_unless_empty(table, NO_VERDICT, _missing_verdicts(matrices))
+    else:
+        said_na = [matrix.not_applicable for matrix in matrices]
+        _add_unless_empty(table, "wrongly N/A", _totals(said_na))
+    no_verdict = [matrix.no_verdict for matrix in matrices]
+    _add_unless_empty(table, NO_VERDICT, _totals(no_verdict))
     _add_metrics(table, results)
+    _add_recognised(table, results)
 
     kappa = title_of(results[0].main_kappa)
     _add_unless_empty(table, f"{kappa} on dev", list(map(_kappa_on_dev, results)))
@@ -61,14 +67,35 @@ def _add_counts(table: TextTable, matrices: Sequence[ConfusionMatrix]) -> None:
         for row, judged in enumerate(labels):
             counts = [f"{matrix.answered[row].counts[column]:,}" for matrix in matrices]
             table.add([f"{human}, judged {judged}", *counts])
+        if any(matrix.not_applicable for matrix in matrices):
+            counts = [_said_not_applicable(matrix, column) for matrix in matrices]
+            table.add([f"{human}, judged N/A", *counts])
 
 
-def _missing_verdicts(matrices: Sequence[ConfusionMatrix]) -> list[str]:
-    """How many verdicts each judge lacks. Empty if none lacks any."""
+def _said_not_applicable(matrix: ConfusionMatrix, column: int) -> str:
+    if matrix.not_applicable is None:
+        return "0"
+    return f"{matrix.not_applicable.counts[column]:,}"
+
+
+def _add_recognised(table: TextTable, results: Sequence[Result]) -> None:
+    cells = list(map(_recognised, results))
+    if any(cells):
+        table.add(["N/A recognised", *cells], meaning=RECOGNISED_MEANING)
+
+
+def _recognised(result: Result) -> TableCell:
+    if not result.applicability or result.applicability.recognised.value is None:
+        return ""
+    return figure(result.applicability.recognised, Unit.SHARE)
+
+
+def _totals(rows: Sequence[MatrixRow | None]) -> list[str]:
+    """How many items each judge has in one row of its matrix. Empty if none has any."""
     totals = []
-    for matrix in matrices:
-        if matrix.no_verdict:
-            totals.append(sum(matrix.no_verdict.counts))
+    for row in rows:
+        if row:
+            totals.append(sum(row.counts))
         else:
             totals.append(0)
     if not any(totals):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from judgecal.core import limits
 from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.labels import (
+    NOT_APPLICABLE,
     PAIRWISE,
     PASS_FAIL,
     UNSURE,
@@ -17,6 +18,7 @@ from judgecal.core.labels import (
 )
 from judgecal.core.text import excerpt
 from judgecal.files.located import Map
+from judgecal.spec.listed_na import set_na_apart
 
 NEITHER = "neither"  # under `passing`: of two labels, none is better than the other
 
@@ -95,6 +97,9 @@ def _check_size(label_count: int, place: Place) -> None:
 
 def _parse_criterion(name: str, entry: Map, problems: Problems) -> Criterion:
     scale = parse_scale(entry.get("scale", "pass/fail"), entry.place_of("scale"))
+    if scale.kind is ScaleKind.CATEGORIES:
+        passing = {fold(text) for text in entry.get("passing", ())}
+        scale = set_na_apart(scale, passing=passing - {NEITHER})
     reader = _ScaleLabelReader(name, entry, scale=scale, problems=problems)
     return Criterion(
         name=name,
@@ -131,7 +136,7 @@ class _ScaleLabelReader:
         levels = {}
         for text, meaning in self._entry.get("levels", {}).items():
             if label := self._read_label(text, self._entry["levels"].place_of(text)):
-                levels[label] = meaning.strip()
+                levels[self._scale.as_listed(label)] = meaning.strip()
         return levels
 
     def passing(self) -> frozenset[str]:
@@ -141,8 +146,7 @@ class _ScaleLabelReader:
                 self._report_no_meaning()
             return _ONLY_PASS
         if "passing" not in self._entry:
-            self._check_passing_can_be_left_out()
-            return frozenset()
+            return self._passing_by_default()
         if self._says_neither():
             return frozenset()
 
@@ -158,6 +162,8 @@ class _ScaleLabelReader:
 
     def _read_label(self, text: str, place: Place) -> str | None:
         label = self._scale.read(text)
+        if self._scale.listed_not_applicable:
+            label = self._scale.outcome(text)
         if label is None:
             self._problems.add(place, off_scale(text, self._name, self._scale))
         return label
@@ -167,7 +173,20 @@ class _ScaleLabelReader:
         for text in self._entry.get("passing", ()):
             if label := self._read_label(text, self._entry.place_of("passing")):
                 labels.add(label)
-        return frozenset(labels)
+        if labels == {NOT_APPLICABLE}:
+            self._problems.add(
+                self._entry.place_of("passing"),
+                "N/A is neither a pass nor a fail. List the labels of a good answer.",
+            )
+        return frozenset(labels - {NOT_APPLICABLE})
+
+    def _passing_by_default(self) -> frozenset[str]:
+        """Pass, on a list that has only pass and fail beside N/A. Otherwise none."""
+        by_spelling = {fold(label): label for label in self._scale.labels}
+        if by_spelling.keys() == set(PASS_FAIL.labels):
+            return frozenset({by_spelling["pass"]})
+        self._check_passing_can_be_left_out()
+        return frozenset()
 
     def _says_neither(self) -> bool:
         """Whether `passing` holds only the word neither, and that is not a label."""

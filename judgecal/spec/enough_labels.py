@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from judgecal.core.errors import Problems
 from judgecal.core.items import Item
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.dataset.assembled import Assembled
 from judgecal.dataset.drafts import SIDES
 from judgecal.dataset.sources import no_such_column
@@ -21,7 +21,15 @@ def check_labels(document: Map, assembled: Assembled, problems: Problems) -> boo
     has_holdout = dataset.layout.holdout is not None or dataset.layout.has_split
     problems_before = len(problems)
     for criterion in dataset.criteria:
-        if not any(item.human(criterion) for item in dataset.items):
+        outcomes = {item.human(criterion) for item in dataset.items} - {None}
+        if outcomes == {NOT_APPLICABLE}:
+            problems.add(
+                document.place_of("items"),
+                f"every label for '{criterion.name}' is N/A, so nothing can test a"
+                " judge on it. Label some items to which it applies, or remove the"
+                " criterion.",
+            )
+        elif not outcomes:
             _report_no_labels(
                 criterion, assembled, document=document, problems=problems
             )
@@ -65,7 +73,7 @@ def _check_sides(
     key = "holdout" if "holdout" in document else "items"
     for side, is_holdout in SIDES.items():
         labels = {item.human(criterion) for item in items if item.holdout == is_holdout}
-        labels.discard(None)
+        labels -= {None, NOT_APPLICABLE}
         if shortfall := _shortfall(labels, criterion):
             problems.add(
                 document.place_of(key),

@@ -99,6 +99,13 @@ def _is_a_pass(result: Score) -> bool:
     return result.release is None or result.release.met
 
 
+def _is_a_release(results: Sequence[Score], min_pass_rate: float | None) -> bool:
+    """A criterion that applies to no answer is passed over, but not every one."""
+    if min_pass_rate is not None and not any(result.release for result in results):
+        return False
+    return all(map(_is_a_pass, results))
+
+
 class _Scoring:
     """One scoring. It keeps what is known so far, for the notice if it stops short."""
 
@@ -185,7 +192,9 @@ class _Scoring:
             scores.results.append(result)
         scores.pass_rate = scores.results[0].pass_rate
         may_be_used = scores.ready or request.anyway
-        scores.passed = may_be_used and all(map(_is_a_pass, scores.results))
+        scores.passed = may_be_used and _is_a_release(
+            scores.results, request.min_pass_rate
+        )
 
     def _write(
         self, scores: Scores, grades: Sequence[Grades], table: WrittenTable

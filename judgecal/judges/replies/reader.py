@@ -4,7 +4,7 @@ A wrong verdict is far worse than none, so any sign of a second label means that
 is no verdict.
 """
 
-from judgecal.core.labels import Criterion, Scale, fold
+from judgecal.core.labels import NOT_APPLICABLE, Criterion, Scale, fold
 from judgecal.core.ratings import Rating
 from judgecal.core.text import encodable, excerpt
 from judgecal.judges.replies.cleaning import (
@@ -19,17 +19,48 @@ from judgecal.judges.replies.vocabulary import Vocabulary
 
 _REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
 _FEWEST_WORDS_IN_A_REASON = 3
+_LOOKUP_ERROR = "#N/A"  # a spreadsheet's, which would pass for a Markdown heading
 
 
 class Reader:
     """Turns a judge's replies about one criterion into ratings."""
 
     def __init__(self, criterion: Criterion, unsure: bool = False) -> None:
-        self._vocabulary = Vocabulary(criterion, allow_unsure=unsure)
-        self._spellings = self._vocabulary.spellings
+        self._expects_na = criterion.may_not_apply
+        self._labels_only = _VocabularyReader(
+            Vocabulary(criterion, allow_unsure=unsure)
+        )
+        self._with_na = _VocabularyReader(
+            Vocabulary(criterion, allow_unsure=unsure, allow_not_applicable=True)
+        )
 
     def read(self, text: str) -> Rating:
-        """The label and the judge's reason, or else no label and the cause."""
+        """The label or N/A and the judge's reason, or else no label and the cause.
+
+        Unless the spec offers N/A as a verdict, one in passing ("Sources: N/A") takes
+        nothing away from the label that a reply states.
+        """
+        if text.lstrip().upper().startswith(_LOOKUP_ERROR):
+            return self._labels_only.read(text)
+        if self._expects_na:
+            return self._with_na.read(text)
+        rating = self._labels_only.read(text)
+        if rating.label:
+            return rating
+        with_na = self._with_na.read(text)
+        if with_na.label == NOT_APPLICABLE:
+            return with_na
+        return rating
+
+
+class _VocabularyReader:
+    """Reads replies for the words of one vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._spellings = vocabulary.spellings
+
+    def read(self, text: str) -> Rating:
         # Most cells are a bare label, and a table can have a million of them.
         label = self._spellings.get(text)
         if not label and not text.startswith("{"):

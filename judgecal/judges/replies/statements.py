@@ -6,6 +6,7 @@ else by its place at the start or the end of the reply.
 
 import re
 
+from judgecal.core.labels import NOT_APPLICABLE
 from judgecal.judges.replies.phrases import first_phrase, split_phrases
 from judgecal.judges.replies.vocabulary import ANSWER_NOUN, Vocabulary
 
@@ -93,6 +94,8 @@ def _is_verdict_field(
         return is_whole_reply and name in ("score", *vocabulary.pass_fields)
     if _VERDICT_NAME.fullmatch(name) or name in vocabulary.pass_fields:
         return True
+    if vocabulary.label(label) == NOT_APPLICABLE:
+        return name == vocabulary.criterion_name  # "notes: n/a" is a field left empty
 
     # Any other name may be in another language.
     words = name.split()

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from judgecal.core.labels import UNSURE, Criterion, ScaleKind, fold
+from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion, ScaleKind, fold
 from judgecal.judges.replies.cleaning import normalise
 
 # Labels that are also everyday words, and so can open any thought.
@@ -34,7 +34,13 @@ class Sides(Struct, frozen=True):
 class Vocabulary:
     """Recognises the labels of one criterion, however a judge spells them."""
 
-    def __init__(self, criterion: Criterion, *, allow_unsure: bool) -> None:
+    def __init__(
+        self,
+        criterion: Criterion,
+        *,
+        allow_unsure: bool,
+        allow_not_applicable: bool = False,
+    ) -> None:
         self.scale = criterion.scale
         self.criterion_name = criterion.name.casefold().replace("_", " ")
         self.sides = _sides_of(criterion)
@@ -47,6 +53,8 @@ class Vocabulary:
         self.spellings = dict(self.scale.spellings)
         if allow_unsure:
             self.spellings[UNSURE] = UNSURE
+        if allow_not_applicable:
+            self.spellings |= dict.fromkeys(self.scale.na_spellings, NOT_APPLICABLE)
         if self.sides:
             # People may say Good and Bad where the judge says Pass and Fail.
             self.spellings.setdefault("pass", self.sides.passing)

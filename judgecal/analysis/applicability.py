@@ -1,0 +1,62 @@
+"""How well a judge tells the items to which a criterion does not apply."""
+
+from typing import NamedTuple
+
+from msgspec import UNSET, UnsetType
+
+from judgecal.analysis.results import Applicability
+from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.items import Item
+from judgecal.core.spec import Spec
+from judgecal.measures.sample import Sample, flags
+
+
+class Marked(NamedTuple):
+    """The items that people marked N/A, and what a judge made of them."""
+
+    total: int  # on either side of the holdout, graded or not
+    share: float  # of the items that people rated, picked ones aside
+    may_say: bool  # the judge is able to say "does not apply"
+    graded: Sample
+    deciding: Sample  # those that give a fair figure: the holdout's, if there is one
+
+
+def _unpicked(items: list[Item]) -> int:
+    return sum(not item.picked for item in items)
+
+
+def marked_items(spec: Spec, grades: Grades) -> Marked:
+    criterion = grades.criterion
+    marked = spec.not_applicable(criterion)
+    share = 0.0
+    if unpicked := _unpicked(marked):
+        share = unpicked / (unpicked + _unpicked(spec.labelled(criterion)))
+
+    marked_set = set(marked)
+    grades = grades.only([item in marked_set for item in grades.items])
+    graded = Sample.of(criterion, grades.items, grades.verdicts[PLAIN], spec.unsure)
+    decides = flags([not item.picked for item in grades.items])
+    if spec.has_holdout:
+        decides &= graded.in_holdout
+    return Marked(
+        total=len(marked),
+        share=share,
+        may_say=grades.judge.may_say_not_applicable(criterion),
+        graded=graded,
+        deciding=graded.where(decides),
+    )
+
+
+def applicability(labelled: Sample, marked: Marked) -> Applicability | UnsetType:
+    """What a result says of N/A. It is unset if nobody said N/A."""
+    wrongly_said = int(labelled.not_applicable.sum())
+    if not wrongly_said and not marked.total:
+        return UNSET
+    decided = marked.deciding.decided
+    graded = marked.graded.decided
+    return Applicability(
+        wrongly_said=wrongly_said,
+        may_say=marked.may_say,
+        recognised=decided.rate(decided.not_applicable),
+        missed=graded.ids(~graded.not_applicable),
+    )
