@@ -16,9 +16,9 @@ from judgecal.dataset.importers.traced_call import read_call
 
 _COLUMN_PREFIX = "attributes."
 _METADATA_PREFIX = "metadata."
-# A table holds these as Python prints them.
-_PRINTED = ("llm.input_messages", "llm.output_messages", "retrieval.documents")
-_PRINTED_TOO = ("metadata", "gen_ai")
+_LISTS = ("llm.input_messages", "llm.output_messages", "retrieval.documents")
+_PRINTED = (*_LISTS, "metadata", "gen_ai")  # a table holds them as Python prints them
+_KEPT_WHOLE = (".value", ".content", ".arguments")
 _NUMBERED = re.compile(r"(\d{1,9})\.(.+)", re.DOTALL)
 
 
@@ -60,7 +60,7 @@ def read_span(record: Record, place: Place) -> PhoenixSpan:
         if column.startswith(_COLUMN_PREFIX):
             name = column.removeprefix(_COLUMN_PREFIX)
             given[name] = cell
-            if name in _PRINTED or name in _PRINTED_TOO:
+            if name in _PRINTED:
                 given[name] = printed_structure(cell, place)
     attributes: Record = {}
     for name, value in given.items():
@@ -75,10 +75,10 @@ def read_span(record: Record, place: Place) -> PhoenixSpan:
 
 
 def _flatten(name: str, value: Any, attributes: Record) -> None:
-    if isinstance(value, dict) and name not in ("input.value", "output.value"):
+    if isinstance(value, dict) and not name.endswith(_KEPT_WHOLE):
         for key, inner in value.items():
             _flatten(f"{name}.{key}", inner, attributes)
-    elif isinstance(value, list) and name.startswith(_PRINTED):
+    elif isinstance(value, list) and name.startswith(_LISTS):
         for number, inner in enumerate(value):
             _flatten(f"{name}.{number}", inner, attributes)
     elif value is not None:
