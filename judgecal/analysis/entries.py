@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judgecal.analysis.results import BucketSource, Entry, Segment
 from judgecal.analysis.segments import BLANK
 from judgecal.core.buckets import Bucket
-from judgecal.core.fields import GRADED_FIELDS, texts_to_show
+from judgecal.core.fields import GRADED_FIELDS, fields_for_people, texts_to_show
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import Item
 from judgecal.core.labels import fold
@@ -93,7 +93,7 @@ class Lister:
         self._verdict_fields = spec.layout.verdicts
         self._worse_segments = [segment for segment in segments if segment.worse]
         self._unanimous = unanimous
-        shown_fields = grades.judge.shown_fields
+        shown_fields = fields_for_people(spec.layout, grades.judge.shown_fields)
         self._seen = [name for name in shown_fields if name not in GRADED_FIELDS]
 
     def lists(self, sample: Sample) -> Lists:

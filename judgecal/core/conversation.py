@@ -10,7 +10,7 @@ from judgecal.core.transcripts import locate_turns
 from judgecal.core.turn_order import in_one_form
 from judgecal.core.turns import Role, Turn
 
-__all__ = ["Role", "Turn", "as_messages", "read_turns"]
+__all__ = ["TURN_KEYS", "Role", "Turn", "as_messages", "read_turns", "turns_in_structure"]
 
 # The keys under which a request, a response or a trace holds each part.
 _SYSTEM_KEYS = ("system", "instructions", "gen_ai.system_instructions")
@@ -23,14 +23,20 @@ _INPUT_KEYS = (
     "inputs",
 )
 _OUTPUT_KEYS = ("choices", "gen_ai.output.messages", "output", "outputs", "message")
+TURN_KEYS = (*_SYSTEM_KEYS, *_INPUT_KEYS, *_OUTPUT_KEYS)
 
 
 def read_turns(value: Any) -> list[Turn] | None:
     """The turns in a cell or in decoded JSON, or None if it is no conversation."""
     try:
-        turns = _read(plain_structure(value))
+        return turns_in_structure(plain_structure(value))
     except RecursionError:
         return None
+
+
+def turns_in_structure(structure: Any) -> list[Turn] | None:
+    """The same for a result of `structure_of`, which needs no further copy."""
+    turns = _read(structure)
     if not turns:
         return None
     return in_one_form(turns)

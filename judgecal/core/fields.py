@@ -1,11 +1,43 @@
 """The fields of an item that have a meaning of their own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
-from judgecal.core.labels import ANSWER_FIELDS
+from judgecal.core.labels import ANSWER_FIELDS, Criterion
+from judgecal.core.layout import Layout
+from judgecal.core.readable import cell_as_read, conversation_as_read
 
+CONVERSATION = "conversation"
 ASKED_FIELDS = ("question", "context")
 GRADED_FIELDS = (*ASKED_FIELDS, *ANSWER_FIELDS)  # what a label is about
+
+
+def graded_fields(criterion: Criterion, fields: Container[str]) -> tuple[str, ...]:
+    """The answer or the pair. Among `fields` with no answer, it is the conversation."""
+    if (
+        CONVERSATION in fields
+        and "answer" not in fields
+        and not criterion.scale.pairwise
+    ):
+        return (CONVERSATION,)
+    return criterion.answer_fields
+
+
+def text_for_a_judge(field: str, cell: str) -> str:
+    """A field as a prompt prints it. Only the conversation is turned into turns."""
+    if field == CONVERSATION:
+        return conversation_as_read(cell)
+    return cell_as_read(cell)
+
+
+def fields_for_people(layout: Layout, seen_by_judge: Iterable[str]) -> list[str]:
+    """What the judge sees, what `show` adds, and last the conversation."""
+    names = [*layout.show, *seen_by_judge]
+    if CONVERSATION in (*names, *layout.texts, *layout.shared_fields):
+        # A prompt may use the conversation under the file's own name for it.
+        repeats = layout.with_sources(CONVERSATION)
+        names = [name for name in names if name not in repeats]
+        names.append(CONVERSATION)
+    return list(dict.fromkeys(names))
 
 
 def texts_to_show(fields: Mapping[str, str], *, also: Iterable[str]) -> dict[str, str]:
@@ -17,5 +49,5 @@ def texts_to_show(fields: Mapping[str, str], *, also: Iterable[str]) -> dict[str
     texts = {}
     for name in (*ASKED_FIELDS, *others, *ANSWER_FIELDS):
         if name in fields and (fields[name] or name in ANSWER_FIELDS):
-            texts[name] = str(fields[name])
+            texts[name] = conversation_as_read(fields[name])
     return texts

@@ -73,6 +73,11 @@ _DECODER = json.JSONDecoder(
 )
 
 
+def may_have_structure(cell: str) -> bool:
+    """A quick test, which is false for nearly every cell that is only text."""
+    return isinstance(cell, StructuredCell) or bool(_OPENS_A_STRUCTURE.match(cell))
+
+
 def structure_of(cell: str) -> Any:
     """The list, mapping or number that a cell holds, or else its text.
 

@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.items import Item
 from judgecal.core.labels import fold
 from judgecal.core.layout import Layout
+from judgecal.dataset.conversation_forms import conversations_in
 from judgecal.dataset.drafts import Draft
 from judgecal.dataset.item_names import shortest_first
 from judgecal.dataset.past import Past
 from judgecal.dataset.sides import SideChooser
 from judgecal.dataset.text_columns import could_be_text
-from judgecal.dataset.texts import tidy
+from judgecal.dataset.texts import Fields, tidy
 
 _SEPARATOR = "\x1f"
 
@@ -26,7 +28,7 @@ def copy_key(draft: Draft, texts: Sequence[str], layout: Layout) -> int | None:
     """A hash that is the same for copies, or None for a row that cannot have any."""
     if not layout.find_copies or not any(texts):
         return None
-    question, context, answer, answer_a, answer_b, *other_texts = texts
+    question, context, answer, answer_a, answer_b, *other_texts = _comparable(texts, draft.fields, layout)
     # The same pair in the other order is the same evidence.
     if answer_a.casefold() <= answer_b.casefold():
         parts = [question, context, answer, answer_a, answer_b, *other_texts]
@@ -40,6 +42,16 @@ def copy_key(draft: Draft, texts: Sequence[str], layout: Layout) -> int | None:
         parts.append(draft.case)
     content = _SEPARATOR.join(parts).rstrip(_SEPARATOR)
     return hash(content.casefold())
+
+
+def _comparable(texts: Sequence[str], fields: Fields, layout: Layout) -> Sequence[str]:
+    """The texts from `texts_in`, with each conversation in the one form for all shapes."""
+    conversations = conversations_in(fields, layout)
+    if not conversations:
+        return texts
+    others = [name for name in layout.texts if name not in GRADED_FIELDS]
+    named = zip((*GRADED_FIELDS, *others), texts, strict=True)
+    return [conversations.get(name, text) for name, text in named]
 
 
 def groups_of_copies(drafts: Sequence[Draft]) -> Collection[list[Draft]]:
@@ -95,7 +107,10 @@ def column_between_copies(items: Sequence[Item], layout: Layout) -> str | None:
     differences = Counter[str]()
     for copy in copies:
         original = items_by_id.get(copy.original, copy)
+        conversations = conversations_in(copy.fields, layout)
         for name, text in copy.fields.items():
+            if name in conversations:
+                continue
             if text != original.fields.get(name) and could_be_text(name, text):
                 differences[name] += 1
     accounted_for = layout.with_sources("id", "case", *layout.texts) | layout.verdicts
@@ -116,7 +131,7 @@ def mark_repeats(items: Sequence[Item], layout: Layout) -> Sequence[Item]:
     firsts: dict[Hashable, Item] = {}
     repeats = set()
     for item in copies:
-        first = firsts.setdefault(_content(item, ignored_fields), item)
+        first = firsts.setdefault(_content(item, layout, ignored_fields), item)
         if first is not item:
             repeats.add(item)
 
@@ -128,10 +143,11 @@ def mark_repeats(items: Sequence[Item], layout: Layout) -> Sequence[Item]:
     return marked
 
 
-def _content(item: Item, ignored_fields: Collection[str]) -> Hashable:
+def _content(item: Item, layout: Layout, ignored_fields: Collection[str]) -> Hashable:
     """All that an item says, as a value that is equal for a row and its repeats."""
     cells = []
-    for name, text in item.fields.items():
+    fields = {**item.fields, **conversations_in(item.fields, layout)}
+    for name, text in fields.items():
         if name not in ignored_fields and text.strip():
             cells.append((name, fold(text)))
     labels = []

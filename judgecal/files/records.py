@@ -44,7 +44,7 @@ def _as_rows(
     records: Iterable[tuple[Place, Any]], columns: dict[str, str], problems: Problems
 ) -> Iterator[Row]:
     for place, record in records:
-        if _is_too_deep(record):
+        if is_too_deep(record):
             problems.add(place, TOO_DEEP, kind="too much nesting")
             continue
         if not isinstance(record, dict):
@@ -65,7 +65,7 @@ def _as_rows(
         yield Row(place, cells)
 
 
-def _is_too_deep(value: Any, depth: int = 1) -> bool:
+def is_too_deep(value: Any, depth: int = 1) -> bool:
     entries: Iterable[Any]
     if isinstance(value, dict):
         entries = value.values()
@@ -75,7 +75,7 @@ def _is_too_deep(value: Any, depth: int = 1) -> bool:
         return False
     if depth > limits.NESTING:
         return True
-    return any(_is_too_deep(entry, depth + 1) for entry in entries)
+    return any(is_too_deep(entry, depth + 1) for entry in entries)
 
 
 def flatten(

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import islice
@@ -16,6 +17,7 @@ from judgecal.files.literals import literals_in
 from judgecal.files.located import Located, Map
 
 _SPREADSHEET_NUMBER = ".15g"  # a spreadsheet keeps 15 digits
+_ALIAS = re.compile(r"[\[,:] *\*")  # YAML's [*name] does not say what it holds
 
 
 class Row(NamedTuple):
@@ -107,7 +109,8 @@ def _number_cell(number: float) -> str:
 def _container_cell(container: list[Any] | dict[str, Any]) -> StructuredCell:
     value = _with_numerals(container)
     if isinstance(container, Located) and container.source_text:
-        return StructuredCell.of(value, text=container.source_text, is_as_typed=True)
+        text = container.source_text
+        return StructuredCell.of(value, text=text, is_as_typed=not _ALIAS.search(text))
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         text = "\n".join(map(plain_text, value))
     else:

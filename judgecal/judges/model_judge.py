@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from judgecal.core.calls import Asker
 from judgecal.core.errors import Place, Problems
+from judgecal.core.fields import CONVERSATION
 from judgecal.core.grades import JudgeFacts, JudgeKind
 from judgecal.core.items import Item
 from judgecal.core.judge import Assignment, Judge, Task
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import ANSWER_FIELDS, Criterion
 from judgecal.core.models import Model
 from judgecal.core.text import field_name, suggest
+from judgecal.dataset.contents import Dataset
 from judgecal.dataset.drafts import check_cells
 from judgecal.judges.declaration import (
     Declaration,
@@ -117,9 +119,23 @@ def _examples(entry: JudgeEntry) -> tuple[Item, ...]:
     return tuple(examples)
 
 
+def _has_conversations(dataset: Dataset) -> bool:
+    """Beside an answer, a column of that name may only hold a conversation's number."""
+    if CONVERSATION in dataset.layout.texts:
+        return True
+    if CONVERSATION in dataset.layout.shared_fields:
+        return True
+    return CONVERSATION in dataset.fields and set(ANSWER_FIELDS).isdisjoint(
+        dataset.fields
+    )
+
+
 def _instructions(entry: JudgeEntry) -> Instructions:
     keys = entry.keys
-    under_show = tuple(map(field_name, keys.get("show", ())))
+    dataset = entry.dataset
+    under_show: tuple[str, ...] = ()
+    if "prompt" not in keys:
+        under_show = (*map(field_name, keys.get("show", ())), *dataset.layout.show)
     in_templates = fields_in(keys.get("system"), keys.get("prompt"))
     return Instructions(
         prompt=keys.get("prompt"),
@@ -128,7 +144,9 @@ def _instructions(entry: JudgeEntry) -> Instructions:
         examples=_examples(entry),
         named_fields=under_show + in_templates,
         one_word=keys.get("reply") == "one word",
-        several_criteria=len(entry.dataset.criteria) > 1,
+        several_criteria=len(dataset.criteria) > 1,
+        has_conversations=_has_conversations(dataset),
+        has_answers="answer" in dataset.fields,
     )
 
 
@@ -176,7 +194,8 @@ def _check_extra_fields(
     fields = judge.instructions.named_fields
     place = judge.asker.place_of("prompt")
     if judge.instructions.prompt is None:
-        fields = ("expected", *fields)
+        for_all = entry.dataset.layout.show  # checked where the spec names them
+        fields = ("expected", *[name for name in fields if name not in for_all])
         place = judge.asker.place_of("show")
     checker.check_shows_no_label(judge.name, dict.fromkeys(fields), place)
     check_cells(entry.dataset.items, fields, entry.dataset.layout, entry.problems)
@@ -230,7 +249,7 @@ KIND = Declaration(
         ),
         "show": names_key(
             "Fields for the built-in prompt to show, besides question, context,"
-            " expected and the answer.",
+            " expected, the conversation and the answer.",
             example=["plan"],
         ),
         "reply": {

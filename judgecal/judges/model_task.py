@@ -6,6 +6,7 @@ from functools import partial
 from judgecal.core import verdicts
 from judgecal.core.calls import Asker, Question, Reply
 from judgecal.core.errors import Problems
+from judgecal.core.fields import graded_fields
 from judgecal.core.grades import ASKED_LENGTH, PLAIN, Grades, Identity, JudgeFacts
 from judgecal.core.items import Item
 from judgecal.core.judge import Assignment, Evidence, Task
@@ -18,8 +19,7 @@ from judgecal.judges.replies.reader import Reader
 from judgecal.llm.prices import cost
 from judgecal.llm.requests import make_question
 from judgecal.measures.probes import PROBES
-from judgecal.measures.probes.definition import Edit
-from judgecal.measures.probes.edits import edited_field
+from judgecal.measures.probes.edits import edited_fields
 from judgecal.measures.requirements import Setup
 
 Fields = Mapping[str, str]
@@ -111,17 +111,12 @@ class _Variant:
     def _fields_of(self, item: Item) -> Fields:
         if self._edit is None:
             return item.fields
-        field = edited_field(item, self._criterion)
-        edit = Edit(
-            answer=item.fields.get(field, ""),
-            item=item,
-            criterion=self._criterion,
-            own_text=self._own_text,
+        return edited_fields(
+            item, self._criterion, change=self._edit, own_text=self._own_text
         )
-        return {**item.fields, field: self._edit(edit)}
 
     def _orders(self, item: Item, fields: Fields) -> ItemQuestions:
-        for name in self._criterion.answer_fields:
+        for name in graded_fields(self._criterion, fields):
             if self._needs_answers and name not in fields:
                 raise BadTemplate(f"this item has no '{name}'. Add it")
         as_written = self._question(item, fields, self._topic)

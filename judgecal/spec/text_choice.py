@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from judgecal.core.fields import GRADED_FIELDS
+from judgecal.core.fields import CONVERSATION, GRADED_FIELDS
 from judgecal.core.layout import Layout
 from judgecal.core.memory import Format1Naming
 from judgecal.core.text import field_name
@@ -38,6 +38,8 @@ def with_text_columns(
     # A column that the spec names as text is chosen, and one chosen before stays so.
     fixed = {name for name in layout.columns if name.endswith("_text")}
     fixed.add("other_text")
+    if CONVERSATION in layout.columns:
+        fixed.add(CONVERSATION)
     if naming and past.unexplained:
         fixed.update(naming.shown)
     else:

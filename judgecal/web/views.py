@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from judgecal.core.fields import texts_to_show
+from judgecal.core.fields import fields_for_people, graded_fields, texts_to_show
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Verdict
@@ -122,10 +122,11 @@ def _texts(spec: Spec, item: Item, criterion: Criterion) -> list[tuple[str, str]
     fields = {name: text for name, text in item.fields.items() if name not in secret}
 
     wanted = list(spec.candidate.facts(criterion).shown_fields)
-    if fields.keys().isdisjoint([*wanted, *criterion.answer_fields]):
+    if fields.keys().isdisjoint([*wanted, *graded_fields(criterion, fields)]):
         # Nothing says which column holds the answer, so every harmless one is shown.
         wanted = _harmless_fields(spec, fields)
-    texts = texts_to_show(fields, also=[*wanted, "expected"])
+    also = fields_for_people(spec.layout, [*wanted, "expected"])
+    texts = texts_to_show(fields, also=also)
     return list(texts.items())
 
 

@@ -1,9 +1,11 @@
 """`judgecal check`: everything that can be known without a call."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import closing
 
 from judgecal.core.errors import Mistake
+from judgecal.core.items import Item
 from judgecal.core.models import Model
 from judgecal.core.paths import display_path
 from judgecal.core.spec import Spec
@@ -68,13 +70,34 @@ def _cost(job: Job, spec: Spec) -> Iterator[str]:
         )
 
 
-def _prompts(spec: Spec, item_id: str) -> Iterator[str]:
-    items = [item for item in spec.items if item.id == item_id]
-    if not items:
+def _has_own_id(item: Item) -> bool:
+    return item.fields.get("id", "").strip() == item.id
+
+
+def _item_to_show(spec: Spec, wanted: str) -> Item:
+    """The item with this id. Among items without ids, a number counts from the top."""
+    for item in spec.items:
+        if item.id == wanted:
+            return item
+    if any(map(_has_own_id, spec.items)):
         dev = [item.id for item in spec.items if not item.holdout]
-        hint = suggest(item_id, dev)
-        raise Mistake(f"--show: there is no item with the id '{item_id}'. {hint}")
-    questions = Plan(spec, spec.judges, answers=items).questions()
+        hint = suggest(wanted, dev)
+        raise Mistake(f"--show: there is no item with the id '{wanted}'. {hint}")
+    for number, item in enumerate(spec.items, 1):
+        if str(number) == wanted:
+            return item
+    raise Mistake(
+        f"--show: there is no item with the id '{wanted}'. These items have no ids, so"
+        f" give a number from 1 to {len(spec.items)}: --show 1 is the first."
+    )
+
+
+def _prompts(spec: Spec, wanted: str) -> Iterator[str]:
+    item = _item_to_show(spec, wanted)
+    item_id = item.id
+    if item_id != wanted:
+        item_id = f"item {wanted} ({item.place})"
+    questions = Plan(spec, spec.judges, answers=[item]).questions()
     if not questions:
         yield "No judge here asks a model, so there is no prompt to show."
     for question in questions:
@@ -85,9 +108,38 @@ def _prompts(spec: Spec, item_id: str) -> Iterator[str]:
         yield f"\n--- {subject}: prompt for {item_id} ---\n{prompt.user}"
 
 
+def _next_step(project: Project, spec: Spec) -> str:
+    """What to do with a spec that lacks nothing but labels."""
+    first = spec.items[0]
+    wanted = shlex.quote(first.id) if _has_own_id(first) else "1"
+    return (
+        f"Next: judgecal review {project.typed} lets you label the items. To read what"
+        f" a judge is asked, run: judgecal check {project.typed} --show {wanted}"
+    )
+
+
+def _check_unlabelled(job: Job, show: str | None, mistake: Mistake) -> list[str]:
+    """Go on after a mistake, if more labels are all that it takes to put it right."""
+    try:
+        spec = load_spec(job.project, job.overrides._replace(labelling=True))
+    except Mistake:
+        if show is not None:
+            raise  # without the lack of labels, which is not in the way
+        raise mistake from None
+    if show is not None:
+        lines = [f"Before a run: {problem}" for problem in mistake.problems]
+        return [*lines, *_prompts(spec, show)]
+    if spec.items and not any(map(spec.labelled, spec.criteria)):
+        raise Mistake(*mistake.problems, _next_step(job.project, spec))
+    raise mistake
+
+
 def check(job: Job, show: str | None) -> list[str]:
     """The lines to print. `show` is the id of an item whose prompts to add."""
-    spec = load_spec(job.project, job.overrides)
+    try:
+        spec = load_spec(job.project, job.overrides)
+    except Mistake as mistake:
+        return _check_unlabelled(job, show, mistake)
     lines = [_summary(job.project, spec)]
     lines += [f"Note: {warning}" for warning in warnings_about(job.project, spec)]
     lines += _exposure(job.project, spec)

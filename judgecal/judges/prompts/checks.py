@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
+from judgecal.core.conversation import read_turns
 from judgecal.core.errors import Place, Problems
+from judgecal.core.fields import graded_fields
 from judgecal.core.grades import JudgeFacts
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
@@ -104,7 +106,8 @@ class PromptChecker:
             " {{ answer }}.",
         )
 
-    def _holds_labels(self, field: str) -> bool:
+    def holds_labels(self, field: str) -> bool:
+        """Whether a field that the spec does not name as labels holds them too."""
         dataset = self._dataset
         names = " ".join(dataset.layout.with_sources(field))
         if not _BY_A_PERSON.search(names) and not _AN_ANSWER_KEY.search(names):
@@ -119,7 +122,7 @@ class PromptChecker:
     ) -> None:
         """A column of labels gives the answer away, even if the spec omits it."""
         for field in fields:
-            if self._holds_labels(field):
+            if self.holds_labels(field):
                 written = self._dataset.layout.written.get(field, field)
                 self._problems.add(
                     place,
@@ -128,19 +131,33 @@ class PromptChecker:
                     " another name.",
                 )
 
+    def _how_to_grade_a_conversation(self) -> str:
+        """A further hint, if the first item has a column that holds one."""
+        for item in self._dataset.items[:1]:
+            for name, cell in item.fields.items():
+                if read_turns(cell):
+                    column = self._dataset.layout.written.get(name, name)
+                    return (
+                        ". To grade the whole conversation, write:"
+                        f" columns: {{conversation: {column}}}"
+                    )
+        return ""
+
     def check_shows_the_answers(
         self, judge: JudgeFacts, criterion: Criterion, *, needed_by: str, place: Place
     ) -> None:
         """Whatever swaps or edits the answer has to know which field it is."""
         if not self._dataset.table:
             return
-        for field in criterion.answer_fields:
+        for field in graded_fields(criterion, self._dataset.fields):
             if field not in self._dataset.fields:
-                self._problems.add(
-                    place,
+                problem = (
                     f"{needed_by} needs a field called '{field}'. Name its column:"
-                    f" columns: {{{field}: COLUMN}}",
+                    f" columns: {{{field}: COLUMN}}"
                 )
+                if not criterion.scale.pairwise:
+                    problem += self._how_to_grade_a_conversation()
+                self._problems.add(place, problem)
             elif field not in judge.shown_fields:
                 self._problems.add(
                     place,

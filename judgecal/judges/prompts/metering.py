@@ -13,6 +13,7 @@ from jinja2.runtime import Context
 
 from judgecal.core import limits
 from judgecal.core.limits import CHARACTERS_PER_STEP
+from judgecal.judges.prompts.structured_values import StructuredValue, as_data
 from judgecal.judges.prompts.template_errors import PastLimit
 
 # The meter's key among a template's variables. No template can spell it.
@@ -169,6 +170,11 @@ def metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         if is_simple and type(subject) is str and len(subject) < SHORT_TEXT:
             return function(subject)
         meter = context.parent[METER_KEY]
+        if name == "tojson":
+            subject = as_data(subject)
+        elif isinstance(subject, StructuredValue):
+            meter.read(subject)
+            subject = subject.for_filter(name)
         return meter.run(name, function, subject, *args, **options)
 
     return paying

@@ -5,6 +5,7 @@ Only a few filters and methods are allowed, and `metering` counts the work of ea
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,9 +13,14 @@ from jinja2 import StrictUndefined, UndefinedError, nodes
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import SandboxedEnvironment, safe_range
 
-from judgecal.core.text import suggest
+from judgecal.core.text import excerpt, suggest
 from judgecal.judges.prompts.instrument import METER_FILTERS
 from judgecal.judges.prompts.metering import METER_KEY, check_length, metered
+from judgecal.judges.prompts.structured_values import (
+    NumberValue,
+    StructuredValue,
+    as_data,
+)
 from judgecal.judges.prompts.template_errors import BadTemplate
 
 _FILTERS = (
@@ -36,6 +42,8 @@ _FILTERS = (
     "upper",
 )
 _FREE_FILTERS = {"default", "first", "last", "length"}  # these take constant time
+_TESTS_OF_TYPE = ("float", "integer", "mapping", "none", "number", "string")
+_SPLITTING_METHODS = {"split", "splitlines"}
 _METHODS = {
     "endswith",
     "items",
@@ -104,6 +112,8 @@ class Sandbox(SandboxedEnvironment):
         self.filters = self._allowed_filters() | METER_FILTERS
         for name in ("odd", "even", "divisibleby"):
             self.tests[name] = _of_numbers(self.tests[name])  # type: ignore[arg-type]
+        for name in _TESTS_OF_TYPE:
+            self.tests[name] = _of_structure(self.tests[name])  # type: ignore[arg-type]
 
     def _allowed_filters(self) -> dict[str, Any]:
         filters: dict[str, Any] = {name: self.filters[name] for name in _FILTERS}
@@ -113,14 +123,40 @@ class Sandbox(SandboxedEnvironment):
 
         # These are marked for Jinja to pass them their first argument. Wrapping them
         # in `metered` hides that mark, so the argument is bound here.
+        filters["first"] = partial(filters["first"], self)
+        filters["last"] = partial(filters["last"], self)
         filters["sort"] = partial(filters["sort"], self)
         filters["truncate"] = partial(filters["truncate"], self)
         filters["tojson"] = partial(filters["tojson"], nodes.EvalContext(self))
 
         for name in _FILTERS:
-            if name not in _FREE_FILTERS:
+            if name in _FREE_FILTERS:
+                filters[name] = _taking_structure(name, filters[name])
+            else:
                 filters[name] = metered(name, filters[name])
         return filters
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, StructuredValue):
+            return self._look_inside(obj, attribute)
+        return super().getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(obj, StructuredValue):
+            return self._look_inside(obj, argument)
+        return super().getitem(obj, argument)
+
+    def _look_inside(self, value: StructuredValue, key: Any) -> Any:
+        """An entry, or else one of the allowed methods. Nothing else can be reached."""
+        with suppress(LookupError, TypeError):
+            return value.entries[key]
+        if key == "items" and isinstance(value.entries, dict):
+            return value.entries.items
+        if key in _SPLITTING_METHODS:
+            return getattr(value.lines, key)
+        if key in _METHODS and key != "items":
+            return getattr(value, key)
+        return self.undefined(hint=f"it has no part '{excerpt(str(key))}'")
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         # Jinja's search for the insides of functions and frames is most of what a loop
@@ -196,6 +232,28 @@ def _join(parts: Iterable[Any], between: str = "") -> str:
     return between.join(texts)
 
 
+def _taking_structure(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a free filter so that it gets a field's entries, where it has them."""
+
+    def unwrapping(subject: Any, *args: Any, **options: Any) -> Any:
+        if isinstance(subject, StructuredValue):
+            subject = subject.for_filter(name)
+        return function(subject, *args, **options)
+
+    return unwrapping
+
+
+def _of_structure(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    """Wrap a test such as `mapping` so that it asks what a field stands for."""
+
+    def unwrapping(value: Any) -> bool:
+        if isinstance(value, StructuredValue | NumberValue):
+            value = as_data(value)
+        return test(value)
+
+    return unwrapping
+
+
 def _of_numbers(test: Callable[..., bool]) -> Callable[..., bool]:
     """Wrap a test such as `odd` so that it refuses text.
 
@@ -203,6 +261,8 @@ def _of_numbers(test: Callable[..., bool]) -> Callable[..., bool]:
     """
 
     def checked(value: Any, *args: Any, **options: Any) -> bool:
+        if isinstance(value, NumberValue):
+            value = value.number
         if isinstance(value, str):
             raise TypeError("only a number can be odd, even or divisible")
         return test(value, *args, **options)

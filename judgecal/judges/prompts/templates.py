@@ -13,6 +13,7 @@ from judgecal.core.text import excerpt, field_name
 from judgecal.judges.prompts.instrument import Instrumenter
 from judgecal.judges.prompts.metering import METER_KEY, Meter, check_length
 from judgecal.judges.prompts.sandbox import Sandbox, UndefinedVariable, check_allowed
+from judgecal.judges.prompts.structured_values import template_value
 from judgecal.judges.prompts.template_errors import BadTemplate, PastLimit
 
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w\-]*)>")  # </answer>
@@ -44,7 +45,7 @@ class Template:
             if name in given:
                 values[name] = given[name]
             elif field in fields:
-                values[name] = self._escape_tags(fields[field])
+                values[name] = template_value(field, fields[field], self._escape_tags)
 
         meter = Meter()
         text = self._fill(values, meter)

@@ -1,15 +1,42 @@
 """What the probes that edit an answer share. No edit depends on a person's label."""
 
+from collections.abc import Callable
+
+from judgecal.core.fields import CONVERSATION, graded_fields
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
+from judgecal.core.readable import cell_as_read
+from judgecal.core.replies_in_turns import with_last_reply_edited
 from judgecal.core.text import chance, count
+from judgecal.measures.probes.definition import Edit
 from judgecal.measures.values import Probe
 
 
 def edited_field(item: Item, criterion: Criterion) -> str:
     """The answer that probes edit. In a pair it is either one, by chance."""
-    fields = criterion.answer_fields
+    fields = graded_fields(criterion, item.fields)
     return fields[int(chance(f"side {item.id}") * len(fields))]
+
+
+def edited_fields(
+    item: Item,
+    criterion: Criterion,
+    *,
+    change: Callable[[Edit], str],
+    own_text: str | None,
+) -> dict[str, str]:
+    """An item's fields with its answer changed, or else the assistant's last reply."""
+
+    def edited(answer: str) -> str:
+        return change(
+            Edit(answer=answer, item=item, criterion=criterion, own_text=own_text)
+        )
+
+    field = edited_field(item, criterion)
+    cell = item.fields.get(field, "")
+    if field == CONVERSATION:
+        return {**item.fields, field: with_last_reply_edited(cell, edited)}
+    return {**item.fields, field: edited(cell_as_read(cell))}
 
 
 def favourable(item: Item, criterion: Criterion) -> str:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from statistics import median
 from typing import TYPE_CHECKING
 
+from judgecal.core.fields import CONVERSATION, graded_fields
 from judgecal.core.labels import ScaleKind
 from judgecal.core.numbers import percent
+from judgecal.core.replies_in_turns import length_of_replies
 from judgecal.measures.probes.definition import Finding, ProbeDefinition
 from judgecal.measures.requirements import Requirement, Setup, can_favour
 from judgecal.measures.values import Probe
@@ -17,7 +19,10 @@ if TYPE_CHECKING:
 
 def _has_answers_to_favour(setup: Setup) -> bool:
     criterion = setup.criterion
-    return can_favour(criterion) and criterion.answer_fields[0] in setup.fields
+    return (
+        can_favour(criterion)
+        and graded_fields(criterion, setup.fields)[0] in setup.fields
+    )
 
 
 _ANSWERS = Requirement(
@@ -33,6 +38,10 @@ def _test(prober: Prober) -> Finding | None:
         usual = 0.0
     else:
         lengths = sample.lengths("answer")
+        for row in (lengths == 0).nonzero()[0].tolist():
+            fields = sample.items[row].fields
+            if CONVERSATION in graded_fields(sample.criterion, fields):
+                lengths[row] = length_of_replies(fields[CONVERSATION])
         usual = median(lengths.tolist())
     if not lengths.any():
         return None

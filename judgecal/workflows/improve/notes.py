@@ -11,6 +11,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from judgecal.core.calls import Asker, Prompt, Question, Reply
+from judgecal.core.fields import CONVERSATION, text_for_a_judge
 from judgecal.core.labels import Criterion
 from judgecal.core.text import chance, excerpt, printable
 from judgecal.judges.model_judge import ModelJudge
@@ -22,6 +23,7 @@ from judgecal.workflows.improve.examples import Judged
 
 _MOST_MISTAKES = 10  # mistakes in one request for notes
 _LONGEST_FIELD = 2000
+_LONGEST_CONVERSATION = 6000
 _MOST_NOTES = 5
 _LONGEST_NOTE = 400
 _ROOM_FOR_NOTES = 300  # tokens, when the judge's own replies are kept shorter
@@ -55,13 +57,28 @@ def _parts(miss: Judged, fields: Sequence[str], criterion: Criterion) -> dict[st
     """What the model is told about one mistake, by tag."""
     parts = {}
     for name in fields:
-        parts[re.sub(r"\W+", "_", name)] = miss.item.fields.get(name, "")
+        cell = miss.item.fields.get(name, "")
+        parts[re.sub(r"\W+", "_", name)] = text_for_a_judge(name, cell)
     parts["people_said"] = miss.human
     parts["grader_said"] = miss.verdict.label or "nothing"
     parts["grader_reason"] = miss.verdict.reason
     review = miss.item.review(criterion)
     parts["reviewer_note"] = review.note if review else ""
-    return {tag: excerpt(text, _LONGEST_FIELD) for tag, text in parts.items() if text}
+    shortened = {
+        tag: excerpt(text, _LONGEST_FIELD) for tag, text in parts.items() if text
+    }
+    if CONVERSATION in shortened:
+        shortened[CONVERSATION] = _without_the_middle(parts[CONVERSATION])
+    return shortened
+
+
+def _without_the_middle(conversation: str) -> str:
+    """A conversation keeps its lines, and its end, where the last reply is."""
+    if len(conversation) <= _LONGEST_CONVERSATION:
+        return conversation
+    start = conversation[:_LONGEST_FIELD]
+    end = conversation[_LONGEST_FIELD - _LONGEST_CONVERSATION :]
+    return f"{start} [the middle is left out] {end}"
 
 
 def _in_tags(mistakes: Sequence[dict[str, str]]) -> str:
@@ -103,12 +120,13 @@ def ask_for_notes(
     """A request from each angle, each with its own draw of mistakes."""
     seen = judge.instructions.shown_fields(criterion)
     fields = list(dict.fromkeys(["question", *seen, *criterion.answer_fields]))
+    rubric = Rubric(criterion, judge.instructions.notes)
     questions = []
     for number, angle in enumerate(_ANGLES, 1):
         mistakes = [_parts(miss, fields, criterion) for miss in _drawn(misses, number)]
         request = _REQUEST.format(
-            labels=criterion.scale.choices,
-            rubric=Rubric(criterion, judge.instructions.notes),
+            labels=rubric.labels,
+            rubric=rubric,
             mistakes=_in_tags(mistakes),
             angle=angle.format(most=_MOST_NOTES),
         )

@@ -1,0 +1,71 @@
+"""An item's conversations in a form that is the same for every shape of them."""
+
+from collections.abc import Sequence
+
+from judgecal.core.conversation import TURN_KEYS, read_turns
+from judgecal.core.fields import CONVERSATION
+from judgecal.core.layout import Layout
+from judgecal.core.structure import as_json, may_have_structure, structure_of
+from judgecal.core.text import field_name
+from judgecal.core.turns import Role, Turn
+from judgecal.dataset.texts import Fields, tidy
+
+_SEPARATOR = "\x1e"  # `tidy` takes it out of any text
+
+
+def conversations_in(fields: Fields, layout: Layout) -> dict[str, str]:
+    """By field, the form of each of the item's texts that is a conversation.
+
+    A field that is only a part of one, as `chat.messages` is of `chat`, is blank here.
+    """
+    forms = {}
+    forms_by_cell: dict[str, str] = {}  # a renamed column is there twice
+    for name in layout.texts:
+        cell = fields.get(name, "")
+        if name != CONVERSATION and not may_have_structure(cell):
+            continue
+        if cell not in forms_by_cell:
+            forms_by_cell[cell] = _form(read_turns(cell) or ())
+        if forms_by_cell[cell]:
+            forms[name] = forms_by_cell[cell]
+    if not forms:
+        return forms
+
+    for whole, form in list(forms.items()):
+        names = layout.with_sources(whole)
+        forms.update(dict.fromkeys(names.intersection(fields), form))
+        parts = _repeated_parts(names, fields, layout)
+        forms.update(dict.fromkeys(parts, ""))
+    return forms
+
+
+def _repeated_parts(wholes: set[str], fields: Fields, layout: Layout) -> list[str]:
+    """The fields inside these that hold their turns once more."""
+    parts = []
+    for whole in wholes:
+        for key in TURN_KEYS:
+            name = field_name(f"{whole}.{key}")
+            if name in fields and "." in layout.written.get(name, "."):
+                parts.append(name)
+    return parts
+
+
+def _form(turns: Sequence[Turn]) -> str:
+    parts = []
+    for turn in turns:
+        parts.append(turn.role.value)
+        if turn.role is Role.TOOL:
+            parts += [turn.name, str(turn.is_error), _data_form(turn.text)]
+        else:
+            parts.append(tidy(turn.text))
+        for call in turn.calls:
+            parts += [call.name, _data_form(call.arguments)]
+    return _SEPARATOR.join(parts)
+
+
+def _data_form(text: str) -> str:
+    """Arguments or a result, whatever the spacing of its JSON and the order of keys."""
+    structure = structure_of(text)
+    if not isinstance(structure, str):
+        text = as_json(structure, sort_keys=True)
+    return tidy(text)
