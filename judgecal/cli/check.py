@@ -15,7 +15,11 @@ from judgecal.core.errors import Mistake, Problem
 @click.argument(
     "specs", metavar="SPEC...", type=parameters.SPEC, nargs=-1, required=True
 )
-@click.option("--show", metavar="ID", help="Print the exact prompts for this item. If items have no ids, 1 is the first.")
+@click.option(
+    "--show",
+    metavar="ID",
+    help="Print the exact prompts for this item. If items have no ids, 1 is the first.",
+)
 @parameters.asking(
     without=["offline", "max_calls", "concurrency", "send_outside_files", "out"]
 )

@@ -10,7 +10,14 @@ from judgecal.core.transcripts import locate_turns
 from judgecal.core.turn_order import in_one_form
 from judgecal.core.turns import Role, Turn
 
-__all__ = ["TURN_KEYS", "Role", "Turn", "as_messages", "read_turns", "turns_in_structure"]
+__all__ = [
+    "TURN_KEYS",
+    "Role",
+    "Turn",
+    "as_messages",
+    "read_turns",
+    "turns_in_structure",
+]
 
 # The keys under which a request, a response or a trace holds each part.
 _SYSTEM_KEYS = ("system", "instructions", "gen_ai.system_instructions")

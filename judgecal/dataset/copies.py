@@ -28,7 +28,9 @@ def copy_key(draft: Draft, texts: Sequence[str], layout: Layout) -> int | None:
     """A hash that is the same for copies, or None for a row that cannot have any."""
     if not layout.find_copies or not any(texts):
         return None
-    question, context, answer, answer_a, answer_b, *other_texts = _comparable(texts, draft.fields, layout)
+    question, context, answer, answer_a, answer_b, *other_texts = _comparable(
+        texts, draft.fields, layout
+    )
     # The same pair in the other order is the same evidence.
     if answer_a.casefold() <= answer_b.casefold():
         parts = [question, context, answer, answer_a, answer_b, *other_texts]
@@ -45,7 +47,7 @@ def copy_key(draft: Draft, texts: Sequence[str], layout: Layout) -> int | None:
 
 
 def _comparable(texts: Sequence[str], fields: Fields, layout: Layout) -> Sequence[str]:
-    """The texts from `texts_in`, with each conversation in the one form for all shapes."""
+    """The texts from `texts_in`, with each conversation in its one form."""
     conversations = conversations_in(fields, layout)
     if not conversations:
         return texts
