@@ -5,10 +5,20 @@ from pathlib import Path
 
 import pytest
 from standin import verdict
-from support import SPEC, judgecal, report, result, run, table, write, write_csv, write_spec
+from support import (
+    SPEC,
+    judgecal,
+    report,
+    result,
+    run,
+    table,
+    write,
+    write_csv,
+    write_spec,
+)
 from test_conversation_shapes import SHAPES
 
-from judgecal.core.replies_in_turns import length_of_replies, with_last_reply_edited
+from judgecal.core.replies_in_turns import from_last_reply, length_of_replies, with_last_reply_edited
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.store.project import Project
 from judgecal.web import views
@@ -133,14 +143,27 @@ def test_probes_edit_the_last_reply_and_nothing_else(api):
 @pytest.mark.parametrize(
     ("conversation", "edited", "length"),
     [
-        ("User: a\nAgent: bb\nUser: c\nAgent: d\nUser: d", "User: a\nAgent: bb\nUser: c\nAgent: d!\nUser: d", 3),
+        (
+            "User: a\nAgent: bb\nUser: c\nAgent: d\nUser: d",
+            "User: a\nAgent: bb\nUser: c\nAgent: d!\nUser: d",
+            3,
+        ),
         ("Ann: a\nBo: b", "Ann: a\nBo: b!", 12),
-        ('[{"role": "user", "content": "a"}]', '[{"role": "user", "content": "a"}, {"role": "assistant", "content": "!"}]', 0),
+        (
+            '[{"role": "user", "content": "a"}]',
+            '[{"role": "user", "content": "a"}, {"role": "assistant", "content": "!"}]',
+            0,
+        ),
     ],
 )
 def test_the_assistants_words_stand_in_for_an_answer(conversation, edited, length):
     assert with_last_reply_edited(conversation, lambda text: f"{text}!") == edited
     assert length_of_replies(conversation) == length
+
+
+def test_a_conversation_is_known_by_its_last_reply():
+    assert from_last_reply(TURNS) == "It is on its way."
+    assert from_last_reply("User: a\nBot: b\nUser: c\nBot: d") == "d"
 
 
 def test_length_goes_by_the_replies():
@@ -158,8 +181,17 @@ def test_length_goes_by_the_replies():
 @pytest.mark.parametrize("columns", [RENAMED, None])
 def test_every_shape_of_a_conversation_is_one_piece_of_evidence(columns):
     rows = chats(1, 0, 0, 1)
-    for name in ("openai", "anthropic", "responses", "sharegpt", "langchain", "choices"):
-        rows.append({"id": name, "messages": SHAPES[name], "human": "pass", "judge": "pass"})
+    for name in (
+        "openai",
+        "anthropic",
+        "responses",
+        "sharegpt",
+        "langchain",
+        "choices",
+    ):
+        rows.append(
+            {"id": name, "messages": SHAPES[name], "human": "pass", "judge": "pass"}
+        )
     write_rows(rows, {"old": {"verdicts": "judge"}}, columns=columns)
     items = load().items
     assert len({item.original for item in items}) == 3
@@ -199,7 +231,9 @@ def test_numbers_and_lists_reach_every_stored_file():
     ],
 )
 def test_show_gives_nothing_away(name, problem):
-    rows = [row | {"plan": "a", "gold_label": row["human"]} for row in table(6, 0, 0, 6)]
+    rows = [
+        row | {"plan": "a", "gold_label": row["human"]} for row in table(6, 0, 0, 6)
+    ]
     write_rows(rows, {"old": {"verdicts": "judge"}, "mine": {}}, show=name)
     outcome = judgecal("check", SPEC)
     assert outcome.code == 2

@@ -19,7 +19,9 @@ MESSAGES = [
     {
         "role": "assistant",
         "content": None,
-        "tool_calls": [{"id": "c", "function": {"name": "pay", "arguments": '{"sum":25}'}}],
+        "tool_calls": [
+            {"id": "c", "function": {"name": "pay", "arguments": '{"sum":25}'}}
+        ],
     },
     {"role": "tool", "tool_call_id": "c", "content": "ok"},
     {"role": "assistant", "content": "Done."},
@@ -50,12 +52,18 @@ def render(source, **values):
         ("{{ order }}", '{"total": 1.10, "zip": "014", "items": [2, 10], "x": null}'),
         ("{{ order.total }} {{ order['zip'] }} {{ order.items[1] }}", "1.10 014 10"),
         ("{{ order.items | sort(reverse=true) | join('+') }}", "10+2"),
-        ("<{{ order.x }}> {{ order.x is none }} {{ order is mapping }}", "<> True True"),
+        (
+            "<{{ order.x }}> {{ order.x is none }} {{ order is mapping }}",
+            "<> True True",
+        ),
         ("{{ 'yes' if order.title or order.structure else 'no' }}", "no"),
         ("{{ {'a': amount, 'b': tags} | tojson }}", '{"a": 25, "b": ["vip", "late"]}'),
         ("{{ amount > 9 }} {{ amount == 25 }} {{ 1 + amount }}", "True True 26"),
         ("{{ tags | length }} {{ tags | first }} {{ tags | last }}", "2 vip late"),
-        ("{% for m in messages %}{{ m.content }};{% endfor %}", "Refund 25?;;ok;Done.;"),
+        (
+            "{% for m in messages %}{{ m.content }};{% endfor %}",
+            "Refund 25?;;ok;Done.;",
+        ),
         ("{% for m in encoded[-2:] %}{{ m.role }} {% endfor %}", "tool assistant"),
         ("{% for k, v in messages[0].items() %}{{ k }} {% endfor %}", "role content"),
         ("{{ 'content' in messages[0] }} {{ 'Ref' in messages[0] }}", "True False"),
@@ -63,7 +71,10 @@ def render(source, **values):
         ("{{ conversation[2].name }} {{ (conversation | last).text }}", "pay Done."),
         ("{{ conversation[-2:] }}", "[tool result from pay]\nok\n\n[assistant]\nDone."),
         ("{{ answer.status }}", "ok"),
-        ("{{ chunks }}", "[1 of 2]\nReturns take\n30 days.\n\n[2 of 2]\nSale items are final."),
+        (
+            "{{ chunks }}",
+            "[1 of 2]\nReturns take\n30 days.\n\n[2 of 2]\nSale items are final.",
+        ),
     ],
 )
 def test_a_template_gets_the_structure(source, expected):
@@ -89,7 +100,8 @@ def test_what_worked_on_the_text_still_does(source):
 
 def test_a_transcript_prints_as_written_and_loops_by_turn():
     text = "Customer: Hi\nAgent: Hello"
-    source = "{{ conversation }}|{{ conversation[:4] }}|{% for t in conversation %}{{ t.role }} {% endfor %}"
+    source = ("{{ conversation }}|{{ conversation[:4] }}|"
+"{% for t in conversation %}{{ t.role }} {% endfor %}")
     assert render(source, conversation=text) == f"{text}|Cust|user assistant"
 
 
@@ -116,7 +128,8 @@ def test_a_missing_part_is_named():
 
 
 @pytest.mark.parametrize(
-    "inside", ["{{ x | sort | length }}", "{{ x[1:] | length }}", "{{ x | tojson | length }}"]
+    "inside",
+    ["{{ x | sort | length }}", "{{ x[1:] | length }}", "{{ x | tojson | length }}"],
 )
 def test_work_on_a_list_is_metered(inside):
     with pytest.raises(PastLimit):
@@ -125,7 +138,19 @@ def test_work_on_a_list_is_metered(inside):
 
 def test_no_text_can_pass_for_a_heading():
     chooser = random.Random(2)
-    pieces = ["\n", "\r", "\u2028", " ", "\u200b", "[", "]", "[user]", "[Tool result]", "[2 of 2]", "x"]
+    pieces = [
+        "\n",
+        "\r",
+        "\u2028",
+        " ",
+        "\u200b",
+        "[",
+        "]",
+        "[user]",
+        "[Tool result]",
+        "[2 of 2]",
+        "x",
+    ]
     for _ in range(500):
         text = "".join(chooser.choices(pieces, k=8))
         turns = [

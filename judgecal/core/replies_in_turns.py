@@ -1,5 +1,6 @@
 """The assistant's own words in a conversation, which stand in for an answer."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -9,6 +10,9 @@ from judgecal.core.readable import cell_as_read, structured_turns
 from judgecal.core.structure import as_json
 from judgecal.core.transcripts import locate_turns
 from judgecal.core.turns import Role, Turn
+
+
+_REPLY_HEADING = re.compile(r"^\[assistant(?: \(.*\))?\]\n", re.MULTILINE)
 
 
 def length_of_replies(conversation: str) -> int:
@@ -25,6 +29,17 @@ def _last_reply(turns: Sequence[Turn]) -> int | None:
         if turns[index].role is Role.ASSISTANT and turns[index].text:
             return index
     return None
+
+
+def from_last_reply(as_read: str) -> str:
+    """The end of a conversation as people read it, from the assistant's last reply."""
+    if headings := list(_REPLY_HEADING.finditer(as_read)):
+        return as_read[headings[-1].end() :]
+    located = locate_turns(as_read) or []
+    index = _last_reply([each.turn for each in located])
+    if index is None:
+        return as_read
+    return as_read[located[index].start :]
 
 
 def with_last_reply_edited(conversation: str, edit: Callable[[str], str]) -> str:
