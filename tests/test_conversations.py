@@ -18,7 +18,11 @@ from support import (
 )
 from test_conversation_shapes import SHAPES
 
-from judgecal.core.replies_in_turns import from_last_reply, length_of_replies, with_last_reply_edited
+from judgecal.core.replies_in_turns import (
+    from_last_reply,
+    length_of_replies,
+    with_last_reply_edited,
+)
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.store.project import Project
 from judgecal.web import views

@@ -100,8 +100,10 @@ def test_what_worked_on_the_text_still_does(source):
 
 def test_a_transcript_prints_as_written_and_loops_by_turn():
     text = "Customer: Hi\nAgent: Hello"
-    source = ("{{ conversation }}|{{ conversation[:4] }}|"
-"{% for t in conversation %}{{ t.role }} {% endfor %}")
+    source = (
+        "{{ conversation }}|{{ conversation[:4] }}|"
+        "{% for t in conversation %}{{ t.role }} {% endfor %}"
+    )
     assert render(source, conversation=text) == f"{text}|Cust|user assistant"
 
 

@@ -11,7 +11,6 @@ from judgecal.core.structure import as_json
 from judgecal.core.transcripts import locate_turns
 from judgecal.core.turns import Role, Turn
 
-
 _REPLY_HEADING = re.compile(r"^\[assistant(?: \(.*\))?\]\n", re.MULTILINE)
 
 

@@ -1,6 +1,6 @@
 """An item's conversations in a form that is the same for every shape of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from judgecal.core.conversation import TURN_KEYS, read_turns
 from judgecal.core.fields import CONVERSATION
@@ -31,15 +31,12 @@ def conversations_in(fields: Fields, layout: Layout) -> dict[str, str]:
     if not forms:
         return forms
 
-    for whole, form in list(forms.items()):
-        names = layout.with_sources(whole)
-        forms.update(dict.fromkeys(names.intersection(fields), form))
-        parts = _repeated_parts(names, fields, layout)
-        forms.update(dict.fromkeys(parts, ""))
-    return forms
+    for name, form in list(forms.items()):
+        forms.update(dict.fromkeys(layout.with_sources(name) & fields.keys(), form))
+    return forms | dict.fromkeys(_repeated_parts(forms, fields, layout), "")
 
 
-def _repeated_parts(wholes: set[str], fields: Fields, layout: Layout) -> list[str]:
+def _repeated_parts(wholes: Iterable[str], fields: Fields, layout: Layout) -> list[str]:
     """The fields inside these that hold their turns once more."""
     parts = []
     for whole in wholes:

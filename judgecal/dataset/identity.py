@@ -107,6 +107,7 @@ class Identities:
             case=case_of(draft.case, draft.name),
             fields=draft.fields,
             labels=draft.labels,
+            ignored=draft.ignored,
             fingerprint=draft.fingerprint,
             place=draft.place,
             holdout=self._sides.is_holdout(draft),

@@ -36,7 +36,7 @@ class Instructions(Struct, frozen=True, kw_only=True):
 
 def not_applicable_word(criterion: Criterion) -> str:
     """How the judge is told to say that the criterion does not apply."""
-    return criterion.scale.listed_not_applicable or NOT_APPLICABLE
+    return criterion.scale.as_listed(NOT_APPLICABLE)
 
 
 def offered_labels(criterion: Criterion) -> list[str]:

@@ -152,10 +152,9 @@ class Prompter:
             label = item.human(self._criterion)
             if not label:
                 continue
-            if label == NOT_APPLICABLE:
-                label = not_applicable_word(self._criterion)
-                if label not in self._labels:
-                    continue
+            if label == NOT_APPLICABLE and not self._criterion.may_not_apply:
+                continue
+            label = self._criterion.scale.as_listed(label)
             fields = {}
             for name, cell in item.fields.items():
                 fields[name] = template_value(name, cell, self._escape)

@@ -21,7 +21,7 @@ def _test(prober: Prober) -> Finding | None:
     return prober.sign_test(
         moves,
         used=sample.answered,
-        lost=sample.lost,
+        lost=sample.lost | sample.not_applicable,
         what_if=sample.put_right(usual_errors),
     )
 

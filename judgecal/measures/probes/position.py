@@ -26,7 +26,7 @@ def _test(prober: Prober) -> Finding | None:
     return prober.sign_test(
         moves,
         used=sample.has_both_orders,
-        lost=sample.lost,
+        lost=sample.lost | sample.not_applicable,
         what_if=sample.put_right(moves != 0),
     )
 

@@ -200,7 +200,7 @@ class Prober:
             for old, new in zip(before.by_order, after.by_order, strict=True):
                 moves += merit(new) - merit(old)
             used = before.has_both_orders & after.has_both_orders
-        lost = before.lost | after.lost
+        lost = before.lost | after.lost | before.not_applicable | after.not_applicable
         return self.sign_test(moves, used=used, lost=lost, what_if=after)
 
     def share_test(
@@ -248,7 +248,7 @@ class Prober:
         return self._finding(
             estimate,
             used=used,
-            lost=sample.lost,
+            lost=sample.lost | sample.not_applicable,
             examples=errors,
             what_ifs=[sample.put_right(errors)],
         )
@@ -270,7 +270,7 @@ class Prober:
         return self._finding(
             _Estimate(*gap, p=p),
             used=used,
-            lost=sample.lost_verdict,
+            lost=sample.lost_verdict | sample.not_applicable,
             examples=errors,
             what_ifs=[sample.put_right(errors)],
         )
