@@ -125,6 +125,17 @@ def add_judge(sheet):
     sheet.judges = {"old": {"verdicts": "old", "reasons": "because"}} | sheet.judges
 
 
+def add_rows_without_a_label(sheet):
+    """People mark them N/A or with an ignored word, and the judge often agrees."""
+    sheet.keys["ignore"] = ["skip"]
+    for n, row in enumerate(sheet.rows[:40]):
+        word = sheet.rng.choice(["N/A", "not applicable", "Skip"])
+        row = row | dict.fromkeys(sheet.people, word)
+        row |= {"id": f"extra-{n}"} if sheet.has_ids else {}
+        row |= {"judge": "n/a"} if n % 4 else {}
+        sheet.rows.append(row | {sheet.answer: f"extra {sheet.text(9)} {n}."})
+
+
 CHANGES = [shuffle, copy_rows, respell, add_column, add_judge]
 
 
@@ -156,6 +167,29 @@ def test_nor_do_all_the_changes_together(seed):
         change(sheet)
         after, sides_after = sheet.outcome()
         assert (after <= verdict, sides_after) == (True, sides), change.__name__
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rows_without_a_label_change_no_figure(seed):
+    sheet = Sheet(random.Random(f"unlabelled {seed}"))
+    verdict, sides = sheet.outcome()
+    metrics = result()["metrics"]
+    forget()
+    add_rows_without_a_label(sheet)
+    after, sides_after = sheet.outcome()
+    assert (after, result()["metrics"]) == (verdict, metrics)
+    assert sides_after > sides
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_judge_gains_nothing_by_calling_its_mistakes_not_applicable(seed):
+    sheet = Sheet(random.Random(f"hard items {seed}"))
+    verdict, _ = sheet.outcome()
+    forget()
+    for row in sheet.rows:
+        if row["judge"] != row["human"] and len({row[p] for p in sheet.people}) == 1:
+            row["judge"] = "N/A"
+    assert sheet.outcome()[0] <= verdict
 
 
 def test_the_random_projects_end_in_every_kind_of_verdict():

@@ -167,3 +167,25 @@ def test_every_kind_of_scale_can_be_typed(page, start):
     assert [(row[1], row[6]) for row in rows[1:]] == [
         ("rater_2", label) for label in scales.values()
     ]
+
+
+def test_does_not_apply_has_a_key_and_a_button(page, start):
+    new = [{"id": f"u{n}", "answer": f"Hello {n}", "judge": "pass"} for n in range(2)]
+    items = table(4, 0, 0, 4) + new
+    items[0]["judge"] = "N/A"
+    criteria = {"refund": {"description": "Right.", "applies": "A refund is wanted."}}
+    write_spec(items, {"existing": {"verdicts": "judge"}}, criteria=criteria)
+    page.goto(start()[1])
+    press(page, then="0 done, 2 left")
+    expect(page.locator("#applies")).to_have_text("Applies when: A refund is wanted.")
+    press(page, "n", then="1 done, 1 left")
+    press(page, "u", then="0 done, 2 left")
+    press(page, "n", then="1 done, 1 left")
+    page.get_by_role("button", name="Does not apply").click()
+    press(page, then="2 done, 0 left")
+
+    page.get_by_role("link", name="Disagreements").click()
+    expect(page.locator("#judge")).to_have_text("does not apply")
+    press(page, "4", "n", "Enter", then="1 done, 0 left")
+    run()
+    assert (result()["n"], report()["criteria"][0]["not_applicable"]) == (7, 3)

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from judgecal.analysis.results import Applicability
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import Item
+from judgecal.core.labels import NOT_APPLICABLE
 from judgecal.core.spec import Spec
 from judgecal.measures.sample import Sample, flags
 
@@ -45,6 +47,25 @@ def marked_items(spec: Spec, grades: Grades) -> Marked:
         graded=graded,
         deciding=graded.where(decides),
     )
+
+
+def with_items_corrected_away(deciding: Sample, spec: Spec, grades: Grades) -> Sample:
+    """The sample with the items that were marked N/A only after seeing the verdict.
+
+    They come back as the disagreements that they were, with no label or verdict.
+    """
+    criterion = deciding.criterion
+    corrected = []
+    for item in spec.not_applicable(criterion):
+        would_decide = item.holdout == spec.has_holdout and not item.picked
+        if would_decide and item.blind(criterion) != NOT_APPLICABLE:
+            corrected.append(item)
+    if not corrected or not len(deciding):
+        return deciding
+    verdicts = [grades.verdicts[PLAIN][row] for row in deciding.rows.tolist()]
+    wrong = replace(verdicts[0], label=None, abstained=False)
+    verdicts += [wrong] * len(corrected)
+    return Sample.of(criterion, deciding.items + corrected, verdicts, spec.unsure)
 
 
 def applicability(labelled: Sample, marked: Marked) -> Applicability | UnsetType:

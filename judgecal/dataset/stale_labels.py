@@ -125,7 +125,7 @@ class StaleLabelFinder:
             wholly_new.add(item)
             for column, label in _labels_by_column(item, self._layout).items():
                 old_label = seen.labels.get(column)
-                if old_label is not None and self._scales[column].read(old_label):
+                if old_label is not None and self._scales[column].outcome(old_label):
                     labels.append(LabelsUnderId(old=old_label, new=label))
         if were_labelled_afresh(labels):
             return wholly_new
@@ -153,7 +153,7 @@ class StaleLabelFinder:
         else:
             old_columns = [name for name in seen.labels if name not in self._scales]
         for old_column in reversed(old_columns):
-            old_label = self._scales[column].read(seen.labels[old_column])
+            old_label = self._scales[column].outcome(seen.labels[old_column])
             if old_label is None or old_label == label:
                 return old_column
         return None

@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from judgecal.core.errors import Place
+from judgecal.core.structure import restored, structures_to_store
 from judgecal.core.text import encodable
 
 # A spreadsheet that expects the other separator would start a cell here, and run it.
@@ -98,11 +99,14 @@ class Details(NamedTuple):
         if not cell:
             return cls(fields={})
         values = json.loads(cell)
+        structures = values.pop("with structure", {})
         fields = {name: encodable(str(value)) for name, value in values.items()}
         from_file = fields.pop("from file", "")
         from_sheet = fields.pop("from sheet", "")
         read_at = fields.pop("read at", "")
         label_was = fields.pop("label was", "")
+        for name in fields.keys() & structures.keys():
+            fields[name] = restored(fields[name], str(structures[name]))
         return cls(
             fields=fields,
             from_file=from_file,
@@ -118,7 +122,9 @@ class Details(NamedTuple):
             "read at": self.read_at,
             "label was": self.label_was,
         }
-        values = dict(self.fields)
+        values: dict[str, Any] = dict(self.fields)
+        if structures := structures_to_store(self.fields):
+            values["with structure"] = structures
         values.update({key: text for key, text in notes.items() if text})
         if not values:
             return ""

@@ -5,13 +5,14 @@ import re
 from msgspec import Struct
 
 from judgecal.core.buckets import REVIEW_BUCKETS, Bucket
-from judgecal.core.labels import Criterion, Scale, ScaleKind
+from judgecal.core.labels import NOT_APPLICABLE, Criterion, Scale, ScaleKind
 from judgecal.core.paths import display_path
 from judgecal.core.text import encodable
 from judgecal.web.page_requests import LONGEST_NAME, LONGEST_NOTE
 from judgecal.web.session import Session
 
 _INTEGER = re.compile(r"-?\d+")
+_NOT_APPLICABLE_KEY = "n"
 
 # The title of each bucket's button, and the line below it.
 _BUCKET_CAPTIONS = {
@@ -54,6 +55,8 @@ class RubricView(Struct):
     reference: str
     kind: ScaleKind
     choices: list[LabelChoice]
+    applies: str  # when it does, if the spec says
+    not_applicable: LabelChoice | None  # None if that is one of the scale's labels
 
 
 class LengthLimits(Struct):
@@ -94,7 +97,7 @@ def _rubric_view(criterion: Criterion) -> RubricView:
     scale = criterion.scale
     choices = []
     for label, key in zip(scale.labels, _label_keys(scale), strict=True):
-        meaning = criterion.levels.get(label, "")
+        meaning = criterion.levels.get(scale.as_listed(label), "")
         choices.append(LabelChoice(label=label, key=key, meaning=meaning))
     return RubricView(
         name=criterion.name,
@@ -102,6 +105,19 @@ def _rubric_view(criterion: Criterion) -> RubricView:
         reference=criterion.reference,
         kind=scale.kind,
         choices=choices,
+        applies=criterion.applies,
+        not_applicable=_not_applicable_choice(criterion),
+    )
+
+
+def _not_applicable_choice(criterion: Criterion) -> LabelChoice | None:
+    scale = criterion.scale
+    if scale.outcome(NOT_APPLICABLE) != NOT_APPLICABLE:
+        return None
+    return LabelChoice(
+        label=NOT_APPLICABLE,
+        key=_NOT_APPLICABLE_KEY,
+        meaning=criterion.levels.get(scale.listed_not_applicable, ""),
     )
 
 

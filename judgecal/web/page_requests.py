@@ -89,7 +89,7 @@ def sort_decision(
 
 
 def _read_label(text: str, criterion: Criterion) -> str:
-    label = criterion.scale.read(text)
+    label = criterion.scale.outcome(text)
     if label is None:
         raise Mistake(off_scale(text, criterion.name, criterion.scale))
     return label

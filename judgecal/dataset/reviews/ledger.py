@@ -145,7 +145,7 @@ class Ledger(ItemIndex):
         return item
 
     def _with_label(self, item: Item, action: Action, criterion: Criterion) -> Item:
-        label = criterion.scale.read(action.label)
+        label = criterion.scale.outcome(action.label)
         if label is None:
             return item
         labels = dict(item.labels.get(criterion.name, {}))
@@ -197,8 +197,8 @@ def _with_review(item: Item, action: Action, criterion: Criterion) -> Item:
     """
     correction = None
     if action.bucket == Bucket.LABEL_WAS_WRONG:
-        correction = criterion.scale.read(action.label)
-    corrected = criterion.scale.read(Details.parse(action.fields).label_was)
+        correction = criterion.scale.outcome(action.label)
+    corrected = criterion.scale.outcome(Details.parse(action.fields).label_was)
     if correction and corrected and item.blind(criterion) != corrected:
         return item
     reviews = dict(item.reviews or {})

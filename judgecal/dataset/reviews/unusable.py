@@ -47,7 +47,7 @@ def _check_label(
     entry: StandingAction, criterion: Criterion, problems: Problems
 ) -> None:
     label = entry.action.label
-    if criterion.scale.read(label) is None:
+    if criterion.scale.outcome(label) is None:
         problem = off_scale(label, criterion.name, criterion.scale)
         problems.add(entry.place, problem, kind="an unknown label")
 
@@ -65,7 +65,7 @@ def _possible_new_names(
             or criterion in reviewed
             or criterion.name in settled
         )
-        if not is_accounted_for and all(map(criterion.scale.read, labels)):
+        if not is_accounted_for and all(map(criterion.scale.outcome, labels)):
             names.append(criterion.name)
     return names
 

@@ -15,6 +15,7 @@ import {
   draftIsComplete,
   forgetDraft,
   labelChoices,
+  notApplicableChoices,
   state,
   storeDraft,
 } from "./state.js";
@@ -52,11 +53,14 @@ export function chooseLabel(label) {
   }
 }
 
-// Chooses a bucket. If the label was wrong and only one other exists, it is chosen too.
+// Chooses a bucket. If the label was wrong and only one other exists, it is chosen too,
+// unless the judge said that the criterion does not apply.
 export function chooseBucket(bucket) {
   const otherLabels = labelChoices();
+  const { judge } = state.view.dispute;
+  const mayNotApply = notApplicableChoices().some((choice) => choice.label === judge);
   let label = "";
-  if (correctsLabel(bucket) && otherLabels.length === 1) {
+  if (correctsLabel(bucket) && otherLabels.length === 1 && !mayNotApply) {
     label = otherLabels[0].label;
   }
   changeDraft({ bucket, label });

@@ -8,6 +8,7 @@ import {
   draftIsComplete,
   hasSeveralCriteria,
   labelChoices,
+  notApplicableChoices,
   state,
 } from "./state.js";
 
@@ -23,6 +24,11 @@ export function showChoices() {
   const { about, view, draft } = state;
   showButtons(byId("buckets"), about.buckets, draft.bucket);
   showButtons(byId("labels"), labelChoices().map(withCaptions), draft.label);
+  const notApplicable = notApplicableChoices().map((choice) => ({
+    ...choice,
+    title: capitalise(choice.label),
+  }));
+  showButtons(byId("not-applicable"), notApplicable, draft.label);
   byId("labelling").hidden = Boolean(view.dispute) && !correctsLabel(draft.bucket);
   setText("ask", labelQuestion());
   byId("save").disabled = !draftIsComplete();

@@ -61,6 +61,8 @@ function showRubric(rubric) {
   const noDescription =
     "No rubric is written yet. Add a description to the criterion in the spec.";
   setText("description", rubric.description || noDescription);
+  setText("applies-when", rubric.applies);
+  byId("applies").hidden = !rubric.applies;
   setText("facts", rubric.reference);
   byId("reference").hidden = !rubric.reference;
   showLevels(rubric.choices);

@@ -10,7 +10,13 @@ import {
 } from "./actions.js";
 import { showTyped } from "./choices.js";
 import { byId } from "./dom.js";
-import { choicesStartingWith, draftLacksLabel, labelChoices, state } from "./state.js";
+import {
+  choicesStartingWith,
+  draftLacksLabel,
+  labelChoices,
+  notApplicableChoices,
+  state,
+} from "./state.js";
 
 const SKIP_KEY = "s";
 const UNDO_KEY = "u";
@@ -95,7 +101,8 @@ function typeKey(event, key) {
   const isEnter = key === "enter";
   const text = isEnter ? state.typed : state.typed + key;
   const isForBucket = keysChooseBucket();
-  const choices = isForBucket ? state.about.buckets : labelChoices();
+  const outcomes = [...labelChoices(), ...notApplicableChoices()];
+  const choices = isForBucket ? state.about.buckets : outcomes;
   const matches = choicesStartingWith(text, choices);
   const exactMatch = matches.find((choice) => choice.key === text);
   const isTaken = Boolean(exactMatch) && (isEnter || matches.length === 1);

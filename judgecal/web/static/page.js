@@ -39,6 +39,7 @@ function showAbout() {
 function addListeners() {
   onButtonClick(byId("buckets"), chooseBucket);
   onButtonClick(byId("labels"), chooseLabel);
+  onButtonClick(byId("not-applicable"), chooseLabel);
   byId("who").onchange = onNameChange;
   byId("note").oninput = onNoteInput;
   byId("save").onclick = saveDraft;

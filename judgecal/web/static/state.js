@@ -24,6 +24,15 @@ export function labelChoices() {
   return currentRubric().choices.filter((choice) => choice.label !== presentLabel);
 }
 
+// "Does not apply", as a list that is empty if it cannot be chosen now.
+export function notApplicableChoices() {
+  const choice = currentRubric().not_applicable;
+  if (!choice || choice.label === state.view.dispute?.human) {
+    return [];
+  }
+  return [choice];
+}
+
 export function choicesStartingWith(text, choices) {
   return choices.filter((choice) => choice.key.startsWith(text));
 }
