@@ -36,18 +36,30 @@ def test_a_second_opinion_can_fail_a_marked_item():
     assert result()["metrics"]["fails_caught"]["of"] == 1
 
 
-def test_disagreements_about_it_go_both_ways_and_can_be_corrected():
+def test_a_label_can_be_corrected_to_it_and_marked_items_are_no_disagreements():
     extra = items_for(*[("pass", "pass")] * 20, ("N/A", "fail"), ("pass", "N/A"))[20:]
     write_spec(table(10, 0, 0, 10) + extra, COLUMN_JUDGE)
     page = Page("disagreements")
-    assert page.view["dispute"]["human"] == NOT_APPLICABLE
-    page.save("fail", bucket=WRONG_LABEL)
+    assert page.view["left"] == 1
     assert page.view["dispute"]["judge"] == NOT_APPLICABLE
     page.save(NOT_APPLICABLE, bucket=WRONG_LABEL)
     run()
     about = report()["criteria"][0]
-    assert (about["used"], about["not_applicable"], about["corrected"]) == (21, 1, 2)
+    assert (about["used"], about["not_applicable"], about["corrected"]) == (20, 2, 1)
     assert result()["disagreements"] == []
+    page.undo()
+    assert page.view["dispute"]["human"] == "pass"
+
+
+def test_ignored_words_are_no_labels_and_their_rows_are_counted():
+    items = table(10, 0, 0, 10) + items_for(*[(" Unsure", "pass")] * 23)[20:]
+    for item in items:
+        item["ann"] = item["bob"] = item.pop("human")
+    items[-1]["bob"] = "fail"
+    write_spec(items, COLUMN_JUDGE, humans=["ann", "bob"], ignore=["unsure"])
+    assert "23 rows read: 21 used, 2 ignored." in run().text
+    assert result()["metrics"]["fails_caught"]["of"] == 11
+    assert Page().view["left"] == 2
 
 
 @pytest.mark.xfail(reason="the doubt about corrected labels does not see these yet")

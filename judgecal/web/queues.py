@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from judgecal.core.items import Item
-from judgecal.core.labels import Criterion, fold
+from judgecal.core.labels import NOT_APPLICABLE, Criterion, fold
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
 from judgecal.core.text import chance, count
@@ -220,7 +220,10 @@ def _can_be_picked(item: Item) -> bool:
 
 
 class DisagreementsQueue(Queue):
-    """Items outside the holdout on which the judge and people differ."""
+    """Items outside the holdout on which the judge and people differ.
+
+    As in reports, an item that people marked N/A is not one of them.
+    """
 
     action = ActionKind.SORT
     undo_action = ActionKind.UNDO_SORT
@@ -257,7 +260,7 @@ class DisagreementsQueue(Queue):
         if verdict is None or verdict.label is None:
             return False
         human = item.human(criterion)
-        if human is None or human == verdict.label:
+        if human in (None, NOT_APPLICABLE, verdict.label):
             return False
         return item.review(criterion) is None
 
