@@ -214,6 +214,7 @@ def test_speakers_in_text_are_read(text):
         ["a chunk", "another"],
         {"input": "a question", "output": "an answer"},
         {"role": "user", "plan": "gold"},
+        [{"type": "sales_call", "name": "Renewal"}],
         [{"role": "user", "content": "Hi"}, {"role": "narrator", "content": "Later"}],
         "[" * 100_000,
     ],
@@ -247,6 +248,29 @@ def test_results_follow_the_order_of_their_calls():
         Turn(Role.TOOL, "sun", name="weather"),
         Turn(Role.TOOL, "rain", name="weather", is_error=True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "last"),
+    [
+        (
+            [{"type": "mcp_call", "name": "f", "arguments": "{}", "output": "ok"}],
+            Turn(Role.TOOL, "ok", name="f"),
+        ),
+        (
+            {"role": "assistant", "content": "", "refusal": "No."},
+            Turn(Role.ASSISTANT, "No."),
+        ),
+        ({"messages": OPENAI[:2], "response": REPLY}, Turn(Role.ASSISTANT, REPLY)),
+        ([OPENAI[1], {"role": "assistant"}], Turn(Role.ASSISTANT)),
+        (
+            {"from": "function_call", "value": '[{"name": "a"}, {"name": "b"}]'},
+            Turn(Role.ASSISTANT, calls=(ToolCall("a", "{}"), ToolCall("b", "{}"))),
+        ),
+    ],
+)
+def test_nothing_that_was_said_is_dropped(value, last):
+    assert read_turns(value)[-1] == last
 
 
 def _damaged(value, chooser):

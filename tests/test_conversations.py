@@ -18,13 +18,17 @@ from support import (
 )
 from test_conversation_shapes import SHAPES
 
+from judgecal.core.fields import texts_to_show
 from judgecal.core.replies_in_turns import (
     from_last_reply,
     length_of_replies,
     with_last_reply_edited,
 )
+from judgecal.files.python_values import table_of_one
+from judgecal.judges.prompts.templates import Template
 from judgecal.spec.load import Overrides, load_spec
 from judgecal.store.project import Project
+from judgecal.store.review_actions import Details
 from judgecal.web import views
 
 BUILT_IN = {"mine": {}}
@@ -211,6 +215,19 @@ def test_people_see_turns_and_the_fields_under_show():
     assert result()["disagreements"][0]["text"] == texts
     spec = load()
     assert dict(views._texts(spec, spec.items[10], spec.criteria[0])) == texts
+
+
+def test_a_record_that_looks_like_a_message_is_shown_whole():
+    record = '{"from": "customer", "text": "Hi", "order": 5}'
+    assert texts_to_show({"question": record}, also=()) == {"question": record}
+
+
+def test_a_row_saved_by_review_keeps_its_structure():
+    row = {"messages": SHAPES["openai"], "context": ["One\nchunk", "Two"], "n": 25}
+    fields = table_of_one(row).rows[0].cells
+    saved = Details.parse(Details(fields).as_cell()).fields
+    template = Template("{{ context }} {{ messages }} {{ n + 1 }}")
+    assert template.render(saved, {}) == template.render(fields, {})
 
 
 def test_numbers_and_lists_reach_every_stored_file():

@@ -29,7 +29,15 @@ _INPUT_KEYS = (
     "input",
     "inputs",
 )
-_OUTPUT_KEYS = ("choices", "gen_ai.output.messages", "output", "outputs", "message")
+_OUTPUT_KEYS = (
+    "choices",
+    "gen_ai.output.messages",
+    "output",
+    "outputs",
+    "response",
+    "completion",
+    "message",
+)
 TURN_KEYS = (*_SYSTEM_KEYS, *_INPUT_KEYS, *_OUTPUT_KEYS)
 
 

@@ -2,9 +2,16 @@
 
 from collections.abc import Container, Iterable, Mapping
 
+from judgecal.core.conversation import read_turns
 from judgecal.core.labels import ANSWER_FIELDS, Criterion
 from judgecal.core.layout import Layout
-from judgecal.core.readable import cell_as_read, conversation_as_read
+from judgecal.core.readable import (
+    cell_as_read,
+    conversation_as_read,
+    structured_turns,
+    turns_text,
+)
+from judgecal.core.turns import Turn
 
 CONVERSATION = "conversation"
 ASKED_FIELDS = ("question", "context")
@@ -29,6 +36,25 @@ def text_for_a_judge(field: str, cell: str) -> str:
     return cell_as_read(cell)
 
 
+def turns_of(field: str, cell: str) -> list[Turn] | None:
+    """The turns in any field. Elsewhere than in the conversation it takes several.
+
+    A lone {"from": "customer", "text": ...} may be a record whose other keys matter.
+    """
+    if field == CONVERSATION:
+        return read_turns(cell)
+    turns = structured_turns(cell)
+    if turns and len(turns) > 1:
+        return turns
+    return None
+
+
+def _text_for_people(field: str, cell: str) -> str:
+    if field != CONVERSATION and (turns := turns_of(field, cell)):
+        return turns_text(turns)
+    return text_for_a_judge(field, cell)
+
+
 def fields_for_people(layout: Layout, seen_by_judge: Iterable[str]) -> list[str]:
     """What the judge sees, what `show` adds, and last the conversation."""
     names = [*layout.show, *seen_by_judge]
@@ -49,5 +75,5 @@ def texts_to_show(fields: Mapping[str, str], *, also: Iterable[str]) -> dict[str
     texts = {}
     for name in (*ASKED_FIELDS, *others, *ANSWER_FIELDS):
         if name in fields and (fields[name] or name in ANSWER_FIELDS):
-            texts[name] = conversation_as_read(fields[name])
+            texts[name] = _text_for_people(name, fields[name])
     return texts

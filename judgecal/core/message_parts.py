@@ -17,6 +17,20 @@ _REASONING_TYPES = {"thinking", "redacted_thinking", "reasoning"}
 # The endings of types such as function_call, web_search_call and server_tool_use.
 _CALL_TYPES = ("_call", "tool_use", "tool-call")
 _RESULT_TYPES = ("_call_output", "_call_response", "tool_result", "tool-result")
+_ROLELESS_CALLS = {
+    "function_call",
+    "custom_tool_call",
+    "mcp_call",
+    "web_search_call",
+    "file_search_call",
+    "code_interpreter_call",
+    "image_generation_call",
+    "computer_call",
+    "shell_call",
+    "local_shell_call",
+    "apply_patch_call",
+}
+_INNER_RESULT_KEYS = ("output", "outputs", "results")
 _ATTACHMENTS = ("image", "audio", "video", "document", "file")
 _ATTACHMENT_DATA = ("source", "data", "image", "image_url", "file_data", "file_id")
 _ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "id")
@@ -46,7 +60,19 @@ def word_under(record: Record, *keys: str) -> str:
 def is_roleless_item(record: Record) -> bool:
     """Whether this is a call, a result or reasoning that stands beside the messages."""
     kind = word_under(record, "type")
-    return kind in _REASONING_TYPES or kind.endswith(_CALL_TYPES + _RESULT_TYPES)
+    return kind in _REASONING_TYPES or kind.removesuffix("_output") in _ROLELESS_CALLS
+
+
+def read_roleless_item(item: Record) -> list[Part]:
+    """Such an entry's parts. A tool that the provider runs has its result inside."""
+    kind = word_under(item, "type")
+    if kind == "image_generation_call":
+        return [_not_shown({"type": "image", "data": item.get("result")})]
+    parts = [_read_part(item)]
+    outcome = first_of(item, _INNER_RESULT_KEYS)
+    if kind in _ROLELESS_CALLS and (outcome or item.get("error")):
+        parts.append(read_result({**item, "content": outcome}))
+    return parts
 
 
 def read_parts(content: Any) -> list[Part]:
@@ -117,7 +143,11 @@ def read_call(call: Any) -> ToolCall:
     name = word_under(details, "name", "function", "toolName", "type")
     arguments = first_of(details, _ARGUMENT_KEYS)
     if arguments is None:
-        unread = details.keys() - _BOOKKEEPING - {"function", *_ARGUMENT_KEYS}
+        unread = (
+            details.keys()
+            - _BOOKKEEPING
+            - {"function", *_ARGUMENT_KEYS, *_INNER_RESULT_KEYS}
+        )
         arguments = {key: value for key, value in details.items() if key in unread}
     if isinstance(arguments, str):
         arguments = structure_of(arguments)

@@ -13,15 +13,17 @@ from judgecal.core.message_parts import (
     read_call,
     read_parts,
     read_result,
+    read_roleless_item,
     word_under,
 )
+from judgecal.core.structure import structure_of
 from judgecal.core.transcripts import read_line
 from judgecal.core.turns import Role, ToolCall, Turn, turn_of
 
 _SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender", "type")
-_CONTENT_KEYS = ("content", "parts", "value", "text", "message", "refusal")
+_CONTENT_KEYS = ("content", "parts", "value", "text", "message")
 _CALL_LISTS = ("tool_calls", "invalid_tool_calls")
-_SAYING_KEYS = (*_CONTENT_KEYS, "tool_calls", "function_call")
+_SAYING_KEYS = (*_CONTENT_KEYS, "refusal", "tool_calls", "function_call")
 
 
 def read_message(message: Any) -> list[Turn] | None:
@@ -36,11 +38,12 @@ def read_message(message: Any) -> list[Turn] | None:
 
     message = _unwrapped(message)
     if "role" not in message and is_roleless_item(message):
-        return _turns_from(Turn(Role.ASSISTANT), read_parts(message))
+        return _turns_from(Turn(Role.ASSISTANT), read_roleless_item(message))
     if message.get("from") == "function_call":  # ShareGPT
-        return [Turn(Role.ASSISTANT, calls=(read_call(message.get("value")),))]
+        return [Turn(Role.ASSISTANT, calls=tuple(_read_calls(message.get("value"))))]
     speaker = _speaker_of(message)
-    if speaker is None or message.keys().isdisjoint(_SAYING_KEYS):
+    says_nothing = message.keys().isdisjoint(_SAYING_KEYS)
+    if speaker is None or (says_nothing and message.keys() != {"role"}):
         return None
     return _read_spoken(message, speaker)
 
@@ -77,6 +80,7 @@ def _read_spoken(message: Record, speaker: Turn) -> list[Turn]:
     parts = read_parts(first_of(message, _CONTENT_KEYS))
     if speaker.role is Role.TOOL and not any(isinstance(part, Turn) for part in parts):
         return [read_result(message)]
+    parts += read_parts(message.get("refusal"))
     if message.get("audio"):
         parts += read_parts({"type": "audio", "data": message["audio"]})
     # LangChain repeats a call that is also among the parts.
@@ -85,14 +89,21 @@ def _read_spoken(message: Record, speaker: Turn) -> list[Turn]:
     return _turns_from(speaker, parts)
 
 
+def _read_calls(listed: Any) -> list[ToolCall]:
+    """One call or a list of them, either of which may be JSON text."""
+    if isinstance(listed, str):
+        listed = structure_of(listed)
+    if isinstance(listed, list):
+        return [read_call(call) for call in listed]
+    if listed:
+        return [read_call(listed)]
+    return []
+
+
 def _calls_in(message: Record) -> list[ToolCall]:
     calls: list[ToolCall] = []
     for key in (*_CALL_LISTS, "function_call"):
-        listed = message.get(key)
-        if isinstance(listed, list):
-            calls += map(read_call, listed)
-        elif listed:
-            calls.append(read_call(listed))
+        calls += _read_calls(message.get(key))
     extras = message.get("additional_kwargs")
     if not calls and isinstance(extras, dict):
         return _calls_in(extras)

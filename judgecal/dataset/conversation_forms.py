@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from judgecal.core.conversation import TURN_KEYS, read_turns
-from judgecal.core.fields import CONVERSATION
+from judgecal.core.conversation import TURN_KEYS
+from judgecal.core.fields import CONVERSATION, turns_of
 from judgecal.core.layout import Layout
 from judgecal.core.structure import as_json, may_have_structure, structure_of
 from judgecal.core.text import field_name
@@ -24,8 +24,8 @@ def conversations_in(fields: Fields, layout: Layout) -> dict[str, str]:
         cell = fields.get(name, "")
         if name != CONVERSATION and not may_have_structure(cell):
             continue
-        if cell not in forms_by_cell:
-            forms_by_cell[cell] = _form(read_turns(cell) or ())
+        if not forms_by_cell.get(cell):
+            forms_by_cell[cell] = _form(turns_of(name, cell) or ())
         if forms_by_cell[cell]:
             forms[name] = forms_by_cell[cell]
     if not forms:

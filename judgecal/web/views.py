@@ -137,6 +137,6 @@ def _harmless_fields(spec: Spec, fields: Mapping[str, str]) -> list[str]:
     for name, text in fields.items():
         if _TELLING_NAME.search(name) or name in renamed:
             continue
-        if not any(criterion.scale.read(text) for criterion in spec.criteria):
+        if not any(criterion.scale.outcome(text) for criterion in spec.criteria):
             harmless.append(name)
     return harmless
