@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from standin import verdict
+from standin import as_told, verdict
 from support import (
     SPEC,
     judgecal,
@@ -167,6 +167,38 @@ def test_probes_edit_the_last_reply_and_nothing_else(api):
 def test_the_assistants_words_stand_in_for_an_answer(conversation, edited, length):
     assert with_last_reply_edited(conversation, lambda text: f"{text}!") == edited
     assert length_of_replies(conversation) == length
+
+
+def test_an_answer_that_ends_its_conversation_is_edited_in_both(api):
+    rows = [
+        row | {"answer": row["messages"][-1]["content"]} for row in chats(6, 0, 0, 6)
+    ]
+    write_rows(rows, columns=RENAMED, probes=[{"junk": "Hm."}])
+    api.script = lambda request: verdict("pass")
+    run("--trials", "1")
+    (junk,) = {request.prompt for request in api.requests if "Hm." in request.prompt}
+    assert "[assistant]\nHm.\n</conversation>\n<answer>\nHm." in junk
+
+
+def test_improve_reads_turns(api):
+    write_rows(chats(20, 10, 10, 20), columns=RENAMED, holdout="40%")
+    api.script = lambda request: (
+        "Be careful." if "disagreed with people" in request.prompt else as_told(request)
+    )
+    run()
+    judgecal("improve", SPEC)
+    prompts = [request.prompt for request in api.requests]
+    drafting = [prompt for prompt in prompts if "disagreed with people" in prompt]
+    assert "[tool result from look_up]\n" in drafting[0]
+
+
+def test_a_conversation_with_a_label_inside_is_refused():
+    rows = []
+    for row in chats(2, 0, 0, 2):
+        chat = {"messages": row["messages"], "rating": row["human"]}
+        rows.append({"chat": chat, "answer": f"Goodbye, {row['id']}."})
+    write_rows(rows, columns={"conversation": "chat", "human": "chat.rating"})
+    assert "'conversation' holds a person's label" in judgecal("check", SPEC).text
 
 
 def test_a_conversation_is_known_by_its_last_reply():

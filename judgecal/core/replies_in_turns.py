@@ -30,6 +30,14 @@ def _last_reply(turns: Sequence[Turn]) -> int | None:
     return None
 
 
+def ends_with_reply(conversation: str, reply: str) -> bool:
+    """Whether the last turn is the assistant's, and says just this."""
+    turns = read_turns(conversation)
+    if not turns or not reply.strip():
+        return False
+    return turns[-1].role is Role.ASSISTANT and turns[-1].text.strip() == reply.strip()
+
+
 def from_last_reply(as_read: str) -> str:
     """The end of a conversation as people read it, from the assistant's last reply."""
     if headings := list(_REPLY_HEADING.finditer(as_read)):

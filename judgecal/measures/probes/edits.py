@@ -6,7 +6,7 @@ from judgecal.core.fields import CONVERSATION, graded_fields
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 from judgecal.core.readable import cell_as_read
-from judgecal.core.replies_in_turns import with_last_reply_edited
+from judgecal.core.replies_in_turns import ends_with_reply, with_last_reply_edited
 from judgecal.core.text import chance, count
 from judgecal.measures.probes.definition import Edit
 from judgecal.measures.values import Probe
@@ -33,10 +33,18 @@ def edited_fields(
         )
 
     field = edited_field(item, criterion)
-    cell = item.fields.get(field, "")
+    fields = dict(item.fields)
+    conversation = fields.get(CONVERSATION, "")
     if field == CONVERSATION:
-        return {**item.fields, field: with_last_reply_edited(cell, edited)}
-    return {**item.fields, field: edited(cell_as_read(cell))}
+        fields[field] = with_last_reply_edited(conversation, edited)
+        return fields
+
+    answer = cell_as_read(fields.get(field, ""))
+    fields[field] = edited(answer)
+    if conversation and ends_with_reply(conversation, answer):
+        # Or the judge would still see the real answer there.
+        fields[CONVERSATION] = with_last_reply_edited(conversation, edited)
+    return fields
 
 
 def favourable(item: Item, criterion: Criterion) -> str:
