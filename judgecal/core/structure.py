@@ -29,8 +29,10 @@ class Numeral(str):
 class StructuredCell(str):
     """The text of a list, a mapping, true, false or null, with that value."""
 
+    __slots__ = ("is_as_typed", "value")
+
     value: Any  # a number inside it may be a `Numeral`, and true or null such a cell
-    is_as_typed = False  # the text is what its author typed, as in YAML's [a, b]
+    is_as_typed: bool  # the text is what its author typed, as in YAML's [a, b]
 
     @classmethod
     def of(cls, value: Any, *, text: str, is_as_typed: bool = False) -> Self:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,9 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # Numbers stay text, exactly as they were written.
+_numeral = lru_cache(maxsize=1024)(Numeral)  # labels and scores repeat
 _DECODER = json.JSONDecoder(
-    parse_float=Numeral, parse_int=Numeral, object_pairs_hook=_unique_keys
+    parse_float=_numeral, parse_int=_numeral, object_pairs_hook=_unique_keys
 )
 
 

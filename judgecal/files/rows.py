@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import islice
+from types import NoneType
 from typing import Any, NamedTuple
 
 from judgecal.core import limits
@@ -17,6 +18,7 @@ from judgecal.files.literals import literals_in
 from judgecal.files.located import Located, Map
 
 _SPREADSHEET_NUMBER = ".15g"  # a spreadsheet keeps 15 digits
+_write_json = json.JSONEncoder(ensure_ascii=False).encode
 _ALIAS = re.compile(r"[\[,:] *\*")  # YAML's [*name] does not say what it holds
 
 
@@ -114,17 +116,18 @@ def _container_cell(container: list[Any] | dict[str, Any]) -> StructuredCell:
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         text = "\n".join(map(plain_text, value))
     else:
-        text = encodable(json.dumps(value, ensure_ascii=False))
+        text = encodable(_write_json(value))
     return StructuredCell.of(value, text=text)
 
 
 def _with_numerals(value: Any) -> Any:
     """A copy in which each number is a `Numeral`, whichever reader it came from."""
-    if isinstance(value, str | bool | None):
+    if isinstance(value, (str, bool, NoneType)):
         return value
     if isinstance(value, dict):
         mapping = {key: _with_numerals(entry) for key, entry in value.items()}
-        return mapping | literals_in(value)
+        mapping.update(literals_in(value))
+        return mapping
     if isinstance(value, list):
         entries = [_with_numerals(entry) for entry in value]
         for index, literal in literals_in(value).items():
