@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec import UNSET, UnsetType
+
 from judgecal.analysis import entries
 from judgecal.analysis.applicability import Marked, applicability, marked_items
 from judgecal.analysis.bias import run_probes
 from judgecal.analysis.compare import compare
+from judgecal.analysis.cut_trade import cut_in_use
 from judgecal.analysis.decision import Decider, Decision
 from judgecal.analysis.drift import drift_since
 from judgecal.analysis.gate import clears_metrics
 from judgecal.analysis.history import History
 from judgecal.analysis.minimums import unguarded_agreement
 from judgecal.analysis.people import ceiling
-from judgecal.analysis.results import Counts, Drift, Result, Tradeoff
+from judgecal.analysis.results import Counts, CutInUse, Drift, Result, Tradeoff
+from judgecal.analysis.sameness import same_as_labels
 from judgecal.analysis.segments import by_segment
 from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.analysis.tradeoff import tradeoff
@@ -64,9 +68,7 @@ class _Calibrator:
         self._history = history
         self._bars = spec.gates[grades.criterion.name]
         self._outdated = _count_outdated(spec, grades)
-        self._sample = Sample.of(
-            grades.criterion, grades.items, grades.verdicts[PLAIN], unsure=spec.unsure
-        )
+        self._sample = Sample.of_grades(grades, unsure=spec.unsure)
         self._snapshot = Snapshot(spec, grades, self._sample)
 
         # Items that were labelled for being hard would skew the figures.
@@ -136,11 +138,21 @@ class _Calibrator:
         )
 
     def _drift(self, baseline: Record | None) -> Drift | None:
+        """A cut that has moved is no drift: the judge must be worse at both cuts."""
         if baseline is None:
             return None
+        cuts = self._grades.cuts
+        if baseline.cuts != cuts and len(baseline.cuts) == len(cuts):
+            unmoved = Snapshot(self._spec, self._grades, self._sample, baseline.cuts)
+            drift = self._drift_of(unmoved, baseline)
+            if drift is None or not drift.detected:
+                return drift
+        return self._drift_of(self._snapshot, baseline)
+
+    def _drift_of(self, now: Snapshot, baseline: Record) -> Drift | None:
         return drift_since(
             baseline,
-            now=self._snapshot,
+            now=now,
             sample=self._measured.once,
             first_detected=self._history.drifting_since(self._snapshot),
         )
@@ -196,7 +208,15 @@ class _Calibrator:
             reworded=grades.reworded,
             ratings=lists.ratings,
             applicability=applicability(self._sample, self._marked),
+            cut=self._cut(),
+            same_as_labels=same_as_labels(judge, self._sample) or UNSET,
         )
+
+    def _cut(self) -> CutInUse | UnsetType:
+        if self._grades.cut is None:
+            return UNSET
+        dev = self._measured.where(~self._measured.in_holdout)
+        return cut_in_use(self._grades.cut, dev, found=self._grades.is_cross_fitted)
 
     def _dev_figures(self) -> Figures | None:
         if not self._spec.has_holdout:

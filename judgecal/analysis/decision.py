@@ -88,6 +88,8 @@ class Decider:
         doubts = []
         if certainty is Certainty.CONFIRMED or _has_need(unmet, Need.FAIR_TEST):
             doubts = self._doubt_finder.doubts(deciding, self._drift)
+        elif ready and self._spec.layout.labels_saw_verdicts:
+            doubts = [Doubt.SAW_VERDICTS]  # more labels of this kind would not help
         if ready and doubts:
             certainty = Certainty.PROVISIONAL
 

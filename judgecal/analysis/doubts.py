@@ -64,13 +64,16 @@ class DoubtFinder:
     def flattered_by(self, sample: Sample, bars: Sequence[Bar]) -> list[Doubt]:
         """The unfair advantages without which these bars would not be confirmed.
 
-        They are corrected labels, items that the prompt was tuned on, and a holdout
-        that too many judges were tested on.
+        They are corrected labels, items that the prompt or the cut was tuned on, a
+        holdout that too many judges were tested on, and labels given beside a verdict.
         """
         fairer_samples = {Doubt.CORRECTED: _as_first_labelled(sample)}
         if self._snapshot.asks_a_model:
             tuned_on = self._history.shown_before(self._snapshot)
             fairer_samples[Doubt.TUNED] = _without(sample, tuned_on)
+        if self._has_a_given_cut():
+            chosen_on = self._history.cut_on_before(self._snapshot)
+            fairer_samples[Doubt.CUT] = _without(sample, chosen_on)
         if self._spec.has_holdout:
             worn_out = self._history.worn_out(self._snapshot)
             fairer_samples[Doubt.WORN] = _without(sample, worn_out)
@@ -79,7 +82,13 @@ class DoubtFinder:
         for doubt, fairer in fairer_samples.items():
             if fairer is not None and not confirms(fairer, bars):
                 doubts.append(doubt)
+        if self._spec.layout.labels_saw_verdicts:
+            doubts.append(Doubt.SAW_VERDICTS)
         return doubts
+
+    def _has_a_given_cut(self) -> bool:
+        voters = self._snapshot.grades.voters
+        return any(voter.cut and not voter.is_cross_fitted for voter in voters)
 
     def _people_differ(self) -> bool:
         originals = [item for item in self._spec.items if not item.copy_of]

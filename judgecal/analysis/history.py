@@ -185,6 +185,19 @@ class History:
                     revealing.append(record)
         return _fingerprints(revealing, holdout=False)
 
+    def cut_on_before(self, now: Snapshot) -> set[str]:
+        """The fingerprints of the items that a cut in the spec may have been chosen on.
+
+        Earlier reports showed what each cut would do on them.
+        """
+        revealing = []
+        for run in self.calibrations:
+            records = _records_on(now.grades.criterion, run.records)
+            if any(record.marks.model == now.marks.model for record in records):
+                break  # that mark holds what the spec says under `pass_if`
+            revealing += [record for record in records if record.cuts]
+        return _fingerprints(revealing, holdout=False)
+
     # What this run adds.
 
     def records_for(

@@ -8,8 +8,9 @@ import numpy as np
 from judgecal.analysis.results import Check
 from judgecal.core.bars import Certainty, clears
 from judgecal.measures import confusion
-from judgecal.measures.metric_kinds import Coefficient, Rate
+from judgecal.measures.metric_kinds import Coefficient, Ranking, Rate
 from judgecal.measures.metrics import FAILS_CAUGHT, METRICS
+from judgecal.measures.ranking import rank_figure
 from judgecal.measures.sample import Sample
 from judgecal.stats import kappa, rates
 from judgecal.stats.distributions import Floats
@@ -70,6 +71,29 @@ def _count_for_coefficient(
     check.more = rates.fewest(is_enough)
 
 
+def _count_for_ranking(
+    ranking: Ranking, check: Check, sample: Sample, *, fails_first: int
+) -> None:
+    threshold = check.threshold
+    assert threshold is not None
+    decided = sample.decided.at_worst
+    added = _labels_to_add(sample, confusion.matrix(decided).astype(float), fails_first)
+
+    def is_enough(more: int) -> bool:
+        grown = rank_figure(decided, ranking.statistic, agreeing=added[:more])
+        return grown.interval is not None and clears(min(grown.interval), threshold)
+
+    check.more = rates.fewest(is_enough)
+
+
+def _count_for_statistic(check: Check, sample: Sample, *, fails_first: int) -> None:
+    metric = METRICS[check.metric]
+    if ranking := metric.on_exact_scores(sample):
+        _count_for_ranking(ranking, check, sample, fails_first=fails_first)
+    elif isinstance(metric, Coefficient) and check.at_least:
+        _count_for_coefficient(metric, check, sample, fails_first=fails_first)
+
+
 def _is_open(check: Check) -> bool:
     if check.measured.value is None or check.threshold is None:
         return False
@@ -93,7 +117,5 @@ def count_labels_needed(checks: Sequence[ScopedCheck]) -> None:
             fails_needed = check.more or 0
 
     for check, sample in open_checks:
-        metric = METRICS[check.metric]
-        if isinstance(metric, Coefficient) and check.at_least:
-            fails_first = 0 if check.only else fails_needed
-            _count_for_coefficient(metric, check, sample, fails_first=fails_first)
+        fails_first = 0 if check.only else fails_needed
+        _count_for_statistic(check, sample, fails_first=fails_first)

@@ -10,6 +10,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from judgecal.core.bars import Certainty, clears
 from judgecal.core.buckets import Bucket
+from judgecal.core.cuts import Cut, PassSide
 from judgecal.core.grades import JudgeKind, Wording
 from judgecal.core.items import Rows
 from judgecal.core.usage import Usage
@@ -27,6 +28,8 @@ class Doubt(StrEnum):
     WORN = "worn-out holdout"
     PEOPLE = "people differ"
     DRIFT = "drift"
+    CUT = "cut chosen on these items"
+    SAW_VERDICTS = "people saw the verdicts"
 
 
 class Need(StrEnum):
@@ -153,6 +156,34 @@ class Tradeoff(Struct):
     agreement: Metric
 
 
+class CutStep(Struct):
+    """What a cut at this score does, on the items outside the holdout."""
+
+    cut: float
+    fails_caught: float
+    passes_kept: float
+
+
+class CutInUse(Struct):
+    """The cut that labels a judge's scores, and what other cuts would do.
+
+    `n` items outside the holdout have a score, and a cut that is `found` was fitted on
+    them. `steps` has up to 101 of their scores, rising, each as a cut that passes it.
+    """
+
+    side: PassSide
+    value: float
+    found: bool
+    n: int
+    at_cut: CutStep | None = None
+    steps: list[CutStep] = []
+    past_the_scores: CutStep | None = None  # a cut so strict that it passes none
+
+    @property
+    def rule(self) -> Cut:
+        return Cut(self.side, self.value)
+
+
 class Drift(Struct):
     """The present against the baseline.
 
@@ -260,6 +291,9 @@ class Result(Struct, kw_only=True):
     reworded: Wording | None
     ratings: list[Entry]
     applicability: Applicability | UnsetType = UNSET  # if people or the judge said N/A
+    cut: CutInUse | UnsetType = UNSET  # for a judge with `pass_if`
+    # How many verdicts a column has, if they are many and each equals people's label.
+    same_as_labels: int | UnsetType = UNSET
 
     @property
     def main_kappa(self) -> str:

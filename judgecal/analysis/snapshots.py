@@ -3,6 +3,7 @@
 Histories in format 1, which earlier releases wrote, lack some of the fields.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -10,7 +11,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from judgecal.analysis.results import Moment
+from judgecal.core.cuts import Cut
 from judgecal.core.grades import PLAIN, Grades
+from judgecal.core.ratings import Verdict
+from judgecal.core.recutting import verdicts_at
 from judgecal.core.spec import Spec
 from judgecal.core.text import fingerprint, listing
 from judgecal.measures.sample import NONE, Sample
@@ -93,7 +97,7 @@ class Trials(NamedTuple):
         return self.held is None
 
 
-class Record(Struct):
+class Record(Struct, omit_defaults=True):
     """One judge on one criterion, as the history has it."""
 
     summary: Moment
@@ -101,19 +105,21 @@ class Record(Struct):
     round: int
     holdout: bool
     trials: msgspec.Raw  # by id; left undecoded, since few records are ever opened
+    cuts: list[Cut] = []  # that labelled the scores in `trials`
 
     def read_trials(self) -> dict[str, Trials]:
         return msgspec.json.decode(self.trials, type=dict[str, Trials])
 
 
-def _trials_by_id(grades: Grades, sample: Sample) -> dict[str, Trials]:
+def _trials_by_id(
+    grades: Grades, sample: Sample, verdicts: Sequence[Verdict]
+) -> dict[str, Trials]:
     stored: dict[str | None, str] = {}
     for index, label in enumerate(grades.criterion.scale.labels):
         stored[label] = str(index)
     humans = np.where(sample.firsts, sample.human, NONE).tolist()
     cases = sample.case.tolist()
     asked = grades.asked[PLAIN]
-    verdicts = grades.verdicts[PLAIN]
 
     trials = {}
     for row, item in enumerate(grades.items):
@@ -175,11 +181,21 @@ def _columns_mark(grades: Grades, model_mark: str) -> str:
 
 
 class Snapshot:
-    """Today's grades of one judge on one criterion, to compare with the history."""
+    """Today's grades of one judge on one criterion, to compare with the history.
 
-    def __init__(self, spec: Spec, grades: Grades, sample: Sample) -> None:
+    Scores are labelled by the cuts that new answers get, or else by `other_cuts`.
+    """
+
+    def __init__(
+        self, spec: Spec, grades: Grades, sample: Sample, other_cuts: Sequence[Cut] = ()
+    ) -> None:
         self.grades = grades
-        self.trials = _trials_by_id(grades, sample)
+        verdicts = grades.verdicts[PLAIN]
+        if other_cuts or grades.is_cross_fitted:
+            verdicts = verdicts_at(
+                other_cuts or grades.cuts, grades, unsure=spec.unsure
+            )
+        self.trials = _trials_by_id(grades, sample, verdicts)
         self.asks_a_model = bool(grades.judge.models)
         self.has_text = bool(spec.layout.texts)
         model_mark = fingerprint(*grades.identity.model)
@@ -202,6 +218,7 @@ class Snapshot:
             round=self.grades.round,
             holdout=holdout,
             trials=msgspec.Raw(msgspec.json.encode(self.trials)),
+            cuts=self.grades.cuts,
         )
 
     def changes_since(self, record: Record) -> list[str]:
@@ -220,6 +237,8 @@ class Snapshot:
             models = f"{record.marks.answered_by} to {self.marks.answered_by}"
             causes["answered_by"] += f" ({models})"
         changes = list(causes.values())
+        if record.cuts != self.grades.cuts:
+            changes.append("the cut")
         if self.grades.round > record.round:
             changes.append("the replies (asked afresh)")
         elif not self.grades.usage.calls and self._answers_differently(old_trials):

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from judgecal.core.cuts import Cut, PassIf
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
 from judgecal.core.models import Model
@@ -40,6 +41,7 @@ class JudgeFacts(Struct, frozen=True, kw_only=True):
     verdict_columns: tuple[str, ...] = ()
     both_orders: bool = False  # it sees a pair with either answer first
     can_be_probed: bool = False  # it can be asked about an edited item
+    pass_if: PassIf | None = None  # if it gives scores, which a cut makes labels of
 
     def may_say_not_applicable(self, criterion: Criterion) -> bool:
         """A model has to be told that it may. Verdicts made elsewhere always can."""
@@ -73,6 +75,20 @@ class Grades(Struct, kw_only=True):
     round: int = 0
     prompt: Wording | None = None
     reworded: Wording | None = None
+    cut: Cut | None = None  # that labels its scores on new answers
+    # Outside the holdout, each verdict rests on a cut that was found without its item.
+    is_cross_fitted: bool = False
+    members: Sequence["Grades"] = ()  # of a jury, on the same items
+
+    @property
+    def voters(self) -> Sequence["Grades"]:
+        """The grades of a jury's members, or else just these."""
+        return self.members or [self]
+
+    @property
+    def cuts(self) -> list[Cut]:
+        """The cuts that its verdicts rest on: its own, or its members'."""
+        return [voter.cut for voter in self.voters if voter.cut]
 
     def only(self, keep: Sequence[bool]) -> Self:
         """The grades of the items that `keep` marks."""
@@ -82,7 +98,10 @@ class Grades(Struct, kw_only=True):
             verdicts[variant] = list(compress(self.verdicts[variant], keep))
             asked[variant] = list(compress(self.asked[variant], keep))
         items = list(compress(self.items, keep))
-        return replace(self, items=items, verdicts=verdicts, asked=asked)
+        members = [member.only(keep) for member in self.members]
+        return replace(
+            self, items=items, verdicts=verdicts, asked=asked, members=members
+        )
 
     def applicable(self) -> Self:
         """The grades without the items that people marked N/A."""

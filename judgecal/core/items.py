@@ -38,6 +38,8 @@ class Item(Struct, frozen=True, eq=False, gc=False):
     repeat: bool = False  # a copy with the same cells and labels; no figure counts it
     outdated: frozenset[str] = frozenset()  # columns with an earlier judge's verdicts
     ignored: frozenset[str] = frozenset()  # criteria with a word that is no label
+    # Criterion -> person -> the decimal that was rounded to their label.
+    exact: Mapping[str, Mapping[str, float]] | None = None
 
     @property
     def original(self) -> str:

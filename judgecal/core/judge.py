@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from judgecal.core.calls import Question, Reply
-from judgecal.core.cuts import Cut, PassIf
+from judgecal.core.cuts import Cut
 from judgecal.core.errors import Problems
 from judgecal.core.grades import Grades, JudgeFacts
 from judgecal.core.items import Item
@@ -34,8 +34,6 @@ class Evidence(NamedTuple):
 
 class Task(ABC):
     """One judge at work on one assignment."""
-
-    pass_if: PassIf | None = None
 
     def questions(self) -> Sequence[Question]:
         """What a model must be asked first, each as often as the spec's `trials`."""

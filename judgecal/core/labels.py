@@ -76,6 +76,7 @@ class Scale(Struct, frozen=True, eq=False):
     spellings: Mapping[str, str]  # folded text -> label
     na_spellings: frozenset[str] = NA_SPELLINGS  # fewer if a category looks like one
     written: tuple[str, ...] = ()  # the spec's list, if that is not just `labels`
+    merged_from: "Scale | None" = None  # the spec's, if it is read as pass or fail
 
     @property
     def ordered(self) -> bool:
@@ -173,6 +174,7 @@ class Criterion(Struct, frozen=True, eq=False):
 
 def off_scale(text: str, criterion_name: str, scale: Scale) -> str:
     """The problem with a label that is not on its scale."""
+    scale = scale.merged_from or scale
     if scale.ordered:
         hint = f"Use a whole number from {scale.labels[0]} to {scale.labels[-1]}."
     else:

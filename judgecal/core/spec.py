@@ -1,13 +1,17 @@
 """A spec, read and checked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from judgecal.core.bars import Bar
+from judgecal.core.cuts import Cut
+from judgecal.core.grades import Grades
 from judgecal.core.items import Item, Rows
-from judgecal.core.judge import Judge
+from judgecal.core.judge import Assignment, Judge
 from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.layout import Layout
 from judgecal.core.memory import Memory
@@ -39,6 +43,30 @@ class Spec(Struct, frozen=True, eq=False, kw_only=True):
     memory_is_new: bool = False  # the history does not hold it yet
     # By criterion, the number of items whose labels were all given for another text.
     stale_labels: Mapping[str, int] = {}
+    # For `pass_if: find it`, by the names of a judge and a criterion. New answers get
+    # no verdict from such a judge until a calibration has filled this in.
+    found_cuts: Mapping[tuple[str, str], Cut] = {}
+
+    def with_cuts_of(self, calibration: Sequence[Grades]) -> Self:
+        """The spec, ready to grade new answers by the cuts that these grades have."""
+        cuts = {}
+        for grades in calibration:
+            for voter in grades.voters:
+                if voter.cut:
+                    cuts[voter.judge.name, voter.criterion.name] = voter.cut
+        return replace(self, found_cuts=cuts)
+
+    def assignment(
+        self, judge: Judge, criterion: Criterion, answers: Sequence[Item]
+    ) -> Assignment:
+        """What a judge needs to grade new answers, which get no probes."""
+        return Assignment(
+            criterion=criterion,
+            items=answers,
+            probes={},
+            unsure=self.unsure,
+            found_cut=self.found_cuts.get((judge.name, criterion.name)),
+        )
 
     def labelled(self, criterion: Criterion) -> list[Item]:
         """The items that have a label, without repeated rows. N/A is no label."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from judgecal.core.labels import UNSURE, Criterion
+from judgecal.core.decimals import exact_of
+from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion
 from judgecal.core.ratings import Rating, Verdict
 from judgecal.core.vote import vote
 
@@ -50,6 +51,19 @@ def _reason_for(label: str, votes: Sequence[Rating]) -> str:
     return ""
 
 
+def _exact(label: str, votes: Sequence[Rating]) -> float | None:
+    """The decimal behind the label that won, if any vote was a decimal."""
+    if label == NOT_APPLICABLE or all(rating.exact is None for rating in votes):
+        return None
+    numbers = []
+    for rating in votes:
+        if rating.exact is not None:
+            numbers.append(rating.exact)
+        elif rating.label and rating.label not in (UNSURE, NOT_APPLICABLE):
+            numbers.append(int(rating.label))
+    return exact_of(label, numbers)
+
+
 def _decided(
     tally: Verdict, votes: Sequence[Rating], *, majority: Rating, unsure: bool
 ) -> Verdict:
@@ -63,7 +77,8 @@ def _decided(
     if majority.label is None:
         return replace(tally, reason=majority.reason)
     reason = _reason_for(majority.label, votes)
-    return replace(tally, label=majority.label, reason=reason)
+    exact = _exact(majority.label, votes)
+    return replace(tally, label=majority.label, reason=reason, exact=exact)
 
 
 def of_trials(orders: Orders, criterion: Criterion, unsure: bool) -> Verdict:
@@ -110,7 +125,7 @@ def of_jury(members: Sequence[Verdict], criterion: Criterion, unsure: bool) -> V
     votes = []
     for member in members:
         label = UNSURE if member.abstained else member.label
-        votes.append(Rating(label, member.reason))
+        votes.append(Rating(label, member.reason, exact=member.exact))
     majority = Rating(vote([rating.label for rating in votes], criterion), _JURY_TIED)
     tally = _tallied(_jury_orders(members, criterion), criterion)
     verdict = _decided(tally, votes, majority=majority, unsure=unsure)
@@ -129,7 +144,9 @@ def with_lost_trials_as(
     """The verdict if each of its lost trials had given this label."""
     orders = []
     for trials in verdict.orders:
-        orders.append([Rating(rating.label or label) for rating in trials])
+        orders.append(
+            [replace(rating, label=rating.label or label) for rating in trials]
+        )
     return of_trials(orders, criterion, unsure)
 
 

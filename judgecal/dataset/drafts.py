@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from judgecal.core.decimals import read_decimal, rounded, why_not_rounded
 from judgecal.core.errors import Place, Problems
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion, fold, off_scale
@@ -34,6 +35,7 @@ class Draft(Struct, gc=False):
     case: str = ""  # folded
     holdout: bool | None = None  # None unless a `split` column gives the side
     ignored: frozenset[str] = frozenset()  # criteria with a word that is no label
+    exact: dict[str, dict[str, float]] | None = None  # the decimals among `labels`
 
     # `Identities` fills in the rest.
     fingerprint: str = ""
@@ -119,6 +121,10 @@ class _RowDrafter:
                 draft.ignored |= {criterion.name}
             elif label := criterion.scale.outcome(text):
                 labels[person] = label
+            elif (number := read_decimal(text, criterion.scale)) is not None:
+                labels[person] = criterion.scale.spellings[rounded(number)]
+                draft.exact = draft.exact or {}
+                draft.exact.setdefault(criterion.name, {})[person] = number
             elif is_cell_error(text):
                 header = self._layout.written.get(column, column)
                 _add_cell_error(
@@ -126,12 +132,9 @@ class _RowDrafter:
                 )
             elif fold(text) not in BLANK:
                 header = self._layout.written.get(column, person)
-                problem = off_scale(text, criterion.name, criterion.scale)
                 self._problems.add(
                     row.place_of(column),
-                    f"under '{header}', {problem}"
-                    " Leave it blank if nobody has decided, write N/A if the criterion"
-                    " does not apply, or list the word under 'ignore' in the spec.",
+                    f"under '{header}', {_why_no_label(text, criterion)}",
                     kind="an unknown label",
                 )
         return labels
@@ -163,6 +166,16 @@ class _RowDrafter:
                 kind="a case on both sides",
             )
         return holdout
+
+
+def _why_no_label(text: str, criterion: Criterion) -> str:
+    if problem := why_not_rounded(text, criterion.scale):
+        return problem
+    return (
+        f"{off_scale(text, criterion.name, criterion.scale)} Leave it blank if nobody"
+        " has decided, write N/A if the criterion does not apply, or list the word"
+        " under 'ignore' in the spec."
+    )
 
 
 def draft_saved_row(cells: Fields, place: Place, layout: Layout) -> Draft:

@@ -63,6 +63,7 @@ class ColumnJudge(Struct, frozen=True, eq=False):
             makers=(self.made_by or self.name,),
             verdict_columns=columns.verdicts + columns.swapped,
             both_orders=bool(columns.swapped),
+            pass_if=self.pass_if.get(criterion.name),
         )
 
     def task(self, assignment: Assignment, problems: Problems) -> Task:
@@ -79,8 +80,8 @@ class _ColumnTask(Task):
         self._judge = judge
         self._assignment = assignment
         self._columns = judge.columns[assignment.criterion.name]
-        self.pass_if = judge.pass_if.get(assignment.criterion.name)
-        self._read = cache(reader_for(assignment, self.pass_if).read)
+        self._pass_if = judge.pass_if.get(assignment.criterion.name)
+        self._read = cache(reader_for(assignment, self._pass_if).read)
 
     def check_columns(self, problems: Problems) -> None:
         """Report the first column that cannot be made into figures."""
@@ -89,7 +90,9 @@ class _ColumnTask(Task):
         for name in self._columns.verdicts + self._columns.swapped:
             cells = [item.fields.get(name, "") for item in items]
             said = said_in(zip(items, cells, strict=True), criterion)
-            check = ReadingCheck(said, criterion, read=self._read, pass_if=self.pass_if)
+            check = ReadingCheck(
+                said, criterion, read=self._read, pass_if=self._pass_if
+            )
             header = self._judge.headers.get(name, name)
             if problem := check.about_anything(f"cells under '{header}'"):
                 problems.add(self._judge.place, problem)

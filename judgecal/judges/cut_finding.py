@@ -127,17 +127,24 @@ def cross_fitted(grades: Grades, pass_if: PassIf, *, unsure: bool) -> Grades:
     """The grades with their scores labelled, each by a cut that never saw its case."""
     lessons = _lessons(grades)
     _check_has_a_cut(lessons, grades, pass_if)
-    on_all = found_cut(grades)
     by_case = _cuts_by_case(lessons)
+    on_all = _as_cut(cut_search.best_cut(*_arrays(lessons)))
+    assert on_all
 
     def labelled(item: Item, verdict: Verdict) -> Verdict:
-        if cut := by_case.get(item.case, on_all):
-            return verdict_at(cut, verdict, grades.criterion, unsure=unsure)
-        if verdict.score is None:
+        score = verdict.score
+        if score is None:
             return verdict
-        return replace(verdict, reason=_NO_CUT)
+        cut = by_case.get(item.case, on_all)
+        if cut is None:
+            return replace(verdict, reason=_NO_CUT)
+        verdict = verdict_at(cut, verdict, grades.criterion, unsure=unsure)
+        if cut.passes(score) == on_all.passes(score):
+            return verdict
+        remark = f"(The cut found without this item is {cut}.)"
+        return replace(verdict, reason=f"{remark} {verdict.reason}")
 
     verdicts = {}
     for variant, unlabelled in grades.verdicts.items():
         verdicts[variant] = list(map(labelled, grades.items, unlabelled))
-    return replace(grades, verdicts=verdicts)
+    return replace(grades, verdicts=verdicts, cut=on_all, is_cross_fitted=True)

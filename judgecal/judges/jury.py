@@ -86,6 +86,8 @@ class _JuryTask(Task):
             asked={},
             usage=total_usage([member.usage for member in members]),
             round=max(member.round for member in members),
+            is_cross_fitted=any(member.is_cross_fitted for member in members),
+            members=members,
         )
         for variant in _shared_variants(members):
             grades.verdicts[variant] = []

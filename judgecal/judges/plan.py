@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from judgecal.core.calls import Call, Question, Reply
 from judgecal.core.errors import Problems
 from judgecal.core.grades import Grades
@@ -70,7 +72,7 @@ class Plan:
                 if answers is None:
                     assignment = self._calibration(slot)
                 else:
-                    assignment = self._new_answers(slot, answers)
+                    assignment = spec.assignment(judge, criterion, answers)
                     assignment = assignment._replace(must_be_read=must_be_read)
                 self._tasks[slot] = judge.task(assignment, problems)
         problems.stop_if_any()
@@ -82,14 +84,6 @@ class Plan:
             probes=self._spec.probes,
             unsure=self._spec.unsure,
             must_be_read=True,
-        )
-
-    def _new_answers(self, slot: _Slot, answers: Sequence[Item]) -> Assignment:
-        return Assignment(
-            criterion=slot.criterion,
-            items=answers,
-            probes={},
-            unsure=self._spec.unsure,
         )
 
     @property
@@ -166,6 +160,22 @@ class Plan:
         trials = self._trials.get(question, self._spec.trials)
         return replay.replies(question, round_number, trials)
 
+    def _with_cut(self, grades: Grades) -> Grades:
+        """The grades with their cut, if they are scores. A calibration may find it."""
+        pass_if = grades.judge.pass_if
+        if pass_if is None:
+            return grades
+        identity = grades.identity._replace(
+            model=(*grades.identity.model, str(pass_if))
+        )
+        grades = replace(grades, identity=identity, cut=pass_if.given)
+        if pass_if.given or not self._is_calibration:
+            return grades
+        # This imports numpy, which making a plan can do without.
+        from judgecal.judges.cut_finding import cross_fitted
+
+        return cross_fitted(grades, pass_if, unsure=self._spec.unsure)
+
     def grades(self, replay: Replay) -> list[Grades]:
         """Each judge's grades, criterion by criterion, once the calls are answered.
 
@@ -179,13 +189,8 @@ class Plan:
                 done[slot._replace(judge=member)] for member in slot.judge.members
             ]
             replies = partial(self._replies, replay, round_number)
-            done[slot] = task.grades(Evidence(replies, round_number, members))
-            if self._is_calibration and task.pass_if and not task.pass_if.given:
-                from judgecal.judges.cut_finding import cross_fitted
-
-                done[slot] = cross_fitted(
-                    done[slot], task.pass_if, unsure=self._spec.unsure
-                )
+            grades = task.grades(Evidence(replies, round_number, members))
+            done[slot] = self._with_cut(grades)
             if questions := task.questions():
                 replay.note_usage(questions[0].asker, done[slot].usage)
         in_order = []

@@ -80,7 +80,7 @@ def effective_matrix(
             statistic=statistic,
             copies=sample.copies,
         )
-    return matrix(sample, statistic) / effect
+    return matrix(sample, statistic) / (effect * sample.fitting_effect)
 
 
 def cells(sample: Sample) -> list[Cell]:

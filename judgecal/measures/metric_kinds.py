@@ -1,4 +1,4 @@
-"""What the table of metrics says about each one, and the three ways to measure one."""
+"""What the table of metrics says about each one, and the four ways to measure one."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from judgecal.measures.requirements import Requirement, Setup, first_unmet
 from judgecal.measures.values import Metric, NotMeasured
 
 if TYPE_CHECKING:  # reading a spec needs the table, but should not wait for numpy
+    from judgecal.measures.ranking import RankStatistic
     from judgecal.measures.sample import Sample
-    from judgecal.stats.distributions import Bools, Ints
+    from judgecal.stats.distributions import Bools, Floats, Ints
     from judgecal.stats.kappa import Statistic
 
 
@@ -39,6 +40,10 @@ class MetricDefinition(Struct, frozen=True, eq=False, kw_only=True):
     def depends_on_the_judge(self) -> bool:
         """Whether one judge of a spec may have this figure while another has not."""
         return any(requirement.not_measured for requirement in self.requirements)
+
+    def on_exact_scores(self, sample: Sample) -> Ranking | None:
+        """How it is measured on this sample, if that is by the order of scores."""
+        return None
 
     def is_reported(self, setup: Setup) -> bool:
         """Whether reports have a row for it, be it only to say "not measured"."""
@@ -101,13 +106,39 @@ class Coefficient(MetricDefinition, frozen=True, eq=False, kw_only=True):
     unit = Unit.COEFFICIENT
 
     statistic: Statistic
+    with_decimals: Ranking | None = None  # takes its place where labels were rounded
+
+    def on_exact_scores(self, sample: Sample) -> Ranking | None:
+        if sample.has_decimals:
+            return self.with_decimals
+        return None
 
     def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
         from judgecal.measures.confusion import coefficient
 
+        if exact := self.on_exact_scores(sample):
+            return exact.measure(sample, interval=interval, whole_cases=whole_cases)
         if sample.has_varied_labels and not sample.decided.has_varied_labels:
             return Metric(None, why="the judge decided items of one label at most")
         return coefficient(
+            sample.decided, self.statistic, interval=interval, whole_cases=whole_cases
+        )
+
+
+class Ranking(MetricDefinition, frozen=True, eq=False, kw_only=True):
+    """A statistic of the order of exact scores, which no confusion matrix holds."""
+
+    unit = Unit.COEFFICIENT
+
+    statistic: RankStatistic
+
+    def on_exact_scores(self, sample: Sample) -> Ranking | None:
+        return self
+
+    def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
+        from judgecal.measures.ranking import rank_figure
+
+        return rank_figure(
             sample.decided, self.statistic, interval=interval, whole_cases=whole_cases
         )
 
@@ -121,7 +152,7 @@ class Mean(MetricDefinition, frozen=True, eq=False, kw_only=True):
 
     unit = Unit.DIFFERENCE
 
-    values: Callable[[Sample], Ints]
+    values: Callable[[Sample], Ints | Floats]
 
     def _measure(self, sample: Sample, *, interval: bool, whole_cases: bool) -> Metric:
         answered = sample.where(sample.has_verdict)

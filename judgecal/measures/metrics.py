@@ -12,12 +12,18 @@ from judgecal.measures.metric_kinds import (
     Coefficient,
     Mean,
     MetricDefinition,
+    Ranking,
     Rate,
     Tally,
 )
 
 if TYPE_CHECKING:
     from judgecal.measures.sample import Sample
+
+_GIVES_SCORES = requirements.Requirement(
+    holds=lambda setup: setup.gives_numbers,
+    problem="is for a judge that gives scores. Give the candidate a 'pass_if'",
+)
 
 
 def _same_label(sample: Sample) -> Tally:
@@ -97,6 +103,7 @@ SPEARMAN = Coefficient(
     title="Spearman",
     meaning="whether the judge ranks the items as people do: 1 is the same order",
     statistic="spearman",
+    with_decimals=Ranking(name="spearman", meaning="", statistic="spearman"),
     requirements=(requirements.RANGE,),
     example_bar="at least 0.70",
     bar_help="For a range: how well the judge ranks items as people do, from -1 to 1.",
@@ -106,7 +113,7 @@ OFFSET = Mean(
     meaning=(
         "how many points above (+) or below (-) people the judge scores, on average"
     ),
-    values=lambda sample: sample.judge - sample.human,
+    values=lambda sample: sample.exact_judge - sample.exact_human,
     requirements=(requirements.RANGE,),
 )
 FAILS_CAUGHT = Rate(
@@ -132,6 +139,22 @@ PASSES_KEPT = Rate(
     when_none_counted="people passed none of these items; add passing examples",
     in_segments=True,
     in_scores=True,
+)
+AUC = Ranking(
+    name="auc",
+    title="AUC",
+    meaning=(
+        "how often an item that people passed scores better than one that they failed:"
+        " 1 is always, 0.5 is no better than guessing"
+    ),
+    statistic="auc",
+    requirements=(_GIVES_SCORES, requirements.PASSING_LABELS),
+    example_bar="at least 0.90",
+    bar_help=(
+        "For a judge with 'pass_if': how often an item that people passed scores better"
+        " than one that they failed, whatever the cut."
+    ),
+    shows_agreement=False,  # well-ordered scores can still be cut in the wrong place
 )
 ORDER_FLIPS = Rate(
     name="order_flips",
@@ -185,6 +208,7 @@ _IN_REPORT_ORDER = (
     OFFSET,
     FAILS_CAUGHT,
     PASSES_KEPT,
+    AUC,
     ORDER_FLIPS,
     UNSTABLE,
     COVERAGE,

@@ -7,6 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from judgecal.core.cuts import Cut
+from judgecal.core.decimals import exact_label
+from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import Item
 from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.ratings import Verdict
@@ -14,6 +17,7 @@ from judgecal.measures.field_values import FieldValues, Numbered, numbered
 from judgecal.measures.requirements import Setup
 from judgecal.measures.values import Metric
 from judgecal.stats import rates
+from judgecal.stats.cut_search import CROSS_FIT_EFFECT
 from judgecal.stats.distributions import Bools, Floats, Ints
 
 NONE = -1  # in place of a label's index
@@ -29,7 +33,8 @@ _OUTCOMES = (
     "unstable",
     "orders",
 )
-_ARRAYS = ("rows", "case", *_OUTCOMES)
+_NUMBERS = ("scores", "human_rests", "judge_rests")
+_ARRAYS = ("rows", "case", "cross_fitted", *_NUMBERS, *_OUTCOMES)
 
 
 def codes(labels: Sequence[str | None], criterion: Criterion) -> Ints:
@@ -42,6 +47,46 @@ def codes(labels: Sequence[str | None], criterion: Criterion) -> Ints:
 
 def flags(values: Sequence[bool]) -> Bools:
     return np.array(values, dtype=bool)
+
+
+def _scores(verdicts: Sequence[Verdict], cut: Cut | None) -> Floats | None:
+    if cut is None:
+        return None
+    scores: Floats = np.array([verdict.score for verdict in verdicts], dtype=float)
+    return cut.sign * scores
+
+
+def _rests(numbers: Sequence[float]) -> Floats | None:
+    """What rounding takes from each number. None if it takes nothing from any."""
+    exact = np.array(numbers, dtype=float)
+    rests: Floats = exact - np.floor(exact + 0.5)
+    if not rests.any():
+        return None
+    return rests
+
+
+def _human_rests(items: Sequence[Item], criterion: Criterion) -> Floats | None:
+    if not criterion.scale.ordered or not any(item.exact for item in items):
+        return None
+    return _rests([exact_label(item, criterion) or 0 for item in items])
+
+
+def _judge_rests(verdicts: Sequence[Verdict], criterion: Criterion) -> Floats | None:
+    if not criterion.scale.ordered:
+        return None
+    return _rests([verdict.exact or 0 for verdict in verdicts])
+
+
+def _with_rests(labels: Ints, rests: Floats | None) -> Floats:
+    if rests is None:
+        return labels.astype(float)
+    return labels + rests
+
+
+def _changed(numbers: Floats | None, these: Bools, to: float) -> Floats | None:
+    if numbers is None:
+        return None
+    return np.where(these, to, numbers)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,6 +107,12 @@ class Sample:
     orders: Ints | None = None  # for pairs shown both ways: the verdict in each order
     copy_group: Ints | None = None  # the same for copies; None if there are none
     unsure: bool = False  # the judge may abstain
+    cut: Cut | None = None  # if the judge gives scores
+    scores: Floats | None = None  # with a cut: a higher one is better; NaN if missing
+    cross_fitted: Bools | None = None  # the verdict rests on a cut found without it
+    # On a range, what rounding took from each label. None if none was a decimal.
+    human_rests: Floats | None = None
+    judge_rests: Floats | None = None
 
     @classmethod
     def of_labels(
@@ -97,7 +148,17 @@ class Sample:
         """The sample of a judge's verdicts."""
         human = codes([item.human(criterion) for item in items], criterion)
         sample = cls.of_labels(criterion, items, human=human, judge=human)
-        return replace(sample, unsure=unsure).judged(verdicts)
+        rests = _human_rests(items, criterion)
+        return replace(sample, unsure=unsure, human_rests=rests).judged(verdicts)
+
+    @classmethod
+    def of_grades(cls, grades: Grades, unsure: bool) -> Self:
+        """The sample of a calibration, which knows of any cut on the judge's scores."""
+        verdicts = grades.verdicts[PLAIN]
+        sample = cls.of(grades.criterion, grades.items, verdicts, unsure=unsure)
+        if grades.is_cross_fitted:
+            sample = replace(sample, cross_fitted=~sample.in_holdout)
+        return replace(sample, cut=grades.cut, scores=_scores(verdicts, grades.cut))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -110,6 +171,7 @@ class Sample:
             both_orders=self.orders is not None,
             unsure=self.unsure,
             fields=self.source_fields,
+            gives_numbers=self.cut is not None,
         )
 
     # The same items with other verdicts.
@@ -134,6 +196,8 @@ class Sample:
             lost=flags([verdict.lost for verdict in verdicts]),
             unstable=unstable,
             orders=orders,
+            scores=_scores(verdicts, self.cut),
+            judge_rests=_judge_rests(verdicts, self.criterion),
         )
 
     def overruled(self, these: Bools, labels: Ints | int) -> Self:
@@ -142,6 +206,8 @@ class Sample:
             self,
             judge=np.where(these, labels, self.judge),
             not_applicable=self.not_applicable & ~these,
+            scores=_changed(self.scores, these, to=np.nan),
+            judge_rests=_changed(self.judge_rests, these, to=0),
         )
 
     @property
@@ -321,6 +387,20 @@ class Sample:
         first, second = self.by_order
         return (first > NONE) & (second > NONE)
 
+    @property
+    def has_decimals(self) -> bool:
+        """Whether labels or verdicts on a range were rounded."""
+        return self.human_rests is not None or self.judge_rests is not None
+
+    @property
+    def exact_human(self) -> Floats:
+        """People's labels before they were rounded, counted from the lowest label."""
+        return _with_rests(self.human, self.human_rests)
+
+    @property
+    def exact_judge(self) -> Floats:
+        return _with_rests(self.judge, self.judge_rests)
+
     def passes(self, labels: Ints) -> Bools:
         """Which of these labels count as a pass. NONE does not."""
         criterion = self.criterion
@@ -329,16 +409,24 @@ class Sample:
 
     # Estimates. They allow for the likeness of the items in one case.
 
+    @property
+    def fitting_effect(self) -> float:
+        """What to divide counts by, because cuts were fitted on these same items."""
+        if self.cross_fitted is not None and self.cross_fitted.any():
+            return CROSS_FIT_EFFECT
+        return 1.0
+
     def design_effect(self, values: Floats | Bools | Ints) -> float:
         """What to divide counts by, for the mean of these values."""
-        return rates.mean_design_effect(values, self.case, self.copies)
+        effect = rates.mean_design_effect(values, self.case, self.copies)
+        return effect * self.fitting_effect
 
     def rate(self, hits: Bools, *, whole_cases: bool = False) -> Metric:
         """The share of the items that are hits."""
         if not len(hits):
             return Metric(None, why=NO_ITEMS)
         if whole_cases:
-            effect = rates.whole_case_effect(self.case)
+            effect = rates.whole_case_effect(self.case) * self.fitting_effect
         else:
             effect = self.design_effect(hits)
         total = int(hits.sum())

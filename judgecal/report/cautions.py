@@ -15,6 +15,7 @@ from judgecal.report.section import Section
 def cautions_for(section: Section) -> list[str]:
     """What could mislead someone who read only the verdict."""
     return [
+        *_same_as_labels(section),
         *_people_differ(section),
         *_worse_segments(section.candidate),
         *_biases(section),
@@ -23,6 +24,17 @@ def cautions_for(section: Section) -> list[str]:
         *_mixed_models(section.candidate),
         *_weak_evidence(section.about),
     ]
+
+
+def _same_as_labels(section: Section) -> Iterator[str]:
+    for result in section.results:
+        if result.same_as_labels:
+            yield (
+                f"'{result.judge}' agrees with people on every one of"
+                f" {result.same_as_labels:,} items, so the two columns may be the same"
+                " thing. Check that neither was copied from the other, and that"
+                " people's labels have not overwritten the judge's verdicts."
+            )
 
 
 def _people_differ(section: Section) -> Iterator[str]:

@@ -13,6 +13,7 @@ from judgecal.core.text import listing
 from judgecal.measures.metrics import AGREEMENT, KAPPA, METRICS
 from judgecal.report import (
     comparisons,
+    cut_lines,
     drawing,
     gate_lines,
     probe_lines,
@@ -22,6 +23,7 @@ from judgecal.report import (
     tables,
 )
 from judgecal.report.cautions import cautions_for, remarks_on
+from judgecal.report.cut_chart import CutChart, cut_chart
 from judgecal.report.figures import title_of
 from judgecal.report.highlights import Tone
 from judgecal.report.matrix import ConfusionMatrix, confusion_matrix
@@ -37,6 +39,14 @@ class ComparisonContent(NamedTuple):
 
     text: str
     changed_items: dict[str, str]  # a title, and the ids that it stands over
+
+
+class CutsContent(NamedTuple):
+    """What a judge that gives scores would catch and keep at each cut."""
+
+    about: str
+    table: TextTable
+    chart: CutChart | None
 
 
 class PeopleContent(NamedTuple):
@@ -96,8 +106,11 @@ class JudgeContent:
 
     @cached_property
     def notes(self) -> list[str]:
-        """How it compares with people, and with its own baseline."""
+        """How its cut was found, and how it compares with people and its baseline."""
         notes = []
+        if self.result.cut and self.result.cut.found:
+            has_holdout = self._section.has_holdout
+            notes.append(cut_lines.how_found(self.result.cut, has_holdout=has_holdout))
         if with_people := comparisons.with_people(self.result):
             notes.append(with_people)
         if self.result.drift:
@@ -109,6 +122,14 @@ class JudgeContent:
         if not self.result.tradeoff:
             return None
         return tables.tradeoff(self.result.tradeoff)
+
+    @cached_property
+    def cuts(self) -> CutsContent | None:
+        cut = self.result.cut
+        if not cut or not (table := cut_lines.trade_table(cut)):
+            return None
+        about = cut_lines.about_the_trade(cut, has_holdout=self._section.has_holdout)
+        return CutsContent(about, table, cut_chart(cut))
 
     @cached_property
     def segments(self) -> TextTable | None:
@@ -179,7 +200,7 @@ class CriterionContent:
     @cached_property
     def meanings(self) -> dict[str, str]:
         """What each metric means, by its title."""
-        names = self._section.candidate.metrics
+        names = tables.metric_names([judge.result.metrics for judge in self.judges])
         return {title_of(name): METRICS[name].meaning for name in names}
 
     @cached_property

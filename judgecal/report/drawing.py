@@ -102,7 +102,7 @@ class Trend(NamedTuple):
         return [self.points[0], self.points[-1]]
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
     """The values at 0% and at 100% of a picture's width or height."""
 
     start: float
@@ -120,7 +120,7 @@ def _down_to_a_half(value: float) -> float:
 
 def _gauge(
     measured: Metric,
-    axis: _Axis,
+    axis: Axis,
     unit: Unit,
     *,
     mark: float | None = None,
@@ -142,18 +142,18 @@ def _gauge(
 
 def share_gauge(measured: Metric) -> Gauge | None:
     """A share, from 0 to 100%."""
-    return _gauge(measured, _Axis(0, 1), Unit.SHARE)
+    return _gauge(measured, Axis(0, 1), Unit.SHARE)
 
 
 def effect_gauge(probe_name: str, effect: Metric) -> Gauge | None:
     """A probe's effect, with a mark where an unbiased judge would be."""
     no_effect = PROBES[probe_name].no_effect
     if no_effect:
-        axis = _Axis(0, 1)
+        axis = Axis(0, 1)
     elif all(abs(end) <= _SMALL_EFFECT for end in effect.interval or ()):
-        axis = _Axis(-_SMALL_EFFECT, _SMALL_EFFECT)
+        axis = Axis(-_SMALL_EFFECT, _SMALL_EFFECT)
     else:
-        axis = _Axis(-1, 1)
+        axis = Axis(-1, 1)
     return _gauge(effect, axis, Unit.SHARE, mark=axis.place(no_effect))
 
 
@@ -167,7 +167,7 @@ def check_gauge(check: Check) -> Gauge | None:
 
     ends = measured.interval or ()
     lowest = min(0, check.threshold, measured.value, *ends)
-    axis = _Axis(_down_to_a_half(lowest), 1)
+    axis = Axis(_down_to_a_half(lowest), 1)
     mark = axis.place(check.threshold)
     if check.at_least:
         zone = Zone(start=mark, width=round(100 - mark, 1))
@@ -212,8 +212,8 @@ def trend(name: str, *, title: str, moments: Sequence[Moment]) -> Trend:
     """
     metrics: list[Metric] = [getattr(moment, name) for moment in moments]
     bottom = _trend_bottom(metrics)
-    height = _Axis(1, bottom)
-    width = _Axis(0, len(moments))
+    height = Axis(1, bottom)
+    width = Axis(0, len(moments))
 
     points = {}  # by position among the moments
     for index, measured in enumerate(metrics):

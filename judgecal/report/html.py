@@ -65,11 +65,14 @@ def _environment() -> Environment:
 
 def render(content: ReportContent) -> str:
     template = _environment().get_template("report.html")
+    style_sheets = ["look.css", "report.css"]
+    if any(result.cut for result in content.report.results):
+        style_sheets.append("cuts.css")
     page = template.render(
         content=content,
         report=content.report,
         about_ranges=RANGES,
-        style=_inlined("look.css", "report.css"),
+        style=_inlined(*style_sheets),
         script=_inlined("report.js"),
     )
     return printable(page)

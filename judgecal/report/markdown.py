@@ -125,6 +125,10 @@ def _each_judge(criterion: CriterionContent) -> Iterator[str]:
 def _judge_in_detail(judge: JudgeContent) -> Iterator[str]:
     yield table(tables.confusion(judge.name, judge.matrix))
     yield bullets(judge.notes)
+    if judge.cuts:
+        yield "#### Where to cut"
+        yield text(judge.cuts.about)
+        yield table(judge.cuts.table)
     if judge.tradeoff:
         yield "#### Leaving items to people"
         yield table(judge.tradeoff)

@@ -30,6 +30,14 @@ _DOUBTS = {
     Doubt.DRIFT: (
         "the figures mix earlier items with later ones, on which the judge does worse"
     ),
+    Doubt.CUT: (
+        "this cut was chosen after reports that showed what each cut does on these same"
+        " items"
+    ),
+    Doubt.SAW_VERDICTS: (
+        "people only said whether they agree with the judge, and those who see a"
+        " verdict tend to go along with it"
+    ),
 }
 
 

@@ -1,15 +1,16 @@
 """The tables of figures. Those of the gate and the probes have their own modules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from judgecal.analysis.results import Dispute, Moment, Pair, Result, Segment, Tradeoff
 from judgecal.core.numbers import Unit
 from judgecal.core.text import dollars, listing
 from judgecal.core.usage import Usage
 from judgecal.measures.metrics import AGREEMENT, KAPPA, METRICS, WEIGHTED_KAPPA
-from judgecal.measures.values import NotMeasured
+from judgecal.measures.values import Metric, NotMeasured
+from judgecal.report.cut_lines import rule_of
 from judgecal.report.drawing import share_gauge
-from judgecal.report.figures import day_of, figure, figure_in, title_of
+from judgecal.report.figures import day_of, figure, figure_in, title_of, unit_of
 from judgecal.report.highlights import Tone
 from judgecal.report.matrix import NO_VERDICT, ConfusionMatrix, MatrixRow
 from judgecal.report.not_applicable import RECOGNISED_MEANING
@@ -37,6 +38,7 @@ def side_by_side(
     corner = "people say" if with_counts else ""
     judges = [result.judge for result in results]
     table = TextTable([corner, *judges])
+    _add_unless_empty(table, "passes if", list(map(rule_of, results)))
     if with_counts:
         _add_counts(table, matrices)
     else:
@@ -103,11 +105,25 @@ def _totals(rows: Sequence[MatrixRow | None]) -> list[str]:
     return [f"{total:,}" for total in totals]
 
 
+def metric_names(by_judge: Sequence[Mapping[str, Metric]]) -> list[str]:
+    """The metrics that any of these judges has, in the order of reports."""
+    return [name for name in METRICS if any(name in metrics for metrics in by_judge)]
+
+
+def _figures_across(
+    by_judge: Sequence[Mapping[str, Metric]], name: str
+) -> list[TableCell]:
+    """Each judge's figure. One that gives no scores has no AUC."""
+    lacking = NotMeasured(None)
+    return [figure(metrics.get(name, lacking), unit_of(name)) for metrics in by_judge]
+
+
 def _add_metrics(table: TextTable, results: Sequence[Result]) -> None:
-    for name in results[0].metrics:
-        if all(isinstance(result.metrics[name], NotMeasured) for result in results):
+    by_judge = [result.metrics for result in results]
+    for name in metric_names(by_judge):
+        if all(isinstance(metrics.get(name), NotMeasured) for metrics in by_judge):
             continue
-        figures = [figure_in(result.metrics, name) for result in results]
+        figures = _figures_across(by_judge, name)
         table.add([title_of(name), *figures], meaning=METRICS[name].meaning)
 
 
@@ -139,9 +155,9 @@ def answered_only(results: Sequence[Result]) -> TextTable:
     table = TextTable(["", *judges])
     answered = [f"{result.answered_only.n:,} of {result.n:,}" for result in results]
     table.add(["items answered", *answered])
-    for name in results[0].answered_only.metrics:
-        figures = [figure_in(result.answered_only.metrics, name) for result in results]
-        table.add([title_of(name), *figures])
+    by_judge = [result.answered_only.metrics for result in results]
+    for name in metric_names(by_judge):
+        table.add([title_of(name), *_figures_across(by_judge, name)])
     return table
 
 

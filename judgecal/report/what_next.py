@@ -21,6 +21,7 @@ from judgecal.measures.metrics import (
     UNSTABLE,
 )
 from judgecal.measures.probes import PROBES, position
+from judgecal.report import cut_lines
 from judgecal.report.figures import title_of, unit_of
 from judgecal.report.gate_lines import scope_of, subject_of
 from judgecal.report.readiness import deciding_check
@@ -77,6 +78,12 @@ def _look_into_drift(section: Section) -> NextStep | None:
 
 def _remove_doubts(section: Section) -> NextStep | None:
     result = section.candidate
+    if Doubt.SAW_VERDICTS in result.doubts and not _missed_bars(result):
+        return NextStep(
+            "To confirm it, have people label answers without seeing the judge's"
+            " verdict. Under 'columns', name the column of those labels as 'human', and"
+            " remove 'agrees'."
+        )
     if result.doubts == [Doubt.PEOPLE] and section.humans:
         return _settle_disputes(section.humans)
     if result.doubts and not _missed_bars(result):
@@ -122,6 +129,14 @@ def _label_what_a_bar_needs(section: Section) -> NextStep | None:
         f"Label items that let {subject_of(check)} be measured",
         command=_labelling_command(section),
     )
+
+
+def _move_the_cut(section: Section) -> NextStep | None:
+    if section.candidate.ready:
+        return None
+    if advice := cut_lines.advice_on(section.candidate):
+        return NextStep(advice)
+    return None
 
 
 def _check_for_swapped_labels(section: Section) -> NextStep | None:
@@ -204,6 +219,7 @@ _RULES = (
     _complete_the_verdicts,
     _label_the_minimum,
     _label_what_a_bar_needs,
+    _move_the_cut,
     _check_for_swapped_labels,
     _confirm_a_cleared_bar,
     _get_people_to_agree,

@@ -19,6 +19,7 @@ from judgecal.core.labels import (
 from judgecal.core.text import excerpt
 from judgecal.files.located import Map
 from judgecal.spec.listed_na import set_na_apart
+from judgecal.spec.merged_labels import merged_if_scored
 
 NEITHER = "neither"  # under `passing`: of two labels, none is better than the other
 
@@ -35,7 +36,7 @@ def parse_criteria(document: Map, problems: Problems) -> list[Criterion]:
             continue
         with problems.collecting(entry.place_of("scale")):
             criterion = _parse_criterion(name, entry, problems)
-            criteria.append(criterion)
+            criteria.append(merged_if_scored(criterion, document))
             if "unsure" in document and criterion.scale.read(UNSURE):
                 problems.add(
                     entry.place_of("scale"),

@@ -41,6 +41,7 @@ def parse_gates(
             fields=dataset.fields,
             probes=probes,
             can_be_probed=facts.can_be_probed,
+            gives_numbers=facts.pass_if is not None,
         )
 
     reader = BlockReader(dataset, setups, problems)

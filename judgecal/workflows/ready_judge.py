@@ -33,6 +33,7 @@ class ReadyJudge:
             raise NotReady(str(error)) from None
         if reasons := self._calibration.reasons_not_ready():
             raise NotReady(*reasons)
+        self._spec = self._calibration.spec
         self.name = self._spec.candidate.name
         self._needed = self._spec.needed_fields(self._spec.candidate)
         self._outside_files = outside_files(project, self._spec.files)

@@ -52,6 +52,7 @@ class RecordedCalibration:
                     f"{_how_to_calibrate(project)}"
                 )
             grades = plan.grades(replay)
+        self.spec = spec.with_cuts_of(grades)  # for grading new answers
         self.replay = replay
         self.rounds = plan.rounds(replay, spec.trials)
         self.calibrated = analyse(project, spec, grades, history)

@@ -114,6 +114,7 @@ class _Scoring:
         self._request = request
         self._spec: Spec | None = None
         self._caller: Caller | None = None
+        self._calibration: RecordedCalibration | None = None
 
     def notice(self, why: str) -> Scores:
         project = self._job.project
@@ -121,6 +122,11 @@ class _Scoring:
         if self._spec:
             scores.title = self._spec.title
             scores.judge = self._spec.candidate.name
+        if calibration := self._calibration:
+            scores.calibration = calibration_of(
+                calibration.calibrated[0], calibration.at
+            )
+            scores.untrusted = calibration.reasons_not_ready()
         scores.calls = calls_so_far(self._caller)
         return scores
 
@@ -133,14 +139,18 @@ class _Scoring:
         caller = self._caller = job.scores_caller(spec, request.file)
         table, answers = request.read(spec)
         answers = _with_holdout_marked(answers, spec)
-        if job.write_reports:  # in case the process is killed
-            notice = self.notice(_UNDER_WAY)
-            caller.before_asking = partial(publishing.write_scores, job.project, notice)
 
         with asking(caller):
             with _run_report_withdrawn_on_failure(job):
                 calibration = RecordedCalibration(job.project, spec)
-            grader = _FileGrader(spec, caller, calibration, anyway=request.anyway)
+            self._calibration = calibration
+            if job.write_reports:  # in case the process is killed
+                notice = self.notice(_UNDER_WAY)
+                write = partial(publishing.write_scores, job.project, notice)
+                caller.before_asking = write
+            grader = _FileGrader(
+                calibration.spec, caller, calibration, anyway=request.anyway
+            )
             grades, untrusted = grader.grade(answers)
 
         scores = Scores(
@@ -237,7 +247,9 @@ class _FileGrader(NamedTuple):
         if untrusted and not self.anyway:
             return _Graded([], untrusted)
         self.caller.replay.usual_lengths = self.calibration.replay.usual_lengths
-        plan = Plan(self.spec, [self.spec.candidate], answers=answers)
+        plan = Plan(
+            self.spec, [self.spec.candidate], answers=answers, must_be_read=True
+        )
         grades = []
         other_model = self._try_one_answer(plan, answers)
         if not other_model:

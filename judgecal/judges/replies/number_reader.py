@@ -20,7 +20,7 @@ from judgecal.judges.replies.cleaning import (
 )
 from judgecal.judges.replies.parts import ReplyParts, split_reply
 from judgecal.judges.replies.phrases import split_sentences
-from judgecal.judges.replies.reader import _REASON_KEYS, Reader, _reason
+from judgecal.judges.replies.reader import REASON_KEYS, Reader, reason_in
 from judgecal.judges.replies.statements import HEADINGS, announcements_as_fields
 
 _DIGITS = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?(?: ?%)?"
@@ -89,7 +89,7 @@ def _all_named(reply: ReplyParts, sentences: list[str]) -> list[_Named]:
         name, colon, value = sentence.partition(":")
         if colon:
             named.append(_named(name, value))
-    return [entry for entry in named if entry.words.isdisjoint(_REASON_KEYS)]
+    return [entry for entry in named if entry.words.isdisjoint(REASON_KEYS)]
 
 
 class ScoreFinder:
@@ -195,7 +195,7 @@ class ScoreReader:
 
     def read(self, text: str) -> Rating:
         if scored := self._finder.find(text):
-            return self.rating(scored.score, _reason_in(text))
+            return self.rating(scored.score, _reason_beside_score(text))
         rating = self._label_reader.read(text)
         if rating.label in (UNSURE, NOT_APPLICABLE):
             return rating
@@ -203,11 +203,11 @@ class ScoreReader:
         return Rating(None, f'no single score could be read in "{quoted}"')
 
 
-def _reason_in(text: str) -> str:
+def _reason_beside_score(text: str) -> str:
     if read_number(text) is not None:
         return ""
     reply = split_reply(after_thinking(text.strip()) or "")
-    return encodable(_reason(reply)).strip()
+    return encodable(reason_in(reply)).strip()
 
 
 def reader_for(assignment: Assignment, pass_if: PassIf | None) -> Reader | ScoreReader:

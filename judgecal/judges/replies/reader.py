@@ -4,6 +4,7 @@ A wrong verdict is far worse than none, so any sign of a second label means that
 is no verdict.
 """
 
+from judgecal.core.decimals import read_decimal, rounded
 from judgecal.core.labels import NOT_APPLICABLE, Criterion, Scale, fold
 from judgecal.core.ratings import Rating
 from judgecal.core.text import encodable, excerpt
@@ -17,7 +18,7 @@ from judgecal.judges.replies.prose import Claims, read_prose
 from judgecal.judges.replies.signs import SEVERAL_WORDS
 from judgecal.judges.replies.vocabulary import Vocabulary
 
-_REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
+REASON_KEYS = ("explanation", "reason", "reasoning", "rationale")
 _FEWEST_WORDS_IN_A_REASON = 3
 _LOOKUP_ERROR = "#N/A"  # a spreadsheet's, which would pass for a Markdown heading
 
@@ -33,9 +34,33 @@ class Reader:
         self._with_na = _VocabularyReader(
             Vocabulary(criterion, allow_unsure=unsure, allow_not_applicable=True)
         )
+        self._scale = criterion.scale
+        self._with_decimals = _VocabularyReader(
+            Vocabulary(
+                criterion,
+                allow_unsure=unsure,
+                allow_not_applicable=self._expects_na,
+                allow_decimals=True,
+            )
+        )
 
     def read(self, text: str) -> Rating:
         """The label or N/A and the judge's reason, or else no label and the cause.
+
+        On a range, a decimal is rounded to a label. One in passing ("version 2.5")
+        takes nothing away from the whole number that a reply states.
+        """
+        rating = self._read_outcome(text)
+        if rating.label or not self._scale.ordered:
+            return rating
+        decimal = self._with_decimals.read(text)
+        number = read_decimal(decimal.label or "", self._scale)
+        if number is None:
+            return rating
+        return Rating(rounded(number), decimal.reason, exact=number)
+
+    def _read_outcome(self, text: str) -> Rating:
+        """Read a label as the scale spells it, or N/A.
 
         Unless the spec offers N/A as a verdict, one in passing ("Sources: N/A") takes
         nothing away from the label that a reply states.
@@ -81,7 +106,7 @@ class _VocabularyReader:
 
     def _claims(self, reply: ReplyParts) -> Claims:
         if not reply.prose:
-            others = [field for field in reply.fields if field.path not in _REASON_KEYS]
+            others = [field for field in reply.fields if field.path not in REASON_KEYS]
             if len(others) == 1 and others[0].path == "verdict":
                 # This is the reply that judgecal asks for.
                 return Claims(stated=[others[0].value], signs=[])
@@ -102,7 +127,7 @@ class _VocabularyReader:
         _, _, key = field.path.rpartition(": ")
         name = normalise(key)
         _, _, last_word = name.rpartition(" ")
-        if last_word in _REASON_KEYS:
+        if last_word in REASON_KEYS:
             return "a reason"
 
         value = normalise(fold(field.value))
@@ -126,13 +151,13 @@ class _VocabularyReader:
         labels.update(map(self._vocabulary.label, set(claims.signs)))
         if len(labels) > 1:
             return Rating(None, f"{_quote(reply.text)} could mean more than one label")
-        return Rating(labels.pop(), encodable(_reason(reply)).strip())
+        return Rating(labels.pop(), encodable(reason_in(reply)).strip())
 
 
-def _reason(reply: ReplyParts) -> str:
+def reason_in(reply: ReplyParts) -> str:
     """The judge's reason: the field for it, or all of a reply that has no JSON."""
     for field in reply.fields:
-        if field.path in _REASON_KEYS:
+        if field.path in REASON_KEYS:
             return field.value
     if not reply.fields and len(reply.text.split()) >= _FEWEST_WORDS_IN_A_REASON:
         return reply.text

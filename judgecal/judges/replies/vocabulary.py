@@ -4,7 +4,9 @@ import re
 
 from msgspec import Struct
 
+from judgecal.core.decimals import read_decimal
 from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion, ScaleKind, fold
+from judgecal.core.numbers import plain_number
 from judgecal.judges.replies.cleaning import normalise
 
 # Labels that are also everyday words, and so can open any thought.
@@ -40,7 +42,9 @@ class Vocabulary:
         *,
         allow_unsure: bool,
         allow_not_applicable: bool = False,
+        allow_decimals: bool = False,
     ) -> None:
+        self._allow_decimals = allow_decimals
         self.scale = criterion.scale
         self.criterion_name = criterion.name.casefold().replace("_", " ")
         self.sides = _sides_of(criterion)
@@ -63,7 +67,10 @@ class Vocabulary:
             self.spellings.setdefault(normalise(spelling) or spelling, label)
 
     def label(self, text: str) -> str | None:
-        """The label that all of `text` spells, if there is one."""
+        """The label that all of `text` spells, if there is one.
+
+        Where decimals are allowed, each stands for itself, so 3.6 and 3.9 differ.
+        """
         if len(text) > _LONGEST_LABEL:
             return None
         if label := self.spellings.get(text) or self.spellings.get(fold(text)):
@@ -76,7 +83,15 @@ class Vocabulary:
         elif self.scale.pairwise:
             text = _WINNER.sub(r"\1\2\3", text)
             text = text.replace("a=b", "tie")
-        return self.spellings.get(fold(text))
+        return self.spellings.get(fold(text)) or self._decimal(text)
+
+    def _decimal(self, text: str) -> str | None:
+        if not self._allow_decimals:
+            return None
+        number = read_decimal(text, self.scale)
+        if number is None:
+            return None
+        return plain_number(number)
 
     def looks_like_label(self, phrase: str) -> bool:
         """Whether a phrase in lower case is meant as a label.
