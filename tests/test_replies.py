@@ -211,7 +211,7 @@ def test_a_reply_that_is_not_clearly_one_label_has_none(text):
         ("3, maybe 4", None),
         ("It cites source [[2]] properly. I rate it 4 out of 5.", None),
         ("Score: 3 or 4", None),
-        ("2.5", None),
+        ("2.5", "3"),
         ("1. Dull\n2. Fine\n3. Good", None),
         ("1. Quality: 2.5", None),
         ("It lists 3 facts.", None),

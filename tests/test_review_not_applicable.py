@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from support import COLUMN_JUDGE, items_for, report, result, run, table, write_spec
 from test_review import Page, labels, rows, unlabelled
 
@@ -62,7 +61,6 @@ def test_ignored_words_are_no_labels_and_their_rows_are_counted():
     assert Page().view["left"] == 2
 
 
-@pytest.mark.xfail(reason="the doubt about corrected labels does not see these yet")
 def test_marking_the_judges_mistakes_afterwards_confirms_nothing():
     write_spec(table(60, 15, 0, 60), COLUMN_JUDGE)
     Page("disagreements").save_all(NOT_APPLICABLE, bucket=WRONG_LABEL)

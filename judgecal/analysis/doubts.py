@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judgecal.analysis.applicability import with_items_corrected_away
 from judgecal.analysis.gate import confirms
 from judgecal.analysis.history import History
 from judgecal.analysis.minimums import FEWEST_ITEMS
@@ -67,7 +68,8 @@ class DoubtFinder:
         They are corrected labels, items that the prompt or the cut was tuned on, a
         holdout that too many judges were tested on, and labels given beside a verdict.
         """
-        fairer_samples = {Doubt.CORRECTED: _as_first_labelled(sample)}
+        whole = with_items_corrected_away(sample, self._spec, self._snapshot.grades)
+        fairer_samples = {Doubt.CORRECTED: _as_first_labelled(whole)}
         if self._snapshot.asks_a_model:
             tuned_on = self._history.shown_before(self._snapshot)
             fairer_samples[Doubt.TUNED] = _without(sample, tuned_on)

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judgecal.core.calls import Asker
+from judgecal.core.cuts import PassIf
 from judgecal.core.errors import Place, Problems
 from judgecal.core.fields import CONVERSATION
 from judgecal.core.grades import JudgeFacts, JudgeKind
@@ -24,8 +25,10 @@ from judgecal.judges.declaration import (
     text_key,
 )
 from judgecal.judges.model_settings import MODEL_KEYS, parse_model, setting_places
+from judgecal.judges.pass_if import PASS_IF_KEY, parse_pass_if
 from judgecal.judges.prompts.checks import PromptChecker
 from judgecal.judges.prompts.instructions import Instructions
+from judgecal.judges.prompts.score_request import why_cut_does_not_fit
 from judgecal.judges.prompts.variables import fields_in
 
 
@@ -39,6 +42,7 @@ class ModelJudge(Struct, frozen=True, eq=False, kw_only=True):
     place: Place
     setting_places: Mapping[str, Place] = {}
     members: tuple[Judge, ...] = ()
+    pass_if: Mapping[str, PassIf] = {}  # by criterion, where it gives numbers
 
     @property
     def asker(self) -> Asker:
@@ -61,6 +65,7 @@ class ModelJudge(Struct, frozen=True, eq=False, kw_only=True):
             shown_fields=self.instructions.shown_fields(criterion),
             both_orders=True,
             can_be_probed=True,
+            pass_if=self.pass_if.get(criterion.name),
         )
 
     def task(self, assignment: Assignment, problems: Problems) -> Task:
@@ -130,7 +135,7 @@ def _has_conversations(dataset: Dataset) -> bool:
     )
 
 
-def _instructions(entry: JudgeEntry) -> Instructions:
+def _instructions(entry: JudgeEntry, *, scored: frozenset[str]) -> Instructions:
     keys = entry.keys
     dataset = entry.dataset
     under_show: tuple[str, ...] = ()
@@ -147,7 +152,19 @@ def _instructions(entry: JudgeEntry) -> Instructions:
         several_criteria=len(dataset.criteria) > 1,
         has_conversations=_has_conversations(dataset),
         has_answers="answer" in dataset.fields,
+        scored=scored,
     )
+
+
+def _check_cuts_fit_the_prompt(judge: ModelJudge, entry: JudgeEntry) -> None:
+    if "prompt" in entry.keys:
+        return
+    for criterion in entry.dataset.criteria:
+        pass_if = judge.pass_if.get(criterion.name)
+        if not pass_if or not pass_if.given:
+            continue
+        if problem := why_cut_does_not_fit(pass_if.given, criterion):
+            entry.problems.add(pass_if.place, problem)
 
 
 def _check_descriptions(entry: JudgeEntry) -> None:
@@ -204,15 +221,18 @@ def _check_extra_fields(
 def _parse(entry: JudgeEntry) -> Judge:
     checker = PromptChecker(entry.dataset, entry.problems)
     is_readable = _check_wording(entry, checker)
+    pass_if = parse_pass_if(entry)
     judge = ModelJudge(
         name=entry.name,
         model=parse_model(entry),
-        instructions=_instructions(entry),
+        instructions=_instructions(entry, scored=frozenset(pass_if)),
+        pass_if=pass_if,
         trials=entry.trials,
         place=entry.place,
         setting_places=setting_places(entry),
     )
     _check_extra_fields(judge, entry, checker)
+    _check_cuts_fit_the_prompt(judge, entry)
     if not is_readable:
         return replace(judge, instructions=Instructions())
     for criterion in entry.dataset.criteria:
@@ -260,6 +280,7 @@ KIND = Declaration(
             "type": "string",
             "enum": ["explained", "one word"],
         },
+        "pass_if": PASS_IF_KEY,
         **{key: shared_key(key) for key in MODEL_KEYS},
     },
     parse=_parse,

@@ -1,11 +1,11 @@
 """A model judge at work on one criterion: its questions, and what the replies say."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from judgecal.core import verdicts
 from judgecal.core.calls import Asker, Question, Reply
-from judgecal.core.errors import Problems
+from judgecal.core.errors import Mistake, Problems
 from judgecal.core.fields import graded_fields
 from judgecal.core.grades import ASKED_LENGTH, PLAIN, Grades, Identity, JudgeFacts
 from judgecal.core.items import Item
@@ -15,7 +15,8 @@ from judgecal.core.usage import Usage
 from judgecal.judges.prompts.instructions import Instructions
 from judgecal.judges.prompts.prompter import Prompter
 from judgecal.judges.prompts.template_errors import BadTemplate, PastLimit
-from judgecal.judges.replies.reader import Reader
+from judgecal.judges.replies.number_reader import reader_for
+from judgecal.judges.unread import ReadingCheck, said_in
 from judgecal.llm.prices import cost
 from judgecal.llm.requests import make_question
 from judgecal.measures.probes import PROBES
@@ -174,7 +175,8 @@ class ModelTask(Task):
         self._assignment = assignment
         self._facts = facts
         self._asker = asker
-        self._reader = Reader(assignment.criterion, assignment.unsure)
+        self._is_sent_as_written = instructions.one_word and bool(instructions.prompt)
+        self._read = cache(reader_for(assignment, facts.pass_if).read)
 
         self._plain = _Variant(PLAIN, assignment, asker, instructions)
         self._items = []  # those that have questions
@@ -202,7 +204,7 @@ class ModelTask(Task):
     def _rating(self, reply: Reply) -> Rating:
         if reply.problem:
             return Rating(None, reply.problem)
-        return self._reader.read(reply.text)
+        return self._read(reply.text)
 
     def is_settled(self, replies: Sequence[Reply]) -> bool:
         return verdicts.is_settled(
@@ -234,7 +236,35 @@ class ModelTask(Task):
         settings = (model.name, model.api, model.server, model.effort, model.max_tokens)
         return Identity(tuple(map(str, settings)), prompt=self._plain.prompter.texts())
 
+    def _check_numbers(self, evidence: Evidence) -> None:
+        """Stop if the replies hold numbers that would go unread, or be misread."""
+        texts = []
+        for item, orders in zip(self._items, self._plain.questions, strict=True):
+            for question in orders:
+                replies = evidence.replies(question)
+                texts += [(item, reply.text) for reply in replies if not reply.problem]
+        criterion = self._assignment.criterion
+        check = ReadingCheck(
+            said_in(texts, criterion),
+            criterion,
+            read=self._read,
+            pass_if=self._facts.pass_if,
+        )
+        if problem := check.about_numbers(f"replies by '{self._asker.name}'"):
+            raise Mistake.at(
+                self._asker.place, f"{problem} {self._about_the_replies()}"
+            )
+
+    def _about_the_replies(self) -> str:
+        if self._is_sent_as_written:
+            return (
+                "The replies are recorded, and 'pass_if' reads them with no new call."
+            )
+        return "The replies are recorded."
+
     def grades(self, evidence: Evidence) -> Grades:
+        if self._assignment.must_be_read:
+            self._check_numbers(evidence)
         criterion = self._assignment.criterion
         bill = _Bill(self._asker)
         grades = Grades(

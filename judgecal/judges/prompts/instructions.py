@@ -22,6 +22,7 @@ class Instructions(Struct, frozen=True, kw_only=True):
     several_criteria: bool = False
     has_conversations: bool = False  # the spec's items do
     has_answers: bool = True
+    scored: frozenset[str] = frozenset()  # the criteria on which it gives a number
 
     def shown_fields(self, criterion: Criterion) -> tuple[str, ...]:
         """The fields that the judge may see, in the order of its prompt."""

@@ -12,6 +12,7 @@ from judgecal.core.fields import CONVERSATION, graded_fields, text_for_a_judge
 from judgecal.core.grades import Wording
 from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion, ScaleKind
 from judgecal.core.text import listing
+from judgecal.judges.prompts import score_request
 from judgecal.judges.prompts.instructions import (
     Examples,
     Instructions,
@@ -116,7 +117,12 @@ class Prompter:
         self._criterion = criterion
         self._unsure = unsure
         self._synonyms = synonyms
+        self._is_scored = criterion.name in instructions.scored
         self._labels = offered_labels(criterion)
+        if self._is_scored:  # only the words that may stand in place of a number
+            self._labels = []
+            if criterion.may_not_apply:
+                self._labels.append(not_applicable_word(criterion))
         if unsure:
             self._labels.append(UNSURE)
 
@@ -135,10 +141,25 @@ class Prompter:
         self._user = Template(self._user_source)
         self._variables = {*self._system.variables, *self._user.variables}
 
-        self._opening = self._make_opening(_TASKS)
-        self._conversation_opening = self._make_opening(_TASKS | _CONVERSATION_TASKS)
+        self._opening = self._make_opening(self._task(_TASKS, score_request.ANSWER))
+        self._conversation_opening = self._make_opening(
+            self._task(_TASKS | _CONVERSATION_TASKS, score_request.WHOLE_CONVERSATION)
+        )
         self._closing = self._make_closing()
-        self._schema = None if instructions.one_word else _reply_schema(self._labels)
+        self._schema = self._make_schema()
+
+    def _make_schema(self) -> Json | None:
+        if self._instructions.one_word:
+            return None
+        if self._is_scored:
+            return score_request.reply_schema(self._labels)
+        return _reply_schema(self._labels)
+
+    def _task(self, tasks: Mapping[ScaleKind, str], subject: str) -> str:
+        if self._is_scored:
+            return score_request.task(self._criterion, subject)
+        scale = self._criterion.scale
+        return tasks[scale.kind].format(low=scale.labels[0], high=scale.labels[-1])
 
     def _worded(self, text: str) -> str:
         if self._synonyms:
@@ -167,18 +188,16 @@ class Prompter:
             examples.text = "\n".join([_EXAMPLES, *blocks])
         return examples
 
-    def _make_opening(self, tasks: Mapping[ScaleKind, str]) -> str:
+    def _make_opening(self, task: str) -> str:
         if self._user_source:
             opening = self._what_the_template_leaves_out()
         else:
-            opening = self._built_in_opening(tasks)
+            opening = self._built_in_opening(task)
         if self._synonyms:
             return _paragraphs(REWORDED_OPENING, opening)
         return opening
 
-    def _built_in_opening(self, tasks: Mapping[ScaleKind, str]) -> str:
-        scale = self._criterion.scale
-        task = tasks[scale.kind].format(low=scale.labels[0], high=scale.labels[-1])
+    def _built_in_opening(self, task: str) -> str:
         return _paragraphs(
             self._worded(task),
             f"<rubric>\n{self._rubric}\n</rubric>",
@@ -203,11 +222,13 @@ class Prompter:
         return _paragraphs(*parts)
 
     def _make_closing(self) -> str:
-        if not self._instructions.one_word:
+        if self._instructions.one_word and self._user_source:
+            return ""  # the author's prompt is sent as written
+        if self._is_scored:
+            closing = self._request_for_a_score()
+        elif not self._instructions.one_word:
             labels = ", ".join(f'"{label}"' for label in self._labels)
             closing = self._worded(_EXPLAINED).format(labels=labels)
-        elif self._user_source:
-            return ""  # the author's prompt is sent as written
         else:
             labels = listing(self._labels, "or", most=len(self._labels))
             request = _ONE_PHRASE if self._criterion.applies else _ONE_WORD
@@ -218,6 +239,14 @@ class Prompter:
         if self._unsure:
             return f"{closing} {_MAY_ABSTAIN}"
         return closing
+
+    def _request_for_a_score(self) -> str:
+        request = self._worded(score_request.EXPLAINED)
+        if self._instructions.one_word:
+            request = self._worded(score_request.ONE_NUMBER)
+        if not self._labels:
+            return request
+        return f"{request} {score_request.in_place_of_a_score(self._labels)}"
 
     def _tagged(self, fields: Mapping[str, str]) -> str:
         """Each field in its tag. Only an answer is shown even if it is empty."""
