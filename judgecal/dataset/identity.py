@@ -107,6 +107,7 @@ class Identities:
             case=case_of(draft.case, draft.name),
             fields=draft.fields,
             labels=draft.labels,
+            exact=draft.exact,
             ignored=draft.ignored,
             fingerprint=draft.fingerprint,
             place=draft.place,
