@@ -163,6 +163,17 @@ def test_an_unknown_label_points_to_both_ways_out():
     assert "under 'ignore'" in text
 
 
+def test_the_scorecard_gives_its_figures(data):
+    name = "refund policy followed"
+    write_spec(
+        str(data / "shapes" / "scorecard.xlsx"),
+        judges={"ai": {"verdicts": f"AI: {name}"}},
+        columns={"id": "Ticket", "answer": "Transcript", "human": f"QA: {name}"},
+    )
+    run()
+    assert (result()["n"], round(value("kappa"), 4)) == (30, 0.6591)
+
+
 # The judge's N/A.
 
 
@@ -260,6 +271,14 @@ def test_an_empty_field_takes_no_verdict_away_unless_the_judge_may_say_it():
     assert Reader(PASSES).read("Sources: N/A\nVerdict: pass").label == "pass"
 
 
+def test_a_model_is_offered_a_listed_one_as_the_spec_spells_it(api):
+    rows = items({("pass", "pass"): 12, ("fail", "fail"): 12, ("n/a", "N/A"): 6})
+    write_spec(rows, {"built in": {}}, scale=["pass", "fail", "N/A"], trials=1)
+    run()
+    assert 'one of "pass", "fail", "N/A"' in result()["prompt"]["user"]
+    assert result()["applicability"]["recognised"]["hits"] == 6
+
+
 def test_a_model_is_asked_about_marked_items_only_if_it_may_say_so(api):
     rows = items({("pass", "pass"): 12, ("fail", "fail"): 12, ("N/A", NA): 6})
     write_spec(rows, trials=1)
@@ -270,6 +289,15 @@ def test_a_model_is_asked_about_marked_items_only_if_it_may_say_so(api):
     run()
     assert result()["n"] == 24
     assert result()["applicability"]["recognised"]["hits"] == 6
+
+
+@pytest.mark.xfail(reason="improve does not set marked items aside yet")
+def test_improve_copes_with_marked_items(api):
+    counts = {("pass", "pass"): 20, ("fail", "fail"): 20, ("fail", NA): 8}
+    rows = items(counts | {("N/A", NA): 10, ("N/A", "pass"): 6})
+    write_spec(rows, trials=1, criteria=APPLIES, holdout="40%")
+    run()
+    assert judgecal("improve", SPEC).code < 2
 
 
 # New answers.
@@ -295,8 +323,9 @@ def test_score_takes_out_the_passes_that_are_really_not_applicable():
     assert scores["pass_rate"]["value"] == pytest.approx(0.5)
 
 
-def test_score_puts_back_the_fails_that_the_judge_calls_not_applicable():
-    calibrate(GOOD | {("fail", "N/A"): 10, ("N/A", "N/A"): 30})
+@pytest.mark.parametrize("marked", [0, 30])
+def test_score_puts_back_the_fails_that_the_judge_calls_not_applicable(marked):
+    calibrate(GOOD | {("fail", "N/A"): 10, ("N/A", "N/A"): marked})
     _, scores = score({"pass": 50, "fail": 40, "N/A": 10}, "--anyway")
     assert scores["pass_rate"]["value"] == pytest.approx(0.5)
 
@@ -346,12 +375,15 @@ def test_the_range_covers_the_true_rate(recognised):
     )
     truth = np.array([0.42, 0.18, 0.4])
     covered = {"any": 0, "random": 0}
+    widths = []
     for _ in range(60):
         people = stream.multinomial(150, truth)
         rows = [Outcomes(*row) for row in stream.multinomial(people, errors)]
         verdicts = Outcomes(*stream.multinomial(400, truth @ errors))
         low, high = unmixed(VerdictTable(*rows), verdicts, people[2] / 150).interval
-        covered["any"] += low <= 0.7 <= high and high - low < 0.6
+        covered["any"] += low <= 0.7 <= high
+        widths.append(high - low)
         low, high = by_verdict(VerdictTable(*rows), verdicts).interval
         covered["random"] += low <= 0.7 <= high and high - low < 0.3
     assert min(covered.values()) >= 53
+    assert np.median(widths) < 0.5

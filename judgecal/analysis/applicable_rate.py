@@ -24,6 +24,11 @@ def _verdicts(sample: Sample) -> Outcomes:
     )
 
 
+def _escapes_per_label(verdicts: Outcomes) -> float:
+    """How many items the judge calls N/A for each one that it gives a label."""
+    return verdicts.not_applicable / max(1, verdicts.passed + verdicts.failed)
+
+
 class NotApplicableCorrection:
     """Gives the rate that people would pass, among the answers that they would label.
 
@@ -77,4 +82,16 @@ class NotApplicableCorrection:
         applies = 1 - self._marked_share
         low = max(0.0, (low - self._marked_share) / applies)
         high = min(1.0, high / applies)
-        return CorrectedRate(plain.rate, stretch((low, high), plain.rate))
+        rate = self._with_escapes(plain.rate, verdicts)
+        return CorrectedRate(rate, stretch((low, high), rate))
+
+    def _with_escapes(self, rate: float, verdicts: Outcomes) -> float:
+        """The rate with the passes and fails put back that the judge calls N/A."""
+        graded = verdicts.passed + verdicts.failed
+        passes = rate * graded * _escapes_per_label(self._table.on_passes)
+        fails = (1 - rate) * graded * _escapes_per_label(self._table.on_fails)
+        escaped = min(passes + fails, verdicts.not_applicable)
+        if not escaped:
+            return rate
+        escaped_passes = escaped * passes / (passes + fails)
+        return (rate * graded + escaped_passes) / (graded + escaped)

@@ -21,6 +21,7 @@ _JEFFREYS_PRIOR = 0.5
 # How much more often a judge must say N/A of items marked so than of others, for its
 # verdicts to show how many answers are N/A.
 _LEAST_SKILL = 0.5
+_MOST_ASSUMED = 0.9  # share of N/A; some answers must be left to have a rate
 _PASS = 0
 _FAIL = 1
 _NOT_APPLICABLE = 2
@@ -87,7 +88,9 @@ def unmixed(
     """Rogan and Gladen's estimate for three outcomes: the mix that gives `verdicts`.
 
     A judge that seldom recognises N/A cannot show how common it is. Then the answers
-    are taken to hold `marked_share` of it, and the interval allows for none as well.
+    are taken to hold `marked_share` of it. The interval also allows for none, and for
+    the share that its verdicts suggest.
+
     None if the judge cannot tell a pass from a fail.
     """
     errors = np.array(table, dtype=float)
@@ -99,7 +102,9 @@ def unmixed(
     drawn_verdicts = _drawn_shares(counts, stream=0)
 
     says_na = rates[:, _NOT_APPLICABLE]
-    if says_na[_NOT_APPLICABLE] - says_na[:_NOT_APPLICABLE].max() >= _LEAST_SKILL:
+    false_alarms = says_na[:_NOT_APPLICABLE].max()
+    skill = says_na[_NOT_APPLICABLE] - false_alarms
+    if skill >= _LEAST_SKILL:
         estimate = _shares(counts) @ np.linalg.pinv(rates)
         draws = np.einsum("dv,dvp->dp", drawn_verdicts, np.linalg.inv(drawn_rates))
         return _corrected(estimate, draws)
@@ -112,6 +117,9 @@ def unmixed(
 
     rate, interval = assuming(marked_share)
     ends = [*interval, *assuming(0).interval]
+    if skill > 0:
+        suggested = (_shares(counts)[_NOT_APPLICABLE] - false_alarms) / skill
+        ends += assuming(np.clip(suggested, 0, _MOST_ASSUMED)).interval
     return CorrectedRate(rate, (min(ends), max(ends)))
 
 
