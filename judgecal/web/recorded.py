@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from msgspec.structs import replace
-
 from judgecal.core.calls import Call, Question, Reply
 from judgecal.core.errors import Problems
 from judgecal.core.grades import PLAIN
 from judgecal.core.items import Item
-from judgecal.core.judge import Assignment, Evidence
+from judgecal.core.judge import Evidence
 from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Verdict
 from judgecal.core.spec import Spec
-from judgecal.judges.plan import Plan
+from judgecal.judges.recorded_cuts import recorded_grades, with_recorded_cuts
 from judgecal.llm.replay import Replay
 from judgecal.store.cassette import Cassette
 from judgecal.store.project import Project
@@ -35,20 +33,13 @@ class RecordedVerdicts:
     def verdicts(
         self, criterion: Criterion, items: Sequence[Item]
     ) -> dict[str, Verdict]:
-        """By id, the verdicts that `run` would report, where no reply is missing."""
-        spec = replace(self._spec, criteria=(criterion,))
+        """By id, the verdicts that recordings give, where no reply is missing."""
         with closing(self._run_replay()) as replay:
-            plan = Plan(spec, [spec.candidate], answers=items)
-            unrecorded = set()
-            for call in plan.calls(replay, spec.trials):
-                if not replay.holds(call):
-                    unrecorded.add(call.question.item)
-            if unrecorded:
-                items = [item for item in items if item.id not in unrecorded]
-                rounds = plan.rounds(replay, spec.trials)
-                plan = Plan(spec, [spec.candidate], answers=items, rounds=rounds)
-            (grades,) = plan.grades(replay)
-        item_ids = [item.id for item in items]
+            spec = with_recorded_cuts(self._spec, criterion, replay)
+            grades = recorded_grades(
+                spec, spec.candidate, criterion, items=items, replay=replay
+            )
+        item_ids = [item.id for item in grades.items]
         return dict(zip(item_ids, grades.verdicts[PLAIN], strict=True))
 
     def votes(
@@ -57,7 +48,6 @@ class RecordedVerdicts:
         """By id, the label of every trial there is: from `run`, `score` or columns."""
         candidate = self._spec.candidate
         voters = candidate.members or [candidate]
-        assignment = Assignment(criterion, items, probes={}, unsure=self._spec.unsure)
         votes: dict[str, list[str]] = defaultdict(list)
         with (
             closing(self._run_replay()) as run_replay,
@@ -65,7 +55,9 @@ class RecordedVerdicts:
         ):
             replays = [run_replay, score_replay]
             evidence = Evidence(replies=partial(self._replies, replays))
+            spec = with_recorded_cuts(self._spec, criterion, run_replay)
             for voter in voters:
+                assignment = spec.assignment(voter, criterion, items)
                 # Problems are dropped: an item that has no prompt has no reply either.
                 grades = voter.task(assignment, Problems()).grades(evidence)
                 verdicts = grades.verdicts[PLAIN]
