@@ -64,7 +64,14 @@ class _SpecPath(click.ParamType):  # type: ignore[type-arg]
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Path:
         path = Path(value)
-        if path.suffix.casefold() in (".csv", ".tsv", ".xlsx", ".jsonl"):
+        if path.suffix.casefold() in (
+            ".csv",
+            ".tsv",
+            ".xlsx",
+            ".xls",
+            ".ods",
+            ".jsonl",
+        ):
             raise Mistake(
                 f"{display_path(path)} is a sheet of items, not a spec."
                 f" {_which_spec()}\nTo draft a spec from it: judgecal init --from"

@@ -5,10 +5,24 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 
+class FileShape(Struct, frozen=True):
+    """What it takes to get one row an item from the spec's files, or their like."""
+
+    format: str | None = None  # the tool whose export they are
+    rows: str | None = None  # the path to the items in a JSON file
+    paths: tuple[str, ...] = ()  # the names in the spec that may lead inside a column
+    keys: tuple[tuple[str, ...], ...] = ()  # columns that together make an id
+    # These are as the spec writes them, without a criterion.
+    people: tuple[str, ...] = ()  # empty unless it lists them
+    verdicts: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+
+
 class Layout(Struct, frozen=True):
     """How to read a row as an item, in the spec's files and in files of new answers."""
 
     columns: Mapping[str, str] = {}  # judgecal's name -> the file's
+    shape: FileShape = FileShape()
     cases: Mapping[str, Mapping[str, str]] | None = None
     people: Mapping[str, Mapping[str, str]] = {}  # criterion -> person -> field
     hidden: frozenset[str] = frozenset()  # fields that hold a person's label

@@ -16,13 +16,11 @@ from judgecal.core.labels import fold
 from judgecal.core.layout import Layout
 from judgecal.core.spec import Spec
 from judgecal.core.text import listing
-from judgecal.dataset.dict_keys import add_new_keys
 from judgecal.dataset.drafts import make_drafts
 from judgecal.dataset.identity import Identities, case_of
+from judgecal.dataset.like_the_spec import read_like_the_spec, reshape_like_the_spec
 from judgecal.dataset.past import Past
-from judgecal.dataset.sources import add_new_names
 from judgecal.dataset.texts import Fields
-from judgecal.files.formats import USUAL_COLUMNS, check_has_rows, read_table
 from judgecal.files.rows import Table
 
 
@@ -67,9 +65,9 @@ def read_answers(
     segments: Sequence[str] = (),
 ) -> AnswerFile:
     problems = Problems()
-    wanted = {*USUAL_COLUMNS, *needed, *layout.columns.values()}
-    table = read_table(path, problems, wanted=wanted, sheet=sheet)
-    check_has_rows(table, problems)
+    table = read_like_the_spec(
+        path, layout, sheet=sheet, needed=needed, problems=problems
+    )
     return _from_table(table, layout, problems, needed=needed, segments=segments)
 
 
@@ -82,10 +80,10 @@ def _from_table(
     segments: Sequence[str],
 ) -> AnswerFile:
     written = _as_written(table)
-    if table.is_file:
-        add_new_names(table, layout.columns)
-    else:
-        add_new_keys(table, layout.columns, problems)
+    rows_read = table.rows
+    table = reshape_like_the_spec(table, layout, problems)
+    if table.rows is not rows_read:  # they were ratings
+        written = _as_written(table)
     table.columns.pop("split", None)
 
     without_column = [name for name in needed if name not in table.columns]

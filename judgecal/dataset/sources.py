@@ -1,9 +1,9 @@
 """Reads the spec's `items` as one table.
 
-They are written out in the spec, or are in a file, or in several files joined on id.
+They are written out in the spec, or are in a file, in several files joined on id, or in
+another tool's export.
 """
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,30 +11,28 @@ from typing import Any, NamedTuple
 from judgecal.core.errors import Problems
 from judgecal.core.items import Rows
 from judgecal.core.labels import fold
-from judgecal.core.text import excerpt, field_name, suggest
-from judgecal.dataset.row_ids import join_on_id
+from judgecal.core.layout import FileShape
+from judgecal.core.text import field_name, suggest
+from judgecal.dataset.derived_columns import NestedField, add_paths, nested_fields
+from judgecal.dataset.file_entries import FILE_OPTIONS, ReadFile, read_entries
+from judgecal.dataset.missing_columns import no_such_column as no_such_column
+from judgecal.dataset.missing_columns import suggest_field as suggest_field
+from judgecal.dataset.panels import Panels, RatedTable
+from judgecal.dataset.renaming import (
+    Rename,
+    check_old_names,
+    drop_old_names,
+    renamed,
+    renames_in,
+    with_derived_columns,
+)
+from judgecal.dataset.row_ids import Joining, join_on_id
 from judgecal.files.cells import cell_problem, is_cell_error
-from judgecal.files.formats import USUAL_COLUMNS, check_has_rows, read_table
 from judgecal.files.located import Map, Seq
 from judgecal.files.records import from_yaml
 from judgecal.files.rows import Table
 
-_FILE_OPTIONS = {"file", "sheet", "columns", "only"}
 _RENAMING_STEPS = 2  # a column can be renamed for its own file, and again for all files
-
-
-class Rename(NamedTuple):
-    """One entry of `columns`."""
-
-    new: str  # judgecal's name
-    old: str  # the file's
-
-
-class NestedField(NamedTuple):
-    """A field inside another. `meta.label` is part of `meta`, whose text holds it."""
-
-    part: str
-    whole: str
 
 
 class Source(NamedTuple):
@@ -45,6 +43,13 @@ class Source(NamedTuple):
     renames: list[Rename]
     files: list[Path]
     nested: list[NestedField]
+    panels: Panels
+    metrics: Mapping[str, str]
+    labels_saw_verdicts: bool
+
+    @property
+    def sheet(self) -> RatedTable:
+        return RatedTable(self.table, self.panels, self.metrics)
 
     def with_other_names(self, fields: Iterable[str]) -> frozenset[str]:
         """These fields, and every other name that their columns have."""
@@ -67,102 +72,110 @@ def is_inline(items: Any) -> bool:
     for entry in items:
         if not isinstance(entry, Map):
             continue
-        names_a_file = "file" in entry and entry.keys() <= _FILE_OPTIONS
+        names_a_file = "file" in entry and entry.keys() <= FILE_OPTIONS
         if not names_a_file:
             return True
     return False
 
 
 def read_items(
-    document: Map, *, folder: Path, wanted: Collection[str], problems: Problems
+    document: Map,
+    *,
+    folder: Path,
+    wanted: Collection[str],
+    shape: FileShape,
+    problems: Problems,
 ) -> Source:
     """Read the spec's items. A header is told from a title by the `wanted` columns."""
-    sources = []
     if is_inline(document["items"]):
-        sources.append(_read_inline(document["items"], problems))
+        files = [_read_inline(document, problems)]
     else:
-        for entry in _file_entries(document):
-            source = _read_file(entry, folder=folder, wanted=wanted, problems=problems)
-            sources.append(source)
-
-    tables = []
-    renames = []
-    files = []
-    nested = []
-    left_out = 0
-    for source in sources:
-        tables.append(source.table)
-        renames += source.renames
-        files += source.files
-        nested += source.nested
-        left_out += source.rows.left_out
-    if "columns" in document:
-        renames += _apply_columns(document["columns"], tables, problems)
-
-    table, unmatched = join_on_id(tables, problems)
-    rows = Rows(read=len(table.rows) + left_out, left_out=left_out, unmatched=unmatched)
-    return Source(table, rows, renames=renames, files=files, nested=nested)
+        files = read_entries(document, folder=folder, wanted=wanted, problems=problems)
+    return combine(files, document.get("columns", Map(document.place)), shape, problems)
 
 
-def _read_inline(items: Seq | Table, problems: Problems) -> Source:
-    if isinstance(items, Table):
-        table = items
-        rows = Rows(read=len(table.rows))
-    else:
-        table = from_yaml(items, problems)
-        rows = Rows(read=len(items), left_out=len(items) - len(table.rows))
-    return Source(table, rows, renames=[], files=[], nested=_nested_fields(table))
-
-
-def _file_entries(document: Map) -> list[Map]:
-    """The files under `items`, each in the long form: `{file: NAME, ...}`."""
-    items = document["items"]
-    if not isinstance(items, Seq):
-        items = [items]
-    entries = []
-    for entry in items:
-        if isinstance(entry, Map):
-            entries.append(entry)
-        else:
-            long_form = Map(document.place_of("items"))
-            long_form["file"] = entry
-            entries.append(long_form)
-    return entries
-
-
-def _read_file(
-    entry: Map, *, folder: Path, wanted: Collection[str], problems: Problems
+def combine(
+    files: Sequence[ReadFile], columns: Map, shape: FileShape, problems: Problems
 ) -> Source:
-    path = folder / entry.get("file", "").strip().replace("\\", "/")
-    renamed_columns = map(field_name, entry.get("columns", {}).values())
-    table = read_table(
-        path,
-        problems,
-        wanted={*wanted, *renamed_columns},
-        sheet=entry.get("sheet"),
-        named_at=entry.place_of("file"),
+    """Apply each file's options, then the `columns` for all of them, and join them."""
+    reshaper = _Reshaper(shape, problems)
+    sheets = [reshaper.apply_options(file) for file in files]
+    sheets = reshaper.apply_columns(columns, sheets)
+
+    paths: list[Path] = []
+    panels: Panels = {}
+    metrics: dict[str, str] = {}
+    joinings = []
+    for file, sheet in zip(files, sheets, strict=True):
+        paths += file.paths
+        metrics.update(sheet.metrics)
+        for name, panel in sheet.panels.items():
+            panels[name] = panels.get(name, {}) | panel
+        joinings.append(Joining(sheet.table, "repeated_ids" in file.entry))
+    table, unmatched = join_on_id(joinings, shape, problems)
+
+    left_out = reshaper.left_out + sum(file.left_out for file in files)
+    return Source(
+        table=table,
+        rows=Rows(len(table.rows) + left_out, left_out=left_out, unmatched=unmatched),
+        renames=reshaper.renames,
+        files=paths,
+        nested=reshaper.nested,
+        panels=panels,
+        metrics=metrics,
+        labels_saw_verdicts=any(file.labels_saw_verdicts for file in files),
     )
-    check_has_rows(table, problems)
-    rows_read = len(table.rows)
-    nested = _nested_fields(table)
-    if "only" in entry:
-        table = _apply_only(entry["only"], table, problems)
-    renames = []
-    if "columns" in entry:
-        renames = _apply_columns(entry["columns"], [table], problems)
-        _drop_old_names(table, renames)
-    rows = Rows(read=rows_read, left_out=rows_read - len(table.rows))
-    return Source(table, rows, renames=renames, files=[path], nested=nested)
 
 
-def _nested_fields(table: Table) -> list[NestedField]:
-    nested = []
-    for name, header in table.columns.items():
-        for dot in re.finditer(r"\.", header):
-            whole = field_name(header[: dot.start()])
-            if whole in table.columns:
-                nested.append(NestedField(part=name, whole=whole))
-    return nested
+def _read_inline(document: Map, problems: Problems) -> ReadFile:
+    items = document["items"]
+    no_options = Map(document.place)
+    if isinstance(items, Table):
+        return ReadFile(no_options, RatedTable(items, panels={}))
+    table = from_yaml(items, problems)
+    left_out = len(items) - len(table.rows)
+    return ReadFile(no_options, RatedTable(table, panels={}), left_out=left_out)
+
+
+class _Reshaper:
+    """Applies `only` and `columns`, and keeps track of what that does."""
+
+    def __init__(self, shape: FileShape, problems: Problems) -> None:
+        self.renames: list[Rename] = []
+        self.nested: list[NestedField] = []
+        self.left_out = 0
+        self._shape = shape
+        self._problems = problems
+
+    def apply_options(self, file: ReadFile) -> RatedTable:
+        """Apply the `only` and `columns` that a file has for itself."""
+        table = file.sheet.table
+        if "only" in file.entry:
+            add_paths(table, file.entry["only"])
+            rows_read = len(table.rows)
+            table = _apply_only(file.entry["only"], table, self._problems)
+            self.left_out += rows_read - len(table.rows)
+        sheet = file.sheet._replace(table=table)
+        if "columns" in file.entry:
+            (sheet,) = self.apply_columns(file.entry["columns"], [sheet])
+            drop_old_names(sheet.table, dict(renames_in(file.entry["columns"])))
+        return sheet
+
+    def apply_columns(
+        self, columns: Map, sheets: Sequence[RatedTable]
+    ) -> list[RatedTable]:
+        renames = renames_in(columns)
+        self.renames += renames
+        old_names = dict(renames)
+        derived = []
+        for sheet in sheets:
+            table = with_derived_columns(sheet.table, old_names, self._shape)
+            self.nested += nested_fields(table, self._shape.paths)
+            derived.append(sheet._replace(table=table))
+        check_old_names(columns, [sheet.table for sheet in derived], self._problems)
+        return [
+            renamed(sheet, old_names, self._shape, self._problems) for sheet in derived
+        ]
 
 
 def _apply_only(only: Map, table: Table, problems: Problems) -> Table:
@@ -190,72 +203,3 @@ def _apply_only(only: Map, table: Table, problems: Problems) -> Table:
                 only.place_of(name), f"no row has '{value}' under '{name}'. {hint}"
             )
     return table
-
-
-def _apply_columns(
-    columns: Map, tables: Sequence[Table], problems: Problems
-) -> list[Rename]:
-    """Rename as `columns` says, and report each column that no table has."""
-    first_table = tables[0]
-    all_columns: dict[str, str] = {}
-    for table in tables:
-        all_columns.update(table.columns)
-
-    old_names = {}
-    for new_as_written, old_as_written in columns.items():
-        new = field_name(new_as_written)
-        old = field_name(old_as_written)
-        old_names[new] = old
-        if old in all_columns:
-            continue
-        combined = first_table._replace(columns=all_columns)
-        problem = no_such_column(old_as_written, combined)
-        if new in all_columns and old in USUAL_COLUMNS:
-            problem += " Write judgecal's name first, then your file's."
-        problems.add(columns.place_of(new_as_written), problem)
-        # Go on as if the column were there, so that one slip gives one message.
-        first_table.columns.setdefault(old, old_as_written)
-
-    for table in tables:
-        add_new_names(table, old_names)
-    return [Rename(new=new, old=old) for new, old in old_names.items()]
-
-
-def add_new_names(table: Table, old_names: Mapping[str, str]) -> None:
-    """Give columns their new names. The old ones stay, so a column can serve twice."""
-    present = [(new, old) for new, old in old_names.items() if old in table.columns]
-    if not present:
-        return
-    for new, _ in present:
-        table.columns[new] = new
-    for _, cells in table.rows:
-        # All are read before any is written, since two columns may swap names.
-        renamed = {new: cells.get(old, "") for new, old in present}
-        cells.update(renamed)
-
-
-def _drop_old_names(table: Table, renames: Sequence[Rename]) -> None:
-    """Free the old names of a file's columns, so that another file can use them."""
-    new_names = {rename.new for rename in renames}
-    for rename in renames:
-        if rename.old in new_names:
-            continue
-        table.columns.pop(rename.old, None)
-        for row in table.rows:
-            row.cells.pop(rename.old, None)
-
-
-def no_such_column(name: str, table: Table) -> str:
-    """The problem with a name that no column has."""
-    hint = suggest_field(name, table.columns.values())
-    return f"the items have no column or field called '{excerpt(name)}'. {hint}"
-
-
-def suggest_field(name: str, known: Collection[str]) -> str:
-    """A hint for an unknown field, which may be a list that lacks its brackets."""
-    parts = [part.strip() for part in name.split(",")]
-    known_fields = set(map(field_name, known))
-    if len(parts) > 1 and known_fields.issuperset(map(field_name, parts)):
-        names = ", ".join(parts)
-        return f"For several, write them in brackets: [{names}]"
-    return suggest(name, known)

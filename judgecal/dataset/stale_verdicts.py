@@ -135,7 +135,7 @@ def _short_verdict(cell: str, scale: Scale) -> str:
     """The label in a cell, or the cell's hash if it holds more than a label."""
     if not cell.strip():
         return ""
-    if label := scale.read(cell):
+    if label := scale.outcome(cell):
         return label
     return _HASH_PREFIX + fingerprint(fold(cell), length=_HASH_LENGTH)
 

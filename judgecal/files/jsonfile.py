@@ -13,7 +13,7 @@ from judgecal.core.paths import display_path
 from judgecal.core.structure import Numeral
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import read_text
-from judgecal.files.records import from_records, list_of_items
+from judgecal.files.records import from_records
 from judgecal.files.rows import Table
 
 _WHITESPACE = " \t\n\r"  # all that JSON allows
@@ -44,17 +44,6 @@ _DECODER = json.JSONDecoder(
 def read_json_value(path: Path) -> Any:
     """The one value in a JSON file."""
     return _parse(read_text(path), Place(display_path(path)))
-
-
-def read_json(path: Path, problems: Problems) -> Table:
-    file = display_path(path)
-    document = read_json_value(path)
-    items = list_of_items(document, file)
-    records = (
-        (Place(file, number, is_row=True), item)
-        for number, item in enumerate(items, start=1)
-    )
-    return from_records(records, Place(file), problems)
 
 
 def read_json_lines(path: Path, problems: Problems) -> Table:

@@ -146,13 +146,12 @@ def _repair_value(lines: list[str], index: int) -> str | None:
     if _OPEN_BRACKET.fullmatch(value):
         return None  # a list may go on over several lines
 
+    lines[index] = parts["start"] + json.dumps(value, ensure_ascii=False)
     if _COMPARISON.match(value):
-        lines[index] = parts["start"] + value.lstrip("<>= ")
         return (
             f"YAML cannot read '{excerpt(value)}'. Write 'at least' or 'at most' in"
             " place of the sign."
         )
-    lines[index] = parts["start"] + json.dumps(value, ensure_ascii=False)
     return _why_quotes_are_needed(value)
 
 

@@ -20,7 +20,9 @@ from judgecal.dataset.lost_labels import (
     describe_lost_labels,
     find_lost_labels,
 )
+from judgecal.dataset.panels import spread_lists
 from judgecal.dataset.past import Past
+from judgecal.dataset.repeated_items import check_rows_are_items
 from judgecal.dataset.reviews.item_index import FileItems
 from judgecal.dataset.reviews.ledger import Ledger
 from judgecal.dataset.reviews.unusable import check_ledger, describe_unusable
@@ -32,7 +34,9 @@ from judgecal.dataset.stale_labels import (
     without_stale,
 )
 from judgecal.files.located import Map
+from judgecal.spec.agreement import add_agreed_labels
 from judgecal.spec.column_roles import parse_layout, wanted_columns
+from judgecal.spec.file_shape import parse_shape
 from judgecal.spec.rating_columns import RatingColumns
 from judgecal.spec.text_choice import find_format1_naming, with_text_columns
 from judgecal.store.history_log import read_lines
@@ -125,9 +129,18 @@ def _read_project(
     ratings = RatingColumns(document, criteria)
     wanted = wanted_columns(document, ratings)
     folder = project.spec.parent
-    source = read_items(document, folder=folder, wanted=wanted, problems=problems)
+    shape = parse_shape(document, criteria)
+    source = read_items(
+        document, folder=folder, wanted=wanted, shape=shape, problems=problems
+    )
     table = source.table
-    layout = parse_layout(document, source, ratings=ratings, problems=problems)
+    spread_lists(source.sheet, ratings.named_labels())
+    add_agreed_labels(
+        document, table, criteria=criteria, shape=shape, problems=problems
+    )
+    layout = parse_layout(
+        document, source, shape=shape, ratings=ratings, problems=problems
+    )
     check_label_keys(table, layout, problems)
     drafts = make_drafts(table, criteria=criteria, layout=layout, problems=problems)
 
@@ -144,6 +157,7 @@ def _read_project(
     layout = with_text_columns(
         layout, table=table, drafts=drafts, past=past, naming=naming
     )
+    check_rows_are_items(table, layout, problems)
     same_fingerprints = naming == format1.plain_naming(layout.texts)
     if same_fingerprints and all(draft.id for draft in drafts):
         naming = None  # format 1 knew every item just as it is known today

@@ -102,8 +102,9 @@ def _choice(text: str, schema: Schema) -> str | bool:
     spelling = fold(re.sub("[_-]", " ", text))
     if "boolean" in _types_of(schema):
         return _SWITCHES.get(spelling, text)
-    if spelling in schema["enum"]:
-        return spelling
+    for choice in (spelling, spelling.replace(" ", "")):
+        if choice in schema["enum"]:
+            return choice
     return text
 
 

@@ -1,14 +1,16 @@
 """Works out what each column is for, from the spec and the file's own columns."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 from judgecal.core.errors import Problems
 from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import fold
-from judgecal.core.layout import Layout
+from judgecal.core.layout import FileShape, Layout
 from judgecal.core.shares import parse_share
 from judgecal.core.text import field_name
 from judgecal.dataset.drafts import keeps_its_meaning
+from judgecal.dataset.long_rows import AGREES
+from judgecal.dataset.renaming import parts_of
 from judgecal.dataset.sources import Source
 from judgecal.files.formats import USUAL_COLUMNS
 from judgecal.files.located import Map
@@ -17,12 +19,21 @@ from judgecal.judges.prompts.variables import fields_in
 from judgecal.spec.rating_columns import RatingColumns
 
 _AUTHOR_FIELDS = ("author", "author_a", "author_b")
-_ALWAYS_USED = ("id", "case", "expected", *_AUTHOR_FIELDS, *GRADED_FIELDS)
+_ALWAYS_USED = (
+    "id",
+    "case",
+    "expected",
+    "conversation",
+    *_AUTHOR_FIELDS,
+    *GRADED_FIELDS,
+)
 
 
 def wanted_columns(document: Map, ratings: RatingColumns) -> set[str]:
     """The names by which a file's header is told from a title."""
-    renamed = map(field_name, document.get("columns", {}).values())
+    renamed: list[str] = []
+    for written in document.get("columns", {}).values():
+        renamed += map(field_name, parts_of(written))
     return {
         *USUAL_COLUMNS,
         *renamed,
@@ -32,7 +43,12 @@ def wanted_columns(document: Map, ratings: RatingColumns) -> set[str]:
 
 
 def parse_layout(
-    document: Map, source: Source, *, ratings: RatingColumns, problems: Problems
+    document: Map,
+    source: Source,
+    *,
+    shape: FileShape,
+    ratings: RatingColumns,
+    problems: Problems,
 ) -> Layout:
     """The layout without its columns of text, which depend on what the rows hold."""
     table = source.table
@@ -40,7 +56,7 @@ def parse_layout(
     hidden = ratings.hidden(source, problems)
     holdout = _parse_holdout(document, problems)
     cases = _parse_cases(document, hidden, problems)
-    people = ratings.by_person(table, problems)
+    people = ratings.by_person(source, problems)
     verdicts = ratings.named_verdicts()
     has_split_column = "split" in table.columns and keeps_its_meaning("split", columns)
 
@@ -50,6 +66,7 @@ def parse_layout(
 
     return Layout(
         columns=columns,
+        shape=shape,
         cases=cases,
         people=people,
         hidden=hidden,
@@ -60,7 +77,12 @@ def parse_layout(
         written=headers,
         show=tuple(map(field_name, document.get("show", ()))),
         ignore=frozenset(map(fold, document.get("ignore", ()))),
+        labels_saw_verdicts=source.labels_saw_verdicts or _has_agreement(columns),
     )
+
+
+def _has_agreement(columns: Iterable[str]) -> bool:
+    return any(name.partition("_")[0] == AGREES for name in columns)
 
 
 def _parse_holdout(document: Map, problems: Problems) -> float | None:

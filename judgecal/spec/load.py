@@ -31,6 +31,7 @@ from judgecal.spec.enough_labels import check_labels
 from judgecal.spec.gates import Gates, limiting_fields, parse_gates, purpose_in_use
 from judgecal.spec.probe_choice import parse_probes
 from judgecal.spec.segment_choice import parse_segments
+from judgecal.spec.show_choice import check_show
 from judgecal.spec.validation import check_filled_in, validate
 from judgecal.store.history_log import reading
 from judgecal.store.project import Project
@@ -190,6 +191,7 @@ class _SpecChecker:
         judges_by_name = self._read_judges(dataset)
         judges = list(judges_by_name.values())
         candidate = self._choose_candidate(judges_by_name)
+        check_show(document, dataset, problems)
         segments = parse_segments(document, dataset, problems)
         probes = parse_probes(document, judges, dataset, problems)
         self._check_enough_trials(probes)

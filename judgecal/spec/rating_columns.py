@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from judgecal.core.errors import Problems
 from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import Criterion
-from judgecal.core.text import field_name
+from judgecal.core.text import field_name, suggest
 from judgecal.dataset.drafts import column_for
-from judgecal.dataset.sources import Source, no_such_column
+from judgecal.dataset.missing_columns import no_such_column
+from judgecal.dataset.panels import HUMAN
+from judgecal.dataset.sources import Source
 from judgecal.files.located import Map
-from judgecal.files.rows import Table
 from judgecal.judges.column_judge import COLUMN_KEYS
-
-_DEFAULT_PERSON = "human"
+from judgecal.spec.agreement import agreement_columns
 
 
 class RatingColumns:
@@ -21,7 +21,7 @@ class RatingColumns:
     def __init__(self, document: Map, criteria: Sequence[Criterion]) -> None:
         self._document = document
         self._criteria = criteria
-        self._people = document.get("humans", [_DEFAULT_PERSON])
+        self._people = document.get("humans", [HUMAN])
 
     def _for_each_criterion(self, names: Iterable[str]) -> set[str]:
         """Each name as a field, both plain and as `name.criterion`."""
@@ -46,7 +46,11 @@ class RatingColumns:
 
     def all_labels(self, source: Source) -> frozenset[str]:
         """Every name of a field that is a label. `human` is one even if unlisted."""
-        fields = self._for_each_criterion([*self._people, _DEFAULT_PERSON])
+        fields = self._for_each_criterion([*self._people, HUMAN])
+        for name, panel in source.panels.items():
+            fields.update([name, *panel.values()])
+        agreement = agreement_columns(self._document, source.table, self._criteria)
+        fields.update(agreement.values())
         return source.with_other_names(fields)
 
     def hidden(self, source: Source, problems: Problems) -> frozenset[str]:
@@ -64,10 +68,11 @@ class RatingColumns:
             )
         return labels | containers
 
-    def by_person(self, table: Table, problems: Problems) -> dict[str, dict[str, str]]:
+    def by_person(
+        self, source: Source, problems: Problems
+    ) -> dict[str, dict[str, str]]:
         """By criterion and then by person, the column that holds the labels."""
         place = self._document.place_of("humans")
-        alone = len(self._criteria) == 1
         columns: dict[str, dict[str, str]] = {}
         for criterion in self._criteria:
             columns[criterion.name] = {}
@@ -80,10 +85,40 @@ class RatingColumns:
             listed.add(person)
             has_a_column = False
             for criterion in self._criteria:
-                if column := column_for(person, criterion, alone=alone, table=table):
-                    columns[criterion.name][person] = column
+                if found := self._columns_of(person, criterion, source):
+                    columns[criterion.name].update(found)
                     has_a_column = True
             if not has_a_column and "humans" in self._document:
-                expected = person if alone else f"{person}.{self._criteria[0].name}"
-                problems.add(place, no_such_column(expected, table))
+                problems.add(place, self._no_such_person(person, source))
         return columns
+
+    def _columns_of(
+        self, person: str, criterion: Criterion, source: Source
+    ) -> dict[str, str]:
+        """One person's column, or those of the panel that has this name."""
+        alone = len(self._criteria) == 1
+        if "humans" in self._document:
+            labels = column_for(HUMAN, criterion, alone=alone, table=source.table)
+            for rater, column in source.panels.get(labels or "", {}).items():
+                if field_name(rater) == field_name(person):
+                    return {person: column}
+        found = column_for(person, criterion, alone=alone, table=source.table)
+        if found is None:
+            return {}
+        if found not in source.panels:
+            return {person: found}
+        if len(self._people) == 1:
+            return source.panels[found]
+        panel = source.panels[found]
+        return {f"{person} ({rater})": column for rater, column in panel.items()}
+
+    def _no_such_person(self, person: str, source: Source) -> str:
+        raters: dict[str, str] = {}
+        for panel in source.panels.values():
+            raters.update(panel)
+        if raters:
+            hint = suggest(person, raters)
+            return f"no label for this spec's criteria is by '{person}'. {hint}"
+        if len(self._criteria) > 1:
+            person = f"{person}.{self._criteria[0].name}"
+        return no_such_column(person, source.table)

@@ -1,8 +1,8 @@
 """The JSON Schema of a spec, which editors, error messages and the reference share.
 
 `schema_base.json` is the part that is written by hand. The rest comes from the tables
-of metrics, probes, purposes, kinds of judge and providers, so a new row in one of them
-needs no edit here.
+of metrics, probes, purposes, kinds of judge, providers and importers, so a new row in
+one of them needs no edit here.
 """
 
 import json
@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from judgecal.dataset import importers
 from judgecal.judges.kinds import judge_keys
 from judgecal.llm.providers import PROVIDERS
 from judgecal.measures.metrics import METRICS
@@ -43,6 +44,7 @@ def spec_schema() -> Schema:
 
     top_level["purpose"]["enum"] = [purpose.value for purpose in Purpose]
     definitions["judge"]["properties"] = judge_keys()
+    definitions["format"]["enum"] = list(importers.MODULES)
     definitions["api"]["enum"] = list(PROVIDERS)
     return schema
 

@@ -170,7 +170,12 @@ def _item(
         place=place,
         input=turns or sample.input,
         output=output,
-        fields={"case": case, "expected": sample.target, "model": run.model},
+        fields={
+            "case": case,
+            "expected": sample.target,
+            "model": run.model,
+            "epoch": sample.epoch,
+        },
     )
 
 
