@@ -266,15 +266,6 @@ UNCLEAR = {
         {"first": PEOPLE, "second": JUDGE},
         (FILL_IN, FILL_IN, FILL_IN),
     ),
-    "several criteria": (
-        {
-            "human_tone": PEOPLE,
-            "judge_tone": JUDGE,
-            "human_facts": JUDGE,
-            "judge_facts": PEOPLE,
-        },
-        (FILL_IN, FILL_IN, FILL_IN),
-    ),
     "perhaps a reviewer's number": (
         {"rater": cycle("1", "2"), "score": SCORES, "judge": SCORES},
         (FILL_IN, "judge", "1-5"),
@@ -291,16 +282,12 @@ UNCLEAR = {
         {"human": PEOPLE, "ai_generated": AGREE},
         ("human", FILL_IN, "pass/fail"),
     ),
-    "verdicts on another scale": (
-        {"human": PEOPLE, "judge": cycle("3", "4")},
-        ("human", FILL_IN, "pass/fail"),
-    ),
     "perhaps a fact about the ticket": (
         {"human_handoff": AGREE, "judge": JUDGE},
         (FILL_IN, "judge", "pass/fail"),
     ),
-    "half points": (
-        {"human": cycle("1.5", "3"), "judge": SCORES},
+    "shares": (
+        {"human": cycle("0.2", "0.9"), "judge": SCORES},
         ("human", "judge", FILL_IN),
     ),
 }
@@ -330,7 +317,7 @@ def test_a_marked_draft_runs_once_it_is_filled_in():
 
 def test_at_a_terminal_it_asks_until_it_gets_a_number_from_the_list(terminal):
     outcome = init(
-        {"first": PEOPLE, "second": JUDGE, "third": JUDGE}, stdin="9\n0 1\n1, 3\n1\n"
+        {"first": PEOPLE, "second": JUDGE, "third": JUDGE}, stdin="9\n0 1\n1, 3\n1\n1\n"
     )
     assert outcome.output.count("Type a number from the list") == 2
     assert roles() == (["first", "third"], "second", "pass/fail")

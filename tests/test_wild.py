@@ -5,14 +5,10 @@ Each gives its known figures, or a message with the cause.
 
 import csv
 import json
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from support import SPEC, judgecal, result, run, value, write_csv, write_spec
-
-from judgecal.core.errors import Problems
-from judgecal.files.formats import read_table
 
 METRICS = {
     "agreement": "agreement",
@@ -52,10 +48,6 @@ def verdicts(column):
 
 def file(path, **columns):
     return {"file": str(path), "columns": columns}
-
-
-def rows_of(path):
-    return [row.cells for row in read_table(path, Problems()).rows]
 
 
 @pytest.mark.parametrize(
@@ -116,6 +108,23 @@ def test_unquoted_commas_are_named_and_the_mended_file_is_right(wild):
     assert_figures(expected(wild, name), f"specs/{Path(name).stem}.yaml")
 
 
+@pytest.mark.parametrize(
+    ("name", "second", "options"),
+    [
+        ("llm_rubric_human.tsv", "llm_rubric_judge.tsv", ["--human", "Q0"]),
+        ("nq301_human.tsv", "nq301_gpt4.tsv", []),
+        (
+            "paper_screening_judge.xlsx",
+            "paper_screening_german.csv",
+            ["--id", "title", "--judge", "Decision", "--pass", "include"],
+        ),
+    ],
+)
+def test_two_files_are_drafted_together(wild, name, second, options):
+    judgecal("init", "--from", wild / name, "--from", wild / second, *options)
+    assert_figures(expected(wild, name), f"specs/{Path(name).stem}.yaml")
+
+
 def test_a_wide_file_joins_one_criterion_of_a_long_one(wild):
     items = [
         str(wild / "llm_rubric_human.tsv"),
@@ -125,18 +134,6 @@ def test_a_wide_file_joins_one_criterion_of_a_long_one(wild):
         items, verdicts("sample_llm"), "1-4", columns={"id": "text_id", "human": "Q0"}
     )
     assert_figures(expected(wild, "llm_rubric_human.tsv"))
-
-
-def joined_by_hand(people, judged, key, label, verdict, *, unique):
-    """One row for each key that both files have, as a user would make with a lookup."""
-    times = Counter(map(key, people)) | Counter(map(key, judged))
-    kept = [row for row in people if not unique or times[key(row)] == 1]
-    said = {key(row): row[verdict] for row in judged}
-    return [
-        {"human": row[label], "judge": said[key(row)]}
-        for row in kept
-        if key(row) in said
-    ]
 
 
 @pytest.mark.parametrize(
@@ -162,24 +159,7 @@ def test_files_with_no_usable_id_are_not_joined(wild, people_id, judge_id, words
     assert words in outcome.output
 
 
-def test_the_workbook_gives_the_known_figures_on_titles_that_are_unique(wild):
-    people, judged = (
-        rows_of(wild / "paper_screening_german.csv"),
-        rows_of(wild / "paper_screening_judge.xlsx"),
-    )
-    rows = joined_by_hand(
-        people,
-        judged,
-        lambda row: row["title"],
-        "human_decision",
-        "decision",
-        unique=True,
-    )
-    write_spec(rows, verdicts("judge"), ["Include", "Exclude", "Unclear"])
-    assert_figures(expected(wild, "paper_screening_judge.xlsx"))
-
-
-def test_a_join_on_an_id_that_repeats_is_refused_and_one_on_the_text_is_right(wild):
+def test_a_join_on_an_id_that_names_a_question_is_refused(wild):
     people, judged = wild / "nq301_human.tsv", wild / "nq301_gpt4.tsv"
     write_spec(
         [file(people, human="Acceptable?"), file(judged, judge="Acceptable?")],
@@ -187,24 +167,7 @@ def test_a_join_on_an_id_that_repeats_is_refused_and_one_on_the_text_is_right(wi
     )
     outcome = run()
     assert outcome.code == 2
-    assert "row 3: the id '1' is repeated" in outcome.output
-
-    def key(row):
-        return row["question"], row["model_answer"].replace('"', "")
-
-    write_csv(
-        "specs/a.csv",
-        joined_by_hand(
-            rows_of(people),
-            rows_of(judged),
-            key,
-            "acceptable?",
-            "acceptable?",
-            unique=False,
-        ),
-    )
-    write_spec("a.csv", verdicts("judge"))
-    assert_figures(expected(wild, "nq301_human.tsv"))
+    assert "the id '2' is repeated" in outcome.output
 
 
 def test_a_missing_tab_is_named(wild):

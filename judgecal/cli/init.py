@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from judgecal.cli import review
 from judgecal.cli.command import Command
 from judgecal.cli.parameters import PATH, SHEET
 from judgecal.cli.printing import is_interactive, say
-from judgecal.core.text import excerpt
 from judgecal.store.project import Project
 
 if TYPE_CHECKING:
@@ -22,51 +22,104 @@ _NONE_OF_THEM = "0"
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option(
     "--from",
-    "file",
+    "files",
     metavar="FILE",
     type=PATH,
-    help="Draft a spec from this file of labels.",
+    multiple=True,
+    help="Draft a spec from this file or export. Repeat it for several.",
 )
 @SHEET
+@click.option("--rows", metavar="PATH", help="Where the items lie in a JSON file.")
+@click.option(
+    "--human",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column of people's labels. Repeat it for several, or write none.",
+)
+@click.option(
+    "--each",
+    type=click.Choice(["person", "criterion"], case_sensitive=False),
+    help="What each of several such columns is.",
+)
+@click.option(
+    "--judge",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column of verdicts, or a rater that is a judge. Repeat it, or write none.",
+)
+@click.option(
+    "--id",
+    metavar="COLUMN",
+    multiple=True,
+    help="The column that names each item. Repeat it for several, or for each file.",
+)
+@click.option(
+    "--rater",
+    metavar="COLUMN",
+    help="With one row a rating: the column that says whose it is, or none.",
+)
+@click.option(
+    "--criterion",
+    metavar="COLUMN",
+    help="With one row a rating: the column that says what it is about, or none.",
+)
 @click.option(
     "--pass",
     "passing",
     metavar="LABEL",
     multiple=True,
     help=(
-        "The label in FILE that marks a good answer. Repeat it for several, or write"
-        " neither."
+        "The label that marks a good answer, or CRITERION=LABEL. Repeat it for several,"
+        " or write neither."
     ),
 )
+@click.option(
+    "--pass-if",
+    metavar="CUT",
+    help="Which of a judge's scores pass, like 'at least 0.7', or else find it.",
+)
+@click.pass_context
 def command(
-    folder: Path, file: Path | None, sheet: str | None, passing: tuple[str, ...]
+    context: click.Context, /, folder: Path, files: tuple[Path, ...], **given: Any
 ) -> None:
-    """Start from a working example, or from your own label file.
+    """Start from a working example, or from your own files.
 
     Writes a spec under DIR/specs (DIR is this folder unless you name one), and never
-    overwrites a file. FILE can be CSV, TSV, XLSX, JSON, JSON Lines or YAML.
+    overwrites a file. FILE can be CSV, TSV, XLSX, XLS, ODS, JSON, JSON Lines or YAML.
+    It asks what the files do not settle; the other options answer beforehand.
     """
     if folder.is_file():
         typed = Project(folder).typed
         raise click.UsageError(
             f"{folder} is a file. To draft a spec from it, write: --from {typed}"
         )
+    if not files:
+        _copy_example(context, folder, given)
+        return
 
-    if file is None:
-        from judgecal.workflows.init.copy_example import copy_example
+    from judgecal.workflows.init.draft_spec import draft_spec
+    from judgecal.workflows.init.questions import Answers, Each
 
-        if sheet is not None:
-            raise click.UsageError("--sheet goes with --from FILE.")
-        if passing:
-            raise click.UsageError("--pass goes with --from FILE.")
-        lines = copy_example(folder)
-    else:
-        from judgecal.workflows.init.draft_spec import draft_spec
+    _refuse_unquoted_name(file=files[-1], folder=folder)
+    if given["each"]:
+        given["each"] = Each(given["each"])
+    paths = list(dict.fromkeys(files))
+    unlabelled = draft_spec(folder, paths, Answers(**given), ask=_ask, say=say)
+    if (
+        unlabelled
+        and is_interactive()
+        and click.confirm("\nLabel some now?", default=True, err=True)
+    ):
+        context.invoke(review.command, spec=unlabelled)
 
-        _refuse_unquoted_name(file=file, folder=folder)
-        lines = draft_spec(folder, file=file, sheet=sheet, passing=passing, ask=_ask)
 
-    for line in lines:
+def _copy_example(context: click.Context, folder: Path, given: dict[str, Any]) -> None:
+    from judgecal.workflows.init.copy_example import copy_example
+
+    for parameter in context.command.params:
+        if given.get(parameter.name or "") not in (None, ()):
+            raise click.UsageError(f"{parameter.opts[0]} goes with --from FILE.")
+    for line in copy_example(folder):
         say(line)
 
 
@@ -85,8 +138,8 @@ def _ask(question: "OpenQuestion") -> list[int] | None:
         return None
 
     menu = {}
-    for number, choice in enumerate(question.choices, start=1):
-        menu[str(number)] = excerpt(choice)
+    for number, choice in enumerate(question.described_choices(), start=1):
+        menu[str(number)] = choice
     if question.none_means:
         menu[_NONE_OF_THEM] = question.none_means
 

@@ -6,20 +6,36 @@ from collections.abc import Callable, Container, Iterable, Set
 from enum import Enum, auto
 from functools import cached_property
 
-from judgecal.core.labels import PAIRWISE, PASS_FAIL, fold
-from judgecal.core.text import excerpt, listing
+from judgecal.core.conversation import read_turns
+from judgecal.core.labels import PAIRWISE, PASS_FAIL, fold, means_not_applicable
+from judgecal.core.numbers import read_number
+from judgecal.core.text import excerpt, field_name, listing
+from judgecal.dataset.derived_columns import has_structure, nested_fields
 from judgecal.dataset.drafts import BLANK
+from judgecal.dataset.panels import RatedTable
 from judgecal.files.cells import is_cell_error
-from judgecal.files.rows import Table
 from judgecal.workflows.init import words
 
 HALF = 0.5
+# What people write where they gave no label.
+UNDECIDED = frozenset(
+    {
+        "-",
+        "--",
+        "?",
+        "??",
+        "nan",
+        "tbd",
+        "todo",
+        "skip",
+        "skipped",
+        "excluded",
+        "unsure",
+    }
+)
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL_CASE_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_NUMBER = re.compile(r"-?\d{1,6}([.,]\d+)?")
-_UNDECIDED = ("n/a", "#n/a", "na", "nan", "-", "--", "?", "??", "tbd", "todo")
-_NO_LABEL = frozenset({*BLANK, *_UNDECIDED, "skip", "skipped"})
 
 _LONGEST_LABEL = 40  # characters
 _FEW_CATEGORIES = 3  # so few count as categories even if none of them repeats
@@ -27,6 +43,8 @@ _MOST_CATEGORIES = 20
 # A column can have as many texts as rows, so only the commonest are looked at.
 _TEXTS_FOR_VALUES = 1000
 _TEXTS_FOR_A_SHARE = 200
+_SAMPLES = 3
+_SAMPLE_LENGTH = 24
 
 
 class ColumnKind(Enum):
@@ -48,20 +66,41 @@ class ColumnRole(Enum):
 
 
 class Column:
-    """One column of a label file."""
+    """One column of a label file, or a panel of several people's columns."""
 
-    def __init__(self, name: str, table: Table) -> None:
+    def __init__(self, name: str, sheet: RatedTable) -> None:
         self.name = name
-        self.heading = table.columns[name]  # the name as the file writes it
-        self.words = _words_of(self.heading)
-        self.cells = [row.cells.get(name, "").strip() for row in table.rows]
-        self.counts = Counter(filter(None, self.cells))
-        # A spreadsheet's error, such as #REF!, counts as an empty cell.
-        if errors := set(filter(is_cell_error, self.counts)):
-            for index, cell in enumerate(self.cells):
-                if cell in errors:
-                    self.cells[index] = ""
-            self.counts = Counter(filter(None, self.cells))
+        self.heading = sheet.table.columns[name]  # the name as the file writes it
+        self.words = words_of(self.heading)
+        self.people = list(sheet.panels.get(name, ()))  # none unless it is a panel
+        # What it is about, if an export or a column of criteria says so.
+        self.metric = sheet.metrics.get(name, "")
+        self.rows = len(sheet.table.rows)
+        self._sheet = sheet
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often it holds each text. An error such as #REF! counts as no text."""
+        counts = Counter(map(str.strip, self._cells()))
+        for text in ["", *filter(is_cell_error, counts)]:
+            del counts[text]
+        return counts
+
+    def _cells(self) -> list[str]:
+        rows = self._sheet.table.rows
+        if not self.people:
+            return [row.cells.get(self.name, "") for row in rows]
+        names = set(self._sheet.panels[self.name].values())
+        cells = []
+        for row in rows:
+            cells += [row.cells[name] for name in names.intersection(row.cells)]
+        return cells
+
+    @property
+    def samples(self) -> str:
+        """Its commonest texts, to know it by."""
+        texts = [text for text, _ in self.counts.most_common(_SAMPLES)]
+        return ", ".join(excerpt(text, _SAMPLE_LENGTH) for text in texts) or "empty"
 
     def mentions(self, any_of: Set[str]) -> bool:
         """Whether its name has one of these words."""
@@ -94,11 +133,27 @@ class Column:
         The subject of `human_tone_score` is "tone", and `judge_verdict_2` has none.
         """
         specific = set(self.words) - words.GENERIC
-        return frozenset(word for word in specific if not is_number_or_letter(word))
+        subject = frozenset(word for word in specific if not is_number_or_letter(word))
+        if self.metric:
+            of_metric = frozenset(words_of(self.metric))
+            return of_metric - words.GENERIC or of_metric
+        return subject
+
+    @property
+    def name_of_subject(self) -> str:
+        """Its subject as the name of a criterion, or else all of its name."""
+        if self.metric:
+            return self.metric
+        about = [index for index, word in enumerate(self.words) if word in self.subject]
+        if not about:
+            return " ".join(self.words)
+        return " ".join(self.words[about[0] : about[-1] + 1])
 
     @property
     def is_bookkeeping(self) -> bool:
         """Whether it holds facts about the labels or the run, like `judge_cost`."""
+        if self.people or self.metric:
+            return False
         if self.mentions(words.BOOKKEEPING):
             return True
         if not self.names_a_rater or self.mentions(words.LABEL):
@@ -131,9 +186,16 @@ class Column:
             if len(text) > _LONGEST_LABEL:
                 continue
             value = fold(text)
-            if value not in _NO_LABEL:
+            if not (
+                value in BLANK or value in UNDECIDED or means_not_applicable(value)
+            ):
                 values.setdefault(value, text)
         return values
+
+    @property
+    def values_as_written(self) -> list[str]:
+        """Each of its different texts, in one spelling."""
+        return list({field_name(text): text for text in self.counts}.values())
 
     @cached_property
     def kind(self) -> ColumnKind:
@@ -141,7 +203,7 @@ class Column:
             return ColumnKind.NOT_LABELS
         if self.share(_is_pass_or_fail_word) > HALF:
             return ColumnKind.PASS_FAIL
-        if self.share(_NUMBER.fullmatch) > HALF:
+        if self.share(lambda text: read_number(text) is not None) > HALF:
             return ColumnKind.NUMBERS
         if self.share(PAIRWISE.spellings.get) > HALF:
             return ColumnKind.PAIRWISE
@@ -150,6 +212,15 @@ class Column:
         if len(self.values) <= min(most_categories, _MOST_CATEGORIES):
             return ColumnKind.CATEGORIES
         return ColumnKind.NOT_LABELS
+
+    @property
+    def has_decimals(self) -> bool:
+        numbers = map(read_number, self.values)
+        return any(number is not None and not number.is_integer() for number in numbers)
+
+    def is_within(self, low: float, high: float) -> bool:
+        numbers = map(read_number, self.values)
+        return all(number is None or low <= number <= high for number in numbers)
 
     @property
     def could_be_labels(self) -> bool:
@@ -161,14 +232,19 @@ class Column:
             return False
         return self.kind in (ColumnKind.NOT_LABELS, ColumnKind.CATEGORIES)
 
+    @property
+    def holds_conversations(self) -> bool:
+        texts = [text for text, _ in self.counts.most_common(_SAMPLES)]
+        return bool(texts) and all(len(read_turns(text) or ()) > 1 for text in texts)
+
     def share(self, test: Callable[[str], object]) -> float:
         """The share of its filled cells whose folded text passes a test."""
         passed = 0
         total = 0
         for text, times in self.counts.most_common(_TEXTS_FOR_A_SHARE):
-            total += times
-            if test(fold(text)):
-                passed += times
+            if not means_not_applicable(text):
+                total += times
+                passed += times * bool(test(fold(text)))
         return passed / max(1, total)
 
     def shares_values_with(self, columns: Iterable["Column"]) -> bool:
@@ -179,7 +255,7 @@ class Column:
         return False
 
 
-def _words_of(heading: str) -> list[str]:
+def words_of(heading: str) -> list[str]:
     """The words of a heading: `humanLabels2` has "human", "label" and "2"."""
     spaced = _CAMEL_CASE_GAP.sub(" ", heading)
     return [_singular(word) for word in _WORD.findall(spaced.casefold())]
@@ -190,6 +266,21 @@ def _singular(word: str) -> str:
     if singular in words.SINGULARS:
         return singular
     return word
+
+
+def columns_of(sheet: RatedTable) -> list[Column]:
+    """Its columns, but for each person's in a panel, and those that hold others."""
+    left_out: set[str] = set()
+    for panel in sheet.panels.values():
+        left_out.update(panel.values())
+    wholes = {field.whole for field in nested_fields(sheet.table)}
+    columns = []
+    for name in sheet.table.columns:
+        column = Column(name, sheet)
+        holds_others = name in wholes and has_structure(name, sheet.table)
+        if name not in left_out and (not holds_others or column.holds_conversations):
+            columns.append(column)
+    return columns
 
 
 def _is_pass_or_fail_word(value: str) -> bool:
@@ -215,15 +306,15 @@ def filled(columns: Iterable[Column]) -> list[Column]:
     return [column for column in columns if not column.is_empty]
 
 
-def if_only_one(columns: list[Column]) -> list[Column]:
-    """The columns if there is just one, and otherwise none: two are a doubt."""
-    if len(columns) == 1:
-        return columns
-    return []
+def with_role(columns: Iterable[Column], role: ColumnRole) -> list[Column]:
+    return [column for column in columns if column.role is role]
 
 
-def likeliest_labels_first(columns: Iterable[Column]) -> list[Column]:
-    return sorted(columns, key=lambda column: column.is_named_like_labels, reverse=True)
+def called(columns: Iterable[Column], names: Iterable[str]) -> list[Column]:
+    """The columns with these names, in the order of the names."""
+    by_name = {column.name: column for column in columns}
+    fields = dict.fromkeys(map(field_name, names))
+    return [by_name[name] for name in fields if name in by_name]
 
 
 def headings(columns: Iterable[Column]) -> list[str]:

@@ -2,19 +2,34 @@
 
 from collections.abc import Sequence
 
+from judgecal.core.labels import PAIR_FIELDS
 from judgecal.dataset.drafts import SIDES
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, ColumnRole, mentioning, without
+from judgecal.workflows.init.column import (
+    Column,
+    ColumnRole,
+    called,
+    mentioning,
+    without,
+)
+from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns
 
 # New names for a file's `id` or `split` column that is not what judgecal means by it.
 FILE_ID = "file_id"
 FILE_SPLIT = "file_split"
 
+Field = Column | list[Column] | OpenQuestion  # several columns can make an id
+
+_WHICH_TEXT = {
+    "answer": "Which column holds the text to grade?",
+    "answer_a": "Which column holds answer a?",
+    "answer_b": "Which column holds answer b?",
+}
 # The words for each text field. A column goes to the first field that fits it.
 _TEXT_FIELDS = {
     "expected": words.EXPECTED,
     "answer": words.ANSWER,
-    "question": words.QUESTION | words.ASKER,
+    "question": words.QUESTION,
     "context": words.CONTEXT,
 }
 # "model" names a segment, but `model_answer` is an answer.
@@ -28,6 +43,35 @@ _MOST_SEGMENTS = 3
 _FEWEST_SEGMENT_VALUES = 2
 _MOST_SEGMENT_VALUES = 15
 _ROWS_PER_SEGMENT_VALUE = 3
+
+
+def guess_fields(
+    columns: Sequence[Column], *, ids: list[Column], is_pairwise: bool
+) -> dict[str, Field]:
+    """The columns by judgecal's names. `ids` are those that the user gave for that."""
+    pair = guess_pair(columns)
+    texts = guess_texts(without(columns, pair.values()))
+    fields: dict[str, Field] = {}
+    fields.update(_guess_identity(without(columns, ids), texts.get("question")))
+    if ids:
+        fields["id"] = ids[0] if len(ids) == 1 else ids
+    fields.update(texts)
+    if is_pairwise:
+        fields.update(pair)
+    return fields
+
+
+def ask_for_answers(
+    fields: dict[str, Field], columns: Sequence[Column], *, is_pairwise: bool, ask: Ask
+) -> None:
+    """Add to `fields` the texts that a model has to see in order to judge."""
+    for name in PAIR_FIELDS if is_pairwise else ["answer"]:
+        if name in fields or (name == "answer" and "conversation" in fields):
+            continue
+        texts = [one for one in without(columns, fields.values()) if one.could_be_text]
+        texts.sort(key=lambda column: column.mean_length, reverse=True)
+        chosen = choose_columns(ask, OpenQuestion(_WHICH_TEXT[name]), texts)
+        fields[name] = chosen if isinstance(chosen, OpenQuestion) else chosen[0]
 
 
 def guess_pair(columns: Sequence[Column]) -> dict[str, Column]:
@@ -44,15 +88,13 @@ def guess_pair(columns: Sequence[Column]) -> dict[str, Column]:
 
 def guess_texts(columns: Sequence[Column]) -> dict[str, Column]:
     """The question, the answer and the like, where just one column is named so."""
-    by_name = {column.name: column for column in columns}
-    texts = [column for column in columns if _may_hold_item_text(column)]
+    texts = list(filter(_may_hold_item_text, columns))
     fields: dict[str, Column] = {}
-    for field in _TEXT_FIELDS:
-        if field in by_name:
-            fields[field] = by_name[field]
-            continue
-        unclaimed = without(texts, fields.values())
-        matches = [column for column in unclaimed if _is_named_for(field, column)]
+    for field in ("conversation", *_TEXT_FIELDS):
+        matches = called(columns, [field])
+        if not matches:
+            unclaimed = without(texts, fields.values())
+            matches = [column for column in unclaimed if _suits(field, column)]
         if len(matches) == 1:
             fields[field] = matches[0]
     return fields
@@ -64,16 +106,20 @@ def _may_hold_item_text(column: Column) -> bool:
     return column.could_be_text
 
 
-def _is_named_for(field: str, column: Column) -> bool:
+def _suits(field: str, column: Column) -> bool:
+    if field == "conversation":
+        return column.name not in _TEXT_FIELDS and column.holds_conversations
     if field == "answer":
         # A person's own answer, or the right one, is not what was graded.
-        is_a_persons = column.role is ColumnRole.HUMAN or column.mentions(words.ASKER)
-        if is_a_persons or column.mentions(words.MERIT):
+        is_a_persons = column.role is ColumnRole.HUMAN or column.mentions(
+            {"customer", "user"}
+        )
+        if is_a_persons or column.mentions(words.MERIT | {"expected"}):
             return False
     return column.mentions(_TEXT_FIELDS[field])
 
 
-def guess_identity(
+def _guess_identity(
     columns: Sequence[Column], question: Column | None
 ) -> dict[str, Column]:
     """The id, the case and the split, and new names for columns that would mislead."""
@@ -106,7 +152,7 @@ def _may_hold_ids(column: Column) -> bool:
 def _identifies_each_row(column: Column) -> bool:
     if not column.is_unique or column.mean_length >= _TOO_LONG_FOR_AN_ID:
         return False
-    return column.name == "id" or all(column.cells)
+    return column.name == "id" or column.counts.total() == column.rows
 
 
 def _case_column(ids: Sequence[Column], question: Column | None) -> Column | None:
@@ -142,5 +188,5 @@ def _is_segment(column: Column) -> bool:
         return False
     if len(column.values) < _FEWEST_SEGMENT_VALUES:
         return False
-    rows_allow = len(column.cells) // _ROWS_PER_SEGMENT_VALUE
+    rows_allow = column.rows // _ROWS_PER_SEGMENT_VALUE
     return len(column.counts) <= min(_MOST_SEGMENT_VALUES, rows_allow)

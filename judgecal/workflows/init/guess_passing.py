@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from judgecal.core.errors import Mistake
 from judgecal.core.labels import PASS_FAIL, Scale, ScaleKind, fold
-from judgecal.core.text import excerpt, suggest
+from judgecal.core.text import excerpt, field_name, suggest
 from judgecal.spec.criteria import NEITHER
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column
+from judgecal.workflows.init.column import Column, quoted
 from judgecal.workflows.init.guess_scale import scale_from, values_in
 from judgecal.workflows.init.questions import Ask, OpenQuestion
 
@@ -24,181 +24,203 @@ class Grading(NamedTuple):
     passing: Sequence[str] | OpenQuestion = ()
 
 
-class _YesNo(NamedTuple):
-    """Words for yes and no. Unlike "pass" and "fail", they do not say which is good."""
+class ToGrade(NamedTuple):
+    """A criterion whose passes are to be found."""
 
-    yes: str
-    no: str
+    name: str
+    scale: Scale
+    raters: Sequence[Column]  # people's columns, or the judges' if there are none
+    subject: frozenset[str]
+    needs_passes: bool  # a judge gives it scores from another range
 
 
-_YES_NO_PAIRS = (
-    _YesNo("yes", "no"),
-    _YesNo("y", "n"),
-    _YesNo("true", "false"),
-    _YesNo("1", "0"),
-)
-_YES_WORDS = {pair.yes for pair in _YES_NO_PAIRS}
-_NO_WORDS = {pair.no for pair in _YES_NO_PAIRS}
-_GOOD_OR_BAD_WORDS = PASS_FAIL.spellings.keys() - _YES_WORDS - _NO_WORDS
+# Unlike "pass" and "fail", these do not say which is good.
+_YES_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"))
 _GOOD_LABELS = frozenset(
     {"pass", "good", "ok", "acceptable", "accept", "accepted", "approved", "safe"}
 )
 _RARE = 0.2  # as a share of the second commonest label
+_DIFFERS = "it differs between them"
 
 
-def given_passing(
-    scale: Scale, raters: Sequence[Column], passing: Sequence[str]
-) -> Grading:
-    """The grading in which the labels given with `--pass` are the passes."""
-    is_pass_fail = scale.kind is ScaleKind.PASS_FAIL
-    if not is_pass_fail and [fold(text) for text in passing] == [NEITHER]:
-        return Grading(scale, passing=[NEITHER])
-
-    labels = [_read_label(text, scale) for text in passing]
-    if not is_pass_fail:
-        return Grading(scale, passing=labels)
-    if labels == ["pass"]:
-        return Grading(scale)
-    pair = _yes_no_pair(raters)
-    if pair is not None and labels == ["fail"]:
-        return _no_passes(pair)
-    raise Mistake(
-        "--pass: these labels already say which is the pass. Leave out --pass."
-    )
+def guess_gradings(
+    criteria: Sequence[ToGrade], given: Sequence[str], *, is_export: bool, ask: Ask
+) -> dict[str, Grading]:
+    """Each criterion's grading. Those with the same labels share one question."""
+    gradings = _given_gradings(criteria, given)
+    in_doubt: dict[tuple[str, ...], list[ToGrade]] = {}
+    for criterion in criteria:
+        if criterion.name in gradings:
+            continue
+        if grading := _implied_grading(criterion):
+            gradings[criterion.name] = grading
+        else:
+            in_doubt.setdefault(_choices(criterion), []).append(criterion)
+    for alike in in_doubt.values():
+        gradings.update(_ask(alike, is_export=is_export, ask=ask))
+    return gradings
 
 
-def _read_label(text: str, scale: Scale) -> str:
-    label = scale.read(text)
-    if label is None:
-        hint = suggest(text, scale.labels)
+def _yes_and_no(criterion: ToGrade) -> tuple[str, str] | None:
+    """The raters' words for yes and no. None if they use words such as "pass"."""
+    values = {value for value in values_in(criterion.raters) if PASS_FAIL.read(value)}
+    if criterion.scale is not PASS_FAIL or not values or values.difference(*_YES_NO):
+        return None
+    return max(_YES_NO, key=lambda pair: len(values.intersection(pair)))
+
+
+def _with_passes(criterion: ToGrade, labels: Sequence[str]) -> Grading:
+    """The grading in which these labels, or the word neither, are the passes."""
+    if criterion.scale is not PASS_FAIL:
+        return Grading(criterion.scale, labels)
+    if list(map(PASS_FAIL.read, labels)) == ["pass"]:
+        return Grading(PASS_FAIL)
+    pair = _yes_and_no(criterion)
+    if pair is None or len(labels) > 1:
+        raise Mistake(
+            "--pass: these labels already say which is the pass. Leave out --pass."
+        )
+    return Grading(scale_from(pair), [NEITHER if labels[0] == NEITHER else pair[1]])
+
+
+def _given_gradings(
+    criteria: Sequence[ToGrade], given: Sequence[str]
+) -> dict[str, Grading]:
+    """The gradings that --pass settles, given as LABEL or as CRITERION=LABEL."""
+    by_name = {field_name(criterion.name): criterion for criterion in criteria}
+    own: dict[str, list[str]] = {}
+    general: dict[str, list[str]] = {}
+    for text in given:
+        name, _, label = text.rpartition("=")
+        if criterion := by_name.get(field_name(name)):
+            _add_pass(own, label, [criterion])
+        elif criteria:
+            _add_pass(general, text, criteria)
+    gradings = {}
+    for name, labels in (general | own).items():
+        gradings[name] = _with_passes(by_name[field_name(name)], labels)
+    return gradings
+
+
+def _add_pass(
+    passes: dict[str, list[str]], text: str, criteria: Sequence[ToGrade]
+) -> None:
+    """Add a label for the criteria that have it, and of those, the ones in doubt."""
+    fitting = [one for one in criteria if one.scale.read(text) or fold(text) == NEITHER]
+    if not fitting:
+        hint = suggest(text, criteria[0].scale.labels)
         raise Mistake(f"--pass: '{excerpt(text)}' is not a label here. {hint}")
-    return label
+    in_doubt = [criterion for criterion in fitting if not _implied_grading(criterion)]
+    for criterion in in_doubt or fitting:
+        label = criterion.scale.read(text) or NEITHER
+        passes.setdefault(criterion.name, []).append(label)
 
 
-def guess_passing(
-    scale: Scale, *, raters: Sequence[Column], judges: Sequence[Column], ask: Ask
-) -> Grading:
-    """The grading that the labels and the columns' names imply, or the user picks."""
-    if scale.kind is ScaleKind.PASS_FAIL:
-        return _guess_yes_or_no(raters=raters, judges=judges, ask=ask)
-
-    values = values_in(raters)
-    used = [label for label in scale.labels if fold(label) in values]
+def _implied_grading(criterion: ToGrade) -> Grading | None:
+    """The grading that the labels or the columns' names leave no doubt about."""
+    scale = criterion.scale
+    if scale is PASS_FAIL:
+        return _implied_yes_or_no(criterion)
     good = [label for label in scale.labels if fold(label) in _GOOD_LABELS]
-    is_two_way = len(used) <= 2 or _are_mostly_two_categories(scale, raters)
-    if len(good) == 1 and (is_two_way or "pass" in values):
+    is_two_way = _is_two_way(criterion)
+    if len(good) == 1 and (is_two_way or scale.read("pass")):
         return Grading(scale, passing=good)
-    if scale.pairwise or not is_two_way:
+    if scale.pairwise or not (is_two_way or criterion.needs_passes):
         return Grading(scale)
-    return _ask_which_passes(scale, used=used, raters=raters, ask=ask)
+    return None
 
 
-def _are_mostly_two_categories(scale: Scale, raters: Sequence[Column]) -> bool:
-    """Whether any third category is rare, such as "unclear" among ticks and crosses."""
-    if scale.kind is not ScaleKind.CATEGORIES:
-        return False
-    counts: Counter[str] = Counter()
-    for rater in raters:
-        for text, times in rater.counts.items():
-            value = fold(text)
-            if value in rater.values:
-                counts[value] += times
-    _, second, *rest = sorted(counts.values(), reverse=True)
-    return sum(rest) <= _RARE * second
-
-
-def _ask_which_passes(
-    scale: Scale, *, used: Sequence[str], raters: Sequence[Column], ask: Ask
-) -> Grading:
-    choices = used if len(used) == 2 else scale.labels
-    question = OpenQuestion(
-        text=_which_is_good(raters),
-        choices=choices,
-        allows_several=len(choices) > 2,
-        none_means="neither is better than the other",
-    )
-    chosen = ask(question)
-    if chosen is None:
-        return Grading(scale, passing=question)
-    if not chosen:
-        return Grading(scale, passing=[NEITHER])
-    return Grading(scale, passing=[choices[index] for index in chosen])
-
-
-def _which_is_good(raters: Sequence[Column]) -> str:
-    return f"Under '{raters[0].heading}', which marks a good answer?"
-
-
-def _guess_yes_or_no(
-    *, raters: Sequence[Column], judges: Sequence[Column], ask: Ask
-) -> Grading:
-    """The grading for labels that read as pass and fail, though yes may be the fail."""
-    pair = _yes_no_pair(raters)
+def _implied_yes_or_no(criterion: ToGrade) -> Grading | None:
+    pair = _yes_and_no(criterion)
+    subject = criterion.subject
     if pair is None:
         return Grading(PASS_FAIL)
-
-    subject = _one_word_subject(raters=raters, judges=judges)
-    if subject in words.MERIT:
+    if subject & words.MERIT and not subject & (words.TROUBLE | words.NEGATION):
         return Grading(PASS_FAIL)
-    if subject in words.TROUBLE:
-        return _no_passes(pair)
+    if len(subject) == 1 and subject & words.TROUBLE:
+        return _with_passes(criterion, [pair[1]])
+    return None
 
-    question = OpenQuestion(_which_is_good(raters), choices=pair)
-    if chosen := ask(question):
-        good_word = question.choices[chosen[0]]
-        if good_word == pair.no:
-            return _no_passes(pair)
-        return Grading(PASS_FAIL)
 
-    # A rare yes is more likely a flag than a pass.
-    last_judge = judges[-1:]
-    columns = [*raters, *last_judge]
-    if all(map(_says_only_who_rated, columns)) and _is_yes_usual(raters):
+def _label_counts(criterion: ToGrade) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for rater in criterion.raters:
+        for text, times in rater.counts.items():
+            if label := criterion.scale.read(text):
+                counts[label] += times
+    return counts
+
+
+def _is_two_way(criterion: ToGrade) -> bool:
+    """Whether any third label is rare, such as "unclear" among ticks and crosses."""
+    counts = sorted(_label_counts(criterion).values(), reverse=True)
+    if any(rater.has_decimals for rater in criterion.raters):
+        return False
+    if len(counts) <= 2:
+        return True
+    return (
+        criterion.scale.kind is ScaleKind.CATEGORIES
+        and sum(counts[2:]) <= _RARE * counts[1]
+    )
+
+
+def _choices(criterion: ToGrade) -> tuple[str, ...]:
+    counts = _label_counts(criterion)
+    used = tuple(label for label in criterion.scale.labels if label in counts)
+    if len(used) != 2:
+        used = criterion.scale.labels
+    return _yes_and_no(criterion) or used
+
+
+def _ask(
+    criteria: Sequence[ToGrade], *, is_export: bool, ask: Ask
+) -> dict[str, Grading]:
+    labels = _choices(criteria[0])
+    columns = quoted(criterion.raters[0] for criterion in criteria)
+    question = OpenQuestion(
+        f"Under {columns}, which marks a good answer?",
+        choices=labels,
+        option="--pass",
+        allows_several=len(labels) > 2,
+        none_means="neither is better than the other",
+        none_word=NEITHER,
+    )
+    may_differ = [_DIFFERS] if len(criteria) > 1 else []
+    chosen = ask(question._replace(choices=[*labels, *may_differ]))
+    gradings = {}
+    for one in criteria:
+        if chosen is None:
+            gradings[one.name] = _unanswered(one, question, is_export=is_export)
+        elif len(labels) in chosen:
+            gradings.update(_ask([one], is_export=is_export, ask=ask))
+        else:
+            gradings[one.name] = _with_passes(
+                one, [labels[index] for index in chosen] or [NEITHER]
+            )
+    return gradings
+
+
+def _unanswered(
+    criterion: ToGrade, question: OpenQuestion, *, is_export: bool
+) -> Grading:
+    pair = _yes_and_no(criterion)
+    if pair is None:
+        return Grading(criterion.scale, passing=question)
+    # A rare yes is more likely a flag than a pass. In the tools, yes is a pass.
+    counts = _label_counts(criterion)
+    is_yes_usual = counts["pass"] >= counts["fail"]
+    flags_fails = any(
+        "fail" in one.words and "pass" not in one.words for one in criterion.raters
+    )
+    has_no_subject = not criterion.subject and not flags_fails
+    is_harmless = is_export and not criterion.subject & (words.TROUBLE | words.NEGATION)
+    if (has_no_subject and is_export) or (
+        (has_no_subject or is_harmless) and is_yes_usual
+    ):
         return Grading(PASS_FAIL)
     return Grading(scale_from(pair), passing=question)
 
 
-def _yes_no_pair(raters: Sequence[Column]) -> _YesNo | None:
-    """The raters' words for yes and no. None if they use words such as "pass"."""
-    values = set(values_in(raters))
-    if not values or values & _GOOD_OR_BAD_WORDS:
-        return None
-    return max(_YES_NO_PAIRS, key=lambda pair: len(values.intersection(pair)))
-
-
-def _no_passes(pair: _YesNo) -> Grading:
-    return Grading(scale_from(pair), passing=[pair.no])
-
-
-def _one_word_subject(
-    *, raters: Sequence[Column], judges: Sequence[Column]
-) -> str | None:
-    """The one word, such as "correct" or "toxic", that the columns are all about."""
-    subjects = {rater.subject for rater in raters if rater.subject}
-    if not subjects:
-        subjects = {judge.subject for judge in judges}
-    if len(subjects) != 1:
-        return None
-    (subject,) = subjects
-    if len(subject) != 1:
-        return None
-    (word,) = subject
-    return word
-
-
-def _says_only_who_rated(column: Column) -> bool:
-    flags_fails = "fail" in column.words and "pass" not in column.words
-    return not column.subject and not flags_fails
-
-
-def _is_yes_usual(raters: Sequence[Column]) -> bool:
-    counts: Counter[str | None] = Counter()
-    for rater in raters:
-        for text, times in rater.counts.items():
-            counts[PASS_FAIL.read(text)] += times
-    return counts["pass"] >= counts["fail"]
-
-
 def spellings_of_yes(raters: Sequence[Column]) -> list[str]:
     values = values_in(raters)
-    return [spelling for value, spelling in values.items() if value in _YES_WORDS]
+    return [values[yes] for yes, _ in _YES_NO if yes in values]

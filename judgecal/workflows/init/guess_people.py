@@ -2,44 +2,44 @@
 
 from collections.abc import Sequence
 
-from judgecal.core.labels import fold
 from judgecal.workflows.init import words
 from judgecal.workflows.init.column import (
     Column,
     ColumnKind,
     ColumnRole,
-    if_only_one,
     is_number_or_letter,
-    likeliest_labels_first,
     mentioning,
+    with_role,
     without,
 )
 from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns
 
+_WHICH_PEOPLE = OpenQuestion(
+    "Which columns hold people's labels?",
+    option="--human",
+    allows_several=True,
+    none_means="nobody has labelled yet",
+)
 _MOST_SCORES = 11  # as on a scale from 0 to 10
 
 
 def guess_people(columns: Sequence[Column], ask: Ask) -> list[Column] | OpenQuestion:
-    """One column for each person who labelled. There are none if nobody has."""
-    candidates = [column for column in columns if _may_hold_labels(column)]
-    judges = [column for column in candidates if column.role is ColumnRole.JUDGE]
+    """Every column of people's labels. There are none if nobody has labelled."""
+    candidates = list(filter(_may_hold_labels, columns))
+    judges = with_role(candidates, ColumnRole.JUDGE)
     humans = [column for column in candidates if _is_named_for_humans(column, judges)]
-    if people := _clear_people(humans, judges):
+    others = _like_labels(without(candidates, humans + judges), candidates)
+    in_order = sorted(humans + others, key=candidates.index)
+    if people := _scorecard(in_order, judges) or _clear_people(humans):
         return people
 
-    others = _other_likely_labels(candidates, claimed=humans + judges)
-    if not humans:
-        if people := _column_awaiting_labels(columns) or _column_called_label(others):
-            return people
-        if not others:
-            return []
-    return choose_columns(
-        ask,
-        "Which column holds people's labels?",
-        [*humans, *likeliest_labels_first(others)],
-        allows_several=True,
-        none_means="nobody has labelled yet",
-    )
+    if judges:
+        others += mentioning(columns, words.AGREES)
+    if not humans and (people := _only_likely_column(columns, others)):
+        return people
+    if not humans and not others:
+        return []
+    return choose_columns(ask, _WHICH_PEOPLE, humans + others)
 
 
 def _may_hold_labels(column: Column) -> bool:
@@ -51,114 +51,75 @@ def _may_hold_labels(column: Column) -> bool:
 def _is_named_for_humans(column: Column, judges: Sequence[Column]) -> bool:
     if column.role is not ColumnRole.HUMAN:
         return False
-    return not _may_say_who_labelled(column, judges)
-
-
-def _may_say_who_labelled(column: Column, judges: Sequence[Column]) -> bool:
-    """Whether it may hold people's names or numbers, and not their labels.
-
-    A column called just `reviewer` more often says who labelled than what they said.
-    """
-    if not words.JOB_TITLE.issuperset(column.words):
-        return False
-    if column.kind is ColumnKind.PASS_FAIL:
-        return False
-    if column.kind is ColumnKind.NUMBERS:
+    if not words.PERSON.issuperset(column.words) or column.kind is ColumnKind.PASS_FAIL:
         return True
-    return not column.shares_values_with(judges)
+    # A column called just `reviewer` more often says who labelled than what they said.
+    return column.kind is not ColumnKind.NUMBERS and column.shares_values_with(judges)
 
 
-def _other_likely_labels(
-    candidates: Sequence[Column], *, claimed: Sequence[Column]
-) -> list[Column]:
-    """The unclaimed columns that are named like labels, or filled like them."""
-    likely = []
-    for column in without(candidates, claimed):
-        if column.is_named_like_labels or _has_values_like_labels(column, candidates):
-            likely.append(column)
-    return likely
+def _like_labels(columns: Sequence[Column], others: Sequence[Column]) -> list[Column]:
+    """The columns that are named like labels, and then those filled like them."""
+    named = [column for column in columns if column.is_named_like_labels]
+    filled_alike = []
+    for column in without(columns, named):
+        if column.kind is ColumnKind.CATEGORIES:
+            is_alike = column.shares_values_with(others)
+        else:
+            is_alike = len(column.values) <= _MOST_SCORES and not column.is_unique
+        if is_alike:
+            filled_alike.append(column)
+    return named + filled_alike
 
 
-def _has_values_like_labels(column: Column, candidates: Sequence[Column]) -> bool:
-    """Whether its values alone, whatever its name, could be somebody's labels."""
-    if column.kind is ColumnKind.CATEGORIES:
-        return column.shares_values_with(candidates)
-    return len(column.values) <= _MOST_SCORES and not column.is_unique
+def judged_subject(column: Column, judges: Sequence[Column]) -> frozenset[str]:
+    """The longest of the judges' subjects that a column's name has in it."""
+    subjects = [one.subject for one in judges if one.subject.issubset(column.words)]
+    return max(subjects, key=len, default=frozenset())
 
 
-def _column_awaiting_labels(columns: Sequence[Column]) -> list[Column]:
-    """The empty column that is named for people, if there is just one."""
-    empty = []
-    for column in columns:
-        is_for_people = column.role is ColumnRole.HUMAN and not column.is_bookkeeping
-        if is_for_people and column.is_empty:
-            empty.append(column)
-    return if_only_one(empty)
+def _scorecard(columns: Sequence[Column], judges: Sequence[Column]) -> list[Column]:
+    """The columns on subjects that a judge has columns on too, and any overall one."""
+    matched = [column for column in columns if judged_subject(column, judges)]
+    overall = with_role(_without_a_subject(columns), ColumnRole.HUMAN)
+    if not matched or len(overall) != 1 or not _without_a_subject(judges):
+        return matched
+    # Beside an overall decision, other categories describe an item, such as its type.
+    for column in matched:
+        if column.kind is not ColumnKind.CATEGORIES or column.shares_values_with(
+            overall
+        ):
+            overall.append(column)
+    return overall
 
 
-def _column_called_label(columns: Sequence[Column]) -> list[Column]:
-    """The column called `label`, if no other anonymous column is named like labels."""
-    anonymous = [column for column in columns if not column.names_a_rater]
-    likely = [column for column in anonymous if column.is_named_like_labels]
-    if len(likely) == 1 and likely[0].words == ["label"]:
-        return likely
-    return []
+def _without_a_subject(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if not column.subject]
 
 
-def _clear_people(humans: Sequence[Column], judges: Sequence[Column]) -> list[Column]:
+def _clear_people(humans: list[Column]) -> list[Column]:
     """The columns named for humans that are surely labels. Empty if it is unclear."""
-    judged_subjects = {judge.subject for judge in judges if judge.subject}
-    if len(humans) <= 1:
-        return [column for column in humans if _is_by_people(column, judged_subjects)]
-
-    has_several_criteria = any(column.subject in judged_subjects for column in humans)
-    if has_several_criteria:
-        overall_decisions = [column for column in humans if not column.subject]
-        return if_only_one(overall_decisions)
-
-    panel = _panel(humans)
-    if len(panel) <= 1 or not _is_whole_panel(panel, humans):
+    if len(humans) == 1:
+        # One such as `human_handoff` is about people, not by them.
+        is_by_people = not humans[0].subject or humans[0].mentions(words.GRADING)
+        return humans if is_by_people else []
+    panel = [column for column in humans if any(map(is_number_or_letter, column.words))]
+    their_votes = mentioning(humans, words.OVERALL)
+    if without(humans, panel + their_votes):
         return []
-    return panel
+    return panel if all(one.shares_values_with(panel) for one in panel) else []
 
 
-def _is_by_people(column: Column, judged_subjects: set[frozenset[str]]) -> bool:
-    """Whether it is by people, and not about them as `human_handoff` is."""
-    if not column.subject or column.subject in judged_subjects:
-        return True
-    return column.mentions(words.GRADING)
-
-
-def _panel(humans: Sequence[Column]) -> list[Column]:
-    """The columns that are each one person's, like `rater_1` or `rater_maria`."""
-    numbered = [column for column in humans if _is_numbered(column)]
-    if not numbered:
-        return [column for column in mentioning(humans, words.PERSON) if column.subject]
-    subjects = {column.subject for column in numbered}
-    if len(subjects) > 1:
-        return []
-    return numbered
-
-
-def _is_numbered(column: Column) -> bool:
-    return any(map(is_number_or_letter, column.words))
-
-
-def _is_whole_panel(panel: Sequence[Column], humans: Sequence[Column]) -> bool:
-    """Whether the panel uses one set of labels, and the rest only repeat its vote."""
-    if not all(person.shares_values_with(panel) for person in panel):
-        return False
-    rest = without(humans, panel)
-    return all(_repeats_the_majority(column, panel) for column in rest)
-
-
-def _repeats_the_majority(column: Column, panel: Sequence[Column]) -> bool:
-    """Whether each filled cell has a label that at least half of the panel gave."""
-    panel_cells = [person.cells for person in panel]
-    for cell, *labels in zip(column.cells, *panel_cells, strict=True):
-        if not cell:
-            continue
-        votes = [fold(label) for label in labels if label]
-        if not votes or 2 * votes.count(fold(cell)) < len(votes):
-            return False
-    return True
+def _only_likely_column(
+    columns: Sequence[Column], others: list[Column]
+) -> list[Column]:
+    """The one column that awaits labels, has people's yes, or is called `label`."""
+    theirs = mentioning(with_role(others, ColumnRole.HUMAN), words.AGREES)
+    for column in with_role(columns, ColumnRole.HUMAN):
+        if column.is_empty and not column.is_bookkeeping:
+            theirs.append(column)
+    if len(theirs) == 1:
+        return theirs
+    anonymous = mentioning(with_role(others, ColumnRole.UNKNOWN), words.GRADING)
+    if len(anonymous) == 1 and anonymous[0].words == ["label"]:
+        return anonymous
+    return []

@@ -1,20 +1,21 @@
 """Guesses the scale that a file's labels are on."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from judgecal.core import limits
 from judgecal.core.errors import Place
-from judgecal.core.labels import PAIRWISE, PASS_FAIL, Scale
+from judgecal.core.labels import PAIRWISE, PASS_FAIL, Scale, fold
+from judgecal.core.numbers import read_number
 from judgecal.spec.criteria import parse_scale
-from judgecal.workflows.init.column import Column, ColumnKind
+from judgecal.workflows.init.column import UNDECIDED, Column, ColumnKind
 
 _FAILED_CALLS = frozenset(
     {"error", "unknown", "none", "invalid", "timeout", "refused", "garbage"}
 )
-_SCORE = re.compile(r"-?\d{1,3}")
-_FRACTION_OR_LARGE_NUMBER = re.compile(r"-?\d*[.,]\d+|-?\d{4,}")
+_WORDS = re.compile(r"\D+")
 _TYPO_LIKENESS = 0.75  # that of "fial" to "fail"
 _FEWEST_CATEGORIES = 2
 _OUT_OF_TEN = 10
@@ -48,22 +49,28 @@ def guess_scale(
         return None
     if _are_preferences(values, has_pairs=has_pairs):
         return PAIRWISE
-
     verdicts = _verdicts_in(judges)
     if all(rater.kind is ColumnKind.NUMBERS for rater in raters):
-        if has_pairs or any(map(_FRACTION_OR_LARGE_NUMBER.fullmatch, values)):
+        if has_pairs:
             return None
-        scale = _numeric_scale(scores=_scores(values), judged=_scores(verdicts))
-        if scale is not PASS_FAIL:
-            return scale
-        # Among ones and zeros, a stray word is a mistake and not a category.
-        values = {value: values[value] for value in filter(_SCORE.fullmatch, values)}
-
+        return _numeric_scale(scores=_scores(values), judged=_scores(verdicts))
     if values.keys() <= PASS_FAIL.spellings.keys():
         return PASS_FAIL
     if not all(rater.could_be_labels for rater in raters):
         return None
     return _categories(values=values, verdicts=verdicts)
+
+
+def words_to_ignore(people: Sequence[Column], scale: Scale) -> list[str]:
+    """What people wrote in place of a label. Among numbers, any word is such."""
+    ignored: list[str] = []
+    for column in people:
+        ignored += UNDECIDED.intersection(map(fold, column.counts))
+        if column.kind is ColumnKind.NUMBERS:
+            ignored += filter(_WORDS.fullmatch, column.values)
+    return sorted(
+        word for word in ignored if not scale.read(word) and not PASS_FAIL.read(word)
+    )
 
 
 def _without_typos(values: dict[str, str]) -> dict[str, str]:
@@ -92,25 +99,31 @@ def _verdicts_in(judges: Sequence[Column]) -> dict[str, str]:
     return verdicts
 
 
-def _scores(values: Iterable[str]) -> set[int]:
-    return {int(value) for value in values if _SCORE.fullmatch(value)}
+def _scores(values: Iterable[str]) -> set[float]:
+    numbers = map(read_number, values)
+    return {number for number in numbers if number is not None}
 
 
-def _numeric_scale(*, scores: set[int], judged: set[int]) -> Scale | None:
+def _numeric_scale(*, scores: set[float], judged: set[float]) -> Scale | None:
     """The scale for people's scores, widened by the judges' scores that adjoin them."""
-    if not scores:
+    if not scores or max(scores) > _PERCENT:
         return None
-    high = max(scores)
-    while high + 1 in judged:
-        high += 1
-    low = min(scores)
-    while low - 1 in judged and low != 1:  # a judge's 0 does not widen a scale from 1
-        low -= 1
-
-    if low >= 0 and high <= 1:
+    # People's ones and zeros are passes and fails, unless a judge uses 2 or -1 beside.
+    is_a_little_wider = judged & {-1, 2} and judged <= {-2, -1, 0, 1, 2}
+    if scores <= {0, 1} and not is_a_little_wider:
         return PASS_FAIL
-    if max(scores) > _PERCENT:
-        return None
+    if min(scores) >= 0 and max(scores) <= 1 and not scores <= {0, 1}:
+        return None  # shares, which would all round to 0 or 1
+    return _widened_range(scores=scores, judged=judged)
+
+
+def _widened_range(*, scores: set[float], judged: set[float]) -> Scale | None:
+    high = math.ceil(max(scores))
+    while high + 1 in map(math.ceil, judged):
+        high += 1
+    low = math.floor(min(scores))
+    while low != 1 and low - 1 in map(math.floor, judged):  # a 0 does not widen 1-5
+        low -= 1
     return _usual_range(low=low, high=high)
 
 
@@ -119,7 +132,7 @@ def _usual_range(*, low: int, high: int) -> Scale | None:
     low = min(low, 1)
     if high in _NEARLY_TEN:
         high = _OUT_OF_TEN
-    elif high > _OUT_OF_TEN:
+    elif high > _OUT_OF_TEN and low >= 0:
         low = 0
         high = _PERCENT
     if not 0 < high - low < limits.LABELS:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from judgecal.core.labels import ScaleKind
 from judgecal.core.models import SUGGESTED_MODEL
-from judgecal.core.text import listing
-from judgecal.workflows.init.column import quoted
+from judgecal.core.text import excerpt, listing
+from judgecal.workflows.init.column import filled, quoted
 from judgecal.workflows.init.guess import Guess
+from judgecal.workflows.init.guess_criteria import CriterionGuess
 from judgecal.workflows.init.guess_fields import FILE_ID, FILE_SPLIT
-from judgecal.workflows.init.guess_judges import JudgeColumns
 from judgecal.workflows.init.guess_passing import spellings_of_yes
-from judgecal.workflows.init.questions import OpenQuestion, settled
+from judgecal.workflows.init.questions import OpenQuestion
 from judgecal.workflows.init.spec_text import scale_name
 
 _UNCLEAR = "not clear"
@@ -19,10 +19,16 @@ _TITLE_WIDTH = 17
 
 def summarise_guess(guess: Guess) -> Iterator[str]:
     """One line for each choice."""
-    yield _line("People's labels", _describe_people(guess))
-    for description in _describe_judges(guess):
-        yield _line("Judge", description)
-    yield _line("Scale", _describe_scale(guess))
+    for criterion in guess.criteria:
+        if len(guess.criteria) > 1:
+            yield f"On {excerpt(criterion.name)}:"
+        yield _line("People's labels", _describe_people(criterion))
+        yield _line("Judge", _describe_verdicts(criterion, guess))
+        yield _line("Scale", _describe_scale(criterion, guess))
+    if len(guess.criteria) > 1:
+        yield "For all of them:"
+    if guess.ignore:
+        yield _line("No label", listing(guess.ignore))
     yield from _field_lines(guess)
     if guess.segments:
         yield _line("Segments", quoted(guess.segments))
@@ -35,38 +41,38 @@ def _line(title: str, choice: str) -> str:
     return f"  {padded_title}{choice}"
 
 
-def _describe_people(guess: Guess) -> str:
-    if isinstance(guess.people, OpenQuestion):
+def _describe_people(criterion: CriterionGuess) -> str:
+    people = criterion.people
+    if isinstance(people, OpenQuestion):
         return _UNCLEAR
-    if not guess.is_labelled:
+    if not filled(people):
         return "none found"
-    return quoted(guess.people)
+    if criterion.is_agreement:
+        return f"{quoted(people)}, as a yes or no to the judge's verdict"
+    raters = max(len(people), len(people[0].people))
+    if raters > 1:
+        return f"{quoted(people)}, by {raters:,} people"
+    return quoted(people)
 
 
-def _describe_judges(guess: Guess) -> list[str]:
-    if guess.needs_a_model:
-        return [f"no verdicts found, so {SUGGESTED_MODEL} will be asked"]
-    if isinstance(guess.judges, OpenQuestion):
-        return [_UNCLEAR]
-    descriptions = [_describe_judge(judge) for judge in guess.judges]
-    if len(descriptions) > 1:
-        descriptions[-1] += " (the candidate)"
-    return descriptions
-
-
-def _describe_judge(judge: JudgeColumns) -> str:
-    description = quoted(judge.trials)
-    if len(judge.trials) > 1:
-        description += " as trials"
-    if judge.reasons:
-        description += f", with reasons in {quoted(judge.reasons)}"
+def _describe_verdicts(criterion: CriterionGuess, guess: Guess) -> str:
+    verdicts = criterion.verdicts
+    if isinstance(verdicts, OpenQuestion):
+        return _UNCLEAR
+    if not verdicts:
+        return f"no verdicts found, so {SUGGESTED_MODEL} will be asked"
+    description = quoted(verdicts)
+    if criterion.reasons:
+        description += f", with reasons in {quoted(criterion.reasons.values())}"
+    if guess.is_scored(criterion.name, verdicts[-1]):
+        description += "; 'pass_if' says which of its scores are a pass"
     return description
 
 
-def _describe_scale(guess: Guess) -> str:
-    if isinstance(guess.grading, OpenQuestion):
+def _describe_scale(criterion: CriterionGuess, guess: Guess) -> str:
+    if criterion.name not in guess.gradings:
         return _UNCLEAR
-    scale, passing = guess.grading
+    scale, passing = guess.gradings[criterion.name]
     if scale.kind is ScaleKind.CATEGORIES:
         description = listing(scale.labels, "or")
     else:
@@ -74,7 +80,7 @@ def _describe_scale(guess: Guess) -> str:
 
     if scale.kind is ScaleKind.PASS_FAIL:
         # Under a name such as "Escalate?", yes could mean either.
-        passing = spellings_of_yes(settled(guess.people))
+        passing = spellings_of_yes(criterion.labels)
     if isinstance(passing, OpenQuestion):
         description += "; it is not clear which is the pass"
     elif passing:
@@ -95,5 +101,7 @@ def _field_lines(guess: Guess) -> Iterator[str]:
         title = field.replace("_", " ").capitalize()
         if isinstance(column, OpenQuestion):
             yield _line(title, _UNCLEAR)
+        elif isinstance(column, list):
+            yield _line(title, quoted(column))
         else:
             yield _line(title, quoted([column]))

@@ -1,6 +1,6 @@
 """Tells the user what is left to do once a spec is drafted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from judgecal.core.errors import Mistake
 from judgecal.spec.load import Overrides, load_spec
@@ -10,12 +10,10 @@ from judgecal.workflows.init import words
 from judgecal.workflows.init.column import Column, ColumnRole, quoted
 from judgecal.workflows.init.guess import Guess
 from judgecal.workflows.init.spec_text import usual_description
-from judgecal.workflows.init.spec_writer import OpenLine
+from judgecal.workflows.init.spec_writer import SpecWriter
 
 
-def next_steps(
-    guess: Guess, project: Project, open_lines: Sequence[OpenLine]
-) -> Iterator[str]:
+def next_steps(guess: Guess, project: Project, draft: SpecWriter) -> Iterator[str]:
     """What to look at or fix in the spec, and then the commands to run."""
     if swapped := next(filter(_may_hold_swapped_verdicts, guess.unused), None):
         yield (
@@ -23,10 +21,14 @@ def next_steps(
             " to its judge as 'swapped'."
         )
 
-    if open_lines:
+    if draft.open_lines:
         yield f"Open it and replace each {FILL_IN}, as the comment above it explains:"
-        for line in open_lines:
+        for line in draft.open_lines:
             yield f"  line {line.number}: {line.key}: {FILL_IN}"
+        if draft.open_questions:
+            yield "\nOr delete it, and run init again with your answers."
+        for question in draft.open_questions:
+            yield from question.lines()
     else:
         yield from _problems_on_loading(guess, project)
 

@@ -1,17 +1,21 @@
 """The text of a drafted spec, with comments that teach the format."""
 
-import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from judgecal.core.labels import Scale, ScaleKind
+from judgecal.core.cuts import FIND_IT
+from judgecal.core.labels import Scale, ScaleKind, means_not_applicable
 from judgecal.core.models import SUGGESTED_MODEL
+from judgecal.files.opening import path_from
 from judgecal.spec.criteria import NEITHER
 from judgecal.workflows.init.column import Column, headings, quoted
-from judgecal.workflows.init.guess import Guess
+from judgecal.workflows.init.guess import WHICH_SCALE, Guess
+from judgecal.workflows.init.guess_criteria import CriterionGuess
 from judgecal.workflows.init.guess_fields import FILE_ID, FILE_SPLIT
-from judgecal.workflows.init.guess_judges import JudgeColumns
 from judgecal.workflows.init.guess_passing import Grading
 from judgecal.workflows.init.questions import OpenQuestion
+from judgecal.workflows.init.rater_names import NamedJudge, RaterNames
 from judgecal.workflows.init.spec_writer import SpecWriter, yaml_list, yaml_text
 
 _HEADER = """\
@@ -26,6 +30,10 @@ _FIELD_NOTES = {
     FILE_ID: "not one for each row, so it cannot be the id",
     FILE_SPLIT: "'split' is kept for a column of dev and holdout",
     "human": "people's labels",
+    "agrees": "whether a person agreed with the judge",
+    "rater": "whose label each row has",
+    "criterion": "what each row's label is about",
+    "conversation": "the turns",
     "question": "what was asked",
     "context": "what the answer could draw on",
     "expected": "what a good answer holds",
@@ -41,32 +49,42 @@ _USUAL_DESCRIPTIONS = {
     ScaleKind.PAIRWISE: "The better answer is the more correct and helpful one.",
 }
 _EXAMPLE_DESCRIPTION = "The reply answers the question and keeps to our refund policy."
-_LAST_NUMBER = re.compile(r"_?\d+(?=\D*$)")
 
 
-def write_spec(guess: Guess, *, title: str, file: str, sheet: str | None) -> SpecWriter:
-    """Write out a guess. `file` is the label file's path from the spec's folder."""
+def write_spec(
+    guess: Guess, *, title: str, folder: Path, pass_if: str | None
+) -> SpecWriter:
+    """Write out a guess. `folder` is where the spec will be."""
     spec = SpecWriter()
+    names = RaterNames(guess)
     for line in _HEADER.splitlines():
         spec.line(line)
     spec.setting("title", title)
-    _write_items(spec, file=file, sheet=sheet)
-    _write_people_and_fields(spec, guess)
-    _write_criterion(spec, guess)
+    _write_items(spec, guess.files.options, folder)
+    _write_people_and_fields(spec, guess, names)
+    spec.blank_line()
+    spec.comment("What is measured.")
+    with spec.block("criteria"):
+        for criterion in guess.criteria:
+            _write_criterion(spec, criterion, guess)
     _write_segments(spec, guess.segments)
     _write_gate_and_holdout(spec)
     if guess.unused:
         spec.blank_line()
         spec.comment(f"Columns not used: {quoted(guess.unused)}.")
-    _write_judges(spec, guess)
+    _write_judges(spec, guess, names, pass_if=pass_if or FIND_IT)
     return spec
 
 
 def usual_description(guess: Guess) -> str | None:
     """A description to get a first verdict, if the scale says which way is better."""
-    if isinstance(guess.grading, OpenQuestion):
+    grading = guess.gradings.get(guess.criteria[0].name)
+    if grading is None or len(guess.criteria) > 1:
         return None
-    return _USUAL_DESCRIPTIONS.get(guess.grading.scale.kind)
+    description = _USUAL_DESCRIPTIONS.get(grading.scale.kind)
+    if description and "conversation" in guess.fields and "answer" not in guess.fields:
+        return description.replace("answer", "agent's help")
+    return description
 
 
 def scale_name(scale: Scale) -> str:
@@ -80,75 +98,106 @@ def scale_name(scale: Scale) -> str:
     return f"{low}-{high}"
 
 
-def _heading_or_list(columns: Sequence[Column]) -> str:
-    if len(columns) == 1:
-        return yaml_text(columns[0].heading)
-    return yaml_list(headings(columns))
+def _one_or_list(names: Sequence[str]) -> str:
+    if isinstance(names, str):
+        return yaml_text(names)
+    if len(names) == 1:
+        return yaml_text(names[0])
+    return yaml_list(names)
 
 
-def _write_items(spec: SpecWriter, *, file: str, sheet: str | None) -> None:
+def _write_items(
+    spec: SpecWriter, files: Mapping[Path, Mapping[str, Any]], folder: Path
+) -> None:
     spec.blank_line()
-    spec.comment("The file of answers, starting from this spec's folder.")
-    if sheet is None:
-        spec.setting("items", file)
+    spec.comment("Where the answers are, starting from this spec's folder.")
+    if len(files) == 1 and not any(files.values()):
+        spec.setting("items", path_from(folder, next(iter(files))))
         return
     with spec.block("items"):
-        spec.setting("file", file)
-        spec.setting("sheet", sheet)
+        for file, own in files.items():
+            with spec.list_entry(is_alone=len(files) == 1):
+                spec.setting("file", path_from(folder, file))
+                for key, value in own.items():
+                    if key == "columns":
+                        _write_columns(spec, value)
+                    else:
+                        spec.setting(key, value)
 
 
-def _write_people_and_fields(spec: SpecWriter, guess: Guess) -> None:
-    fields = dict(guess.fields)
-    fields.pop("split", None)  # it already has judgecal's name
+def _write_columns(
+    spec: SpecWriter, columns: Mapping[str, Sequence[str] | OpenQuestion]
+) -> None:
+    if not columns:
+        return
+    with spec.block("columns"):
+        for name, written in columns.items():
+            if isinstance(written, OpenQuestion):
+                spec.leave_open(name, written)
+            else:
+                note = _FIELD_NOTES.get(name, "")
+                spec.line(f"{yaml_text(name)}: {_one_or_list(written)}", note=note)
 
-    if isinstance(guess.people, OpenQuestion):
+
+def _write_people_and_fields(spec: SpecWriter, guess: Guess, names: RaterNames) -> None:
+    people = guess.criteria[0].people
+    if isinstance(people, OpenQuestion):
         advice = (
             "For several people, write a list like [first, second]. If nobody has,"
             " delete the line."
         )
         spec.blank_line()
-        spec.leave_open("humans", guess.people, advice=advice)
-    elif len(guess.people) > 1:
+        spec.leave_open("humans", people, advice=advice)
+    elif names.humans:
         spec.blank_line()
-        spec.comment("One column for each person who labelled.")
-        spec.line(f"humans: {_heading_or_list(guess.people)}")
-    elif guess.people:
-        fields["human"] = guess.people[0]
+        spec.comment("The people who labelled.")
+        spec.line(f"humans: {yaml_list(names.humans)}")
+    if guess.ignore:
+        spec.blank_line()
+        note = "no label: these rows are counted and left out"
+        spec.line(f"ignore: {yaml_list(guess.ignore)}", note=note)
 
-    if fields:
-        _write_fields(spec, fields)
+    columns: dict[str, Sequence[str] | OpenQuestion] = {}
+    for name, field in guess.fields.items():
+        if isinstance(field, OpenQuestion):
+            columns[name] = field
+        elif isinstance(field, list):
+            columns[name] = headings(field)
+        elif name != field.heading or (guess.files.is_plain and name != "split"):
+            columns[name] = field.heading
+    columns.update(names.renames)
+    if columns:
+        spec.blank_line()
+        spec.comment(
+            "What each column is: judgecal's name first, then the name in your file."
+        )
+        _write_columns(spec, columns)
 
 
-def _write_fields(
-    spec: SpecWriter, fields: Mapping[str, Column | OpenQuestion]
-) -> None:
-    spec.blank_line()
-    spec.comment(
-        "What each column is: judgecal's name first, then the name in your file."
-    )
-    with spec.block("columns"):
-        for field, column in fields.items():
-            if isinstance(column, OpenQuestion):
-                spec.leave_open(field, column)
-            else:
-                heading = yaml_text(column.heading)
-                spec.line(f"{field}: {heading}", note=_FIELD_NOTES[field])
-
-
-def _write_criterion(spec: SpecWriter, guess: Guess) -> None:
-    spec.blank_line()
-    spec.comment("What is measured.")
-    with spec.block("criteria"), spec.block("quality", note="a name of your choice"):
+def _write_criterion(spec: SpecWriter, criterion: CriterionGuess, guess: Guess) -> None:
+    with spec.block(yaml_text(criterion.name)):
         _write_description(spec, guess)
-        if isinstance(guess.grading, OpenQuestion):
+        if guess.needs_a_model and any(map(_has_not_applicable, criterion.labels)):
+            question = OpenQuestion(
+                "People marked some items N/A. When does it apply?", choices=()
+            )
+            spec.leave_open(
+                "applies", question, advice="Such as: The customer asks for a refund."
+            )
+        grading = guess.gradings.get(criterion.name)
+        if grading is None:
             advice = (
                 "Any range of whole numbers works, as does a list of categories like"
                 " [good, mixed, bad]."
             )
-            spec.leave_open("scale", guess.grading, advice=advice)
+            spec.leave_open("scale", WHICH_SCALE, advice=advice)
         else:
-            _write_scale(spec, guess.grading.scale)
-            _write_passing(spec, guess.grading)
+            _write_scale(spec, grading.scale)
+            _write_passing(spec, grading)
+
+
+def _has_not_applicable(column: Column) -> bool:
+    return any(map(means_not_applicable, column.counts))
 
 
 def _write_description(spec: SpecWriter, guess: Guess) -> None:
@@ -223,7 +272,10 @@ def _write_gate_and_holdout(spec: SpecWriter) -> None:
     spec.line("#holdout: 40%")
 
 
-def _write_judges(spec: SpecWriter, guess: Guess) -> None:
+def _write_judges(
+    spec: SpecWriter, guess: Guess, names: RaterNames, *, pass_if: str
+) -> None:
+    verdicts = guess.criteria[0].verdicts
     spec.blank_line()
     spec.comment(
         "All judges are measured. The last is the candidate, which the gate decides on."
@@ -231,17 +283,18 @@ def _write_judges(spec: SpecWriter, guess: Guess) -> None:
     with spec.block("judges"):
         if guess.needs_a_model:
             _write_model_judge(spec, guess.unused)
-        elif isinstance(guess.judges, OpenQuestion):
+        elif isinstance(verdicts, OpenQuestion):
             advice = (
                 f"If there is none, put 'model: {SUGGESTED_MODEL}' in place of the"
                 " line, and add a description above."
             )
             with spec.block("current"):
-                spec.leave_open("verdicts", guess.judges, advice=advice)
+                spec.leave_open("verdicts", verdicts, advice=advice)
         else:
-            names = _judge_names(guess.judges)
-            for name, judge in zip(names, guess.judges, strict=True):
-                _write_column_judge(spec, name, judge)
+            for name, judge in names.judges.items():
+                with spec.block(yaml_text(name)):
+                    _write_column_judge(spec, judge)
+                    _write_pass_if(spec, judge.scored, guess, pass_if=pass_if)
 
 
 def _write_model_judge(spec: SpecWriter, unused: Sequence[Column]) -> None:
@@ -263,27 +316,27 @@ def _is_worth_showing(column: Column) -> bool:
     return not (column.is_empty or column.could_be_labels or column.names_a_rater)
 
 
-def _judge_names(judges: Sequence[JudgeColumns]) -> list[str]:
-    """Name judges for their columns: `gpt_run_1` and `gpt_run_2` make `gpt_runs`."""
-    if len(judges) == 1:
-        return ["current"]
-    names = []
-    for judge in judges:
-        name = judge.trials[0].name
-        plural = _LAST_NUMBER.sub("s", name, count=1)
-        if len(judge.trials) > 1 and plural not in names:
-            name = plural
-        names.append(name)
-    return names
-
-
-def _write_column_judge(spec: SpecWriter, name: str, judge: JudgeColumns) -> None:
-    if len(judge.trials) > 1:
+def _write_column_judge(spec: SpecWriter, judge: NamedJudge) -> None:
+    note = "where its verdicts are"
+    if len(judge.verdicts) > 1:
         note = "one column for each trial"
-    else:
-        note = "the column with its verdicts"
-    with spec.block(yaml_text(name)):
-        spec.line(f"verdicts: {_heading_or_list(judge.trials)}", note=note)
-        if judge.reasons:
-            reasons = _heading_or_list(judge.reasons)
-            spec.line(f"reasons: {reasons}", note="shown beside each disagreement")
+    spec.line(f"verdicts: {_one_or_list(judge.verdicts)}", note=note)
+    if judge.reasons:
+        reasons = _one_or_list(judge.reasons)
+        spec.line(f"reasons: {reasons}", note="shown beside each disagreement")
+
+
+def _write_pass_if(
+    spec: SpecWriter, scored: Sequence[str], guess: Guess, *, pass_if: str
+) -> None:
+    if not scored:
+        return
+    spec.comment(
+        f"Which of its scores pass: a cut such as 'at least 0.7', or '{FIND_IT}'."
+    )
+    if len(scored) == len(guess.criteria):
+        spec.setting("pass_if", pass_if)
+        return
+    with spec.block("pass_if"):
+        for criterion in scored:
+            spec.setting(yaml_text(criterion), pass_if)

@@ -31,8 +31,10 @@ class SpecWriter:
 
     def __init__(self) -> None:
         self.open_lines: list[OpenLine] = []
+        self.open_questions: list[OpenQuestion] = []  # that an option could answer
         self._lines: list[str] = []
         self._indent = ""
+        self._starts_an_entry = False
 
     @property
     def text(self) -> str:
@@ -42,7 +44,11 @@ class SpecWriter:
         """Add a line as it is, with `note` as a comment at its end."""
         if note:
             text += f"  # {note}"
-        self._lines.append(self._indent + text)
+        indent = self._indent
+        if self._starts_an_entry:
+            indent = indent.removesuffix(_INDENT) + "- "
+            self._starts_an_entry = False
+        self._lines.append(indent + text)
 
     def blank_line(self) -> None:
         self._lines.append("")
@@ -60,6 +66,16 @@ class SpecWriter:
         self._indent += _INDENT
         yield
         self._indent = self._indent.removesuffix(_INDENT)
+
+    @contextmanager
+    def list_entry(self, *, is_alone: bool) -> Iterator[None]:
+        """Make the keys added inside an entry of a list, unless it is the only one."""
+        indent = self._indent
+        if not is_alone:
+            self._indent += _INDENT
+            self._starts_an_entry = True
+        yield
+        self._indent = indent
 
     def comment(self, text: str) -> None:
         """Add any text as a comment, over as many lines as it needs."""
@@ -83,6 +99,8 @@ class SpecWriter:
             sentences.append(advice)
         self.comment(" ".join(sentences))
         self.setting(key, FILL_IN)
+        if question.option and question not in self.open_questions:
+            self.open_questions.append(question)
 
 
 def _printable_or_space(character: str) -> str:

@@ -1,4 +1,7 @@
-"""The words in a column's name that say what the column holds."""
+"""The words in a column's name that say what the column holds.
+
+They only spare the user a question. Where they do not settle a matter, `init` asks.
+"""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -6,33 +9,35 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Who gave a label.
-PERSON = _words("annotator rater reviewer labeler labeller person analyst")
-JOB_TITLE = PERSON | _words("expert sme qa")
-HUMAN = JOB_TITLE | _words("human manual gold golden truth ground true our my")
+PERSON = _words(
+    "annotator rater reviewer labeler labeller person analyst expert sme qa"
+)
+HUMAN = PERSON | _words("human manual gold golden truth ground true our my")
 CLEARLY_JUDGE = _words(
     "judge gpt claude gemini llama mistral predicted pred prediction evaluator"
     " autograder"
 )
-JUDGE = CLEARLY_JUDGE | _words("llm ai")
-AUTOMATIC = _words("auto automated grader")
-# These may as well name the system whose answers are judged.
-MAYBE_JUDGE = AUTOMATIC | _words("agent model bot automatic machine eval")
+JUDGE = CLEARLY_JUDGE | _words("llm ai auto automated grader")
+MAYBE_JUDGE = _words("agent model bot automatic machine eval")  # or what is judged
 
 # What a label says.
 LABEL = _words(
-    "label verdict score rating grade decision judgment judgement result outcome"
+    "label verdict score rating grade graded decision judgment judgement result outcome"
     " annotation assessment evaluation review pass passed winner preference preferred"
-    " choice"
+    " choice value mean avg average thumb"
 )
-MERIT = _words("correct right ok good accurate acceptable quality valid expected")
+MERIT = _words(
+    "correct correctness right ok good accurate accuracy acceptable quality valid"
+    " helpful helpfulness relevant relevance faithful faithfulness resolved solved"
+)
 FAULT = _words(
     "hallucinated hallucination toxic toxicity harmful unsafe violation wrong bad"
     " flagged failed"
 )
+TROUBLE = FAULT | _words("escalate escalated problem issue error defect mistake rude")
 GRADING = LABEL | MERIT | FAULT
-TROUBLE = FAULT | _words(
-    "escalate escalated problem problems issue issues error errors defect mistake rude"
-)
+NEGATION = _words("no not non without free")
+AGREES = _words("agree agrees agreed agreement")
 
 # How a label came about.
 OVERALL = _words("majority consensus final overall adjudicated")
@@ -40,30 +45,35 @@ TRIAL = _words("trial run t try sample attempt rep repeat round")
 SWAPPED = _words("swap swapped reverse reversed flipped ba 21")
 REASON = _words("reason reasoning explanation rationale justification critique raw why")
 
+# The columns of a file with one row a rating.
+RATER = PERSON | _words("source by who worker coder evaluator judge")
+CRITERION = _words("criterion criteria metric dimension aspect check")
+
 # The fields of an item.
 ID = _words("id idx index key uuid ticket no number nr")
 CASE = _words("question conversation thread dialogue case")
-QUESTION = _words("question query prompt input instruction request")
-ASKER = _words("customer user")
+QUESTION = _words("question query prompt input instruction request customer user")
 CONTEXT = _words("context document article passage retrieved")
 EXPECTED = _words("expected reference ideal gold golden target")
 ANSWER = _words("answer response reply output completion draft summary generation")
 SEGMENT = _words(
     "topic category type kind language team product channel region subset segment"
-    " aspect dimension intent queue domain model system criterion"
+    " aspect dimension intent queue domain model system criterion provider"
 )
 
 # Facts about the labels, or about the run that made them.
-BOOKKEEPING = (ID - {"no", "ticket"}) | _words(
-    "agree agreed agreement disagree disagreement match matched mismatch same vs diff"
-    " delta has need reviewed success confidence prob probability uncertainty time date"
-    " timestamp at token cost latency count n num rank priority name email version"
-    " error note comment total rate"
+BOOKKEEPING = (
+    (ID - {"no", "ticket"})
+    | AGREES
+    | _words(
+        "disagree disagreement match matched mismatch same vs diff delta has need"
+        " reviewed success confidence prob probability uncertainty time date timestamp"
+        " at token cost latency count n num rank priority name email version note"
+        " comment total rate"
+    )
 )
-
 # Words that any rater's column may have, whatever it is about.
-_RATER = HUMAN | JUDGE | MAYBE_JUDGE
-GENERIC = _RATER | LABEL | OVERALL | TRIAL | REASON | _words("fail is by of")
-
+GENERIC = HUMAN | JUDGE | MAYBE_JUDGE | LABEL | OVERALL | TRIAL | REASON
+GENERIC |= _words("fail is by of")
 # Words that are also recognised with an "s" at the end.
-SINGULARS = HUMAN | LABEL | REASON | ANSWER | QUESTION | CONTEXT | SEGMENT | BOOKKEEPING
+SINGULARS = GENERIC | ANSWER | QUESTION | CONTEXT | SEGMENT | BOOKKEEPING | TROUBLE

@@ -1,0 +1,251 @@
+"""Sorts the columns of ratings into criteria, each with its people and its judges."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from judgecal.core.text import field_name
+from judgecal.workflows.init import words
+from judgecal.workflows.init.column import (
+    Column,
+    ColumnRole,
+    filled,
+    quoted,
+    with_role,
+    without,
+)
+from judgecal.workflows.init.guess_fields import guess_pair
+from judgecal.workflows.init.guess_files import Files
+from judgecal.workflows.init.guess_judges import (
+    guess_verdicts,
+    may_hold_verdicts,
+    reason_for,
+    without_whole_replies,
+)
+from judgecal.workflows.init.guess_people import guess_people, judged_subject
+from judgecal.workflows.init.guess_scale import guess_scale
+from judgecal.workflows.init.questions import (
+    NONE,
+    Answers,
+    Ask,
+    Each,
+    OpenQuestion,
+    choose_columns,
+    insist,
+    named_by,
+    settled,
+)
+
+_Subject = frozenset[str]
+_Groups = dict[_Subject, list[Column]]  # people's columns, by what they are about
+
+_ONLY_CRITERION = "quality"
+_WHICH_LABELS_MATCH = OpenQuestion(
+    "Which of people's labels are on the question that the judge answers?",
+    option="--human",
+)
+
+
+class CriterionGuess(NamedTuple):
+    """One criterion's columns. An `OpenQuestion` stands for what is not settled."""
+
+    name: str
+    people: Sequence[Column] | OpenQuestion
+    verdicts: Sequence[Column] | OpenQuestion  # none if a model has to give them
+    reasons: Mapping[Column, Column] = {}  # by column of verdicts
+
+    @property
+    def is_agreement(self) -> bool:
+        """Whether people only said whether they agree with the judge."""
+        for column in settled(self.people):
+            if column.role is ColumnRole.JUDGE or column.mentions(words.AGREES):
+                return not column.people
+        return False
+
+    @property
+    def labels(self) -> list[Column]:
+        """The columns that show what its labels are."""
+        people = filled(settled(self.people))
+        if self.is_agreement or not people:
+            return list(settled(self.verdicts))
+        return people
+
+    @property
+    def columns(self) -> list[Column]:
+        return [*settled(self.people), *settled(self.verdicts), *self.reasons.values()]
+
+
+def guess_criteria(files: Files, answers: Answers, ask: Ask) -> list[CriterionGuess]:
+    given_judges = _given("--judge", answers.judge, files)
+    people = _people(files, answers, ask, given_judges=given_judges)
+    others = without(files.columns, settled(people))
+    candidates = list(filter(may_hold_verdicts, others))
+    judges = without_whole_replies(with_role(candidates, ColumnRole.JUDGE))
+    if answers.judge:
+        judges = given_judges
+
+    groups = _group(settled(people), judges, answers, ask)
+    if not people:
+        groups = {judge.subject: [] for judge in judges if judge.metric}
+    criteria = _matched(groups, judges, in_order=bool(given_judges))
+    if len(criteria) == 1:
+        criteria = [_named(criteria[0]._replace(name=_ONLY_CRITERION))]
+    if not criteria:
+        criterion = _only_criterion(people, judges, groups, ask)
+        verdicts: Sequence[Column] | OpenQuestion = given_judges
+        if not answers.judge:
+            verdicts = _verdicts_on(criterion, candidates, files, ask)
+        criteria = [_named(criterion._replace(verdicts=verdicts))]
+    return [_with_reasons(criterion, others) for criterion in criteria]
+
+
+def _given(option: str, names: Sequence[str], files: Files) -> list[Column]:
+    """The columns that an option names, less what it has said of a long file."""
+    spent: set[str] = set()
+    for long_file in files.long_files:
+        spent.update(map(field_name, long_file.shape.people))
+        spent.update(map(field_name, map(str, long_file.columns.values())))
+    unspent = [name for name in names if field_name(name) not in spent]
+    is_for_people = option == "--human"
+    columns = []
+    for column in files.columns:
+        is_an_exports = files.is_export and column.metric
+        if bool(column.people) == is_for_people or not (column.people or is_an_exports):
+            columns.append(column)
+    return named_by(option, unspent, columns)
+
+
+def _people(
+    files: Files, answers: Answers, ask: Ask, *, given_judges: Sequence[Column]
+) -> list[Column] | OpenQuestion:
+    given = _given("--human", answers.human, files)
+    if given or NONE in map(field_name, answers.human):
+        return given
+    panels = [column for column in files.columns if column.people]
+    if panels or (files.is_export and len(files.options) == 1):
+        return sorted(panels, key=lambda panel: -panel.counts.total() * files.is_export)
+    return guess_people(without(files.columns, given_judges), ask)
+
+
+def _by(subject_of: Callable[[Column], _Subject], columns: Sequence[Column]) -> _Groups:
+    groups: _Groups = {}
+    for column in columns:
+        groups.setdefault(subject_of(column), []).append(column)
+    return groups
+
+
+def _group(
+    people: Sequence[Column], judges: Sequence[Column], answers: Answers, ask: Ask
+) -> _Groups:
+    each = answers.each
+    if any(column.metric for column in people):
+        return _by(lambda column: column.subject, people)
+    if each is None:
+        by_judged = _by(lambda column: judged_subject(column, judges), people)
+        by_own = _by(lambda column: column.subject, people)
+        if any(by_judged):
+            return by_judged
+        # As in rater_1 and rater_2, or rater_1_tone, rater_2_tone, rater_1_facts...
+        if len(by_own) < 2 or min(map(len, by_own.values())) > 1:
+            return by_own
+        each = (
+            Each.PERSON if len(answers.judge) == len(judges) == 1 else _ask(people, ask)
+        )
+    if each is Each.PERSON:
+        return {frozenset(): list(people)}
+    return _by(lambda column: column.subject or frozenset(column.words), people)
+
+
+def _ask(people: Sequence[Column], ask: Ask) -> Each:
+    question = OpenQuestion(
+        f"What is each of {quoted(people)}?",
+        choices=list(Each),
+        samples=["all on the same question", "each on a question of its own"],
+        option="--each",
+    )
+    return list(Each)[insist(ask, question)[0]]
+
+
+def _matched(
+    groups: _Groups, judges: Sequence[Column], *, in_order: bool
+) -> list[CriterionGuess]:
+    """The criteria whose verdicts can be told by their names, or by their order."""
+    if not any(groups):
+        return []
+    by_subject = _by(lambda judge: _closest(judge.subject, groups), judges)
+    criteria = []
+    for subject, people in groups.items():
+        verdicts = by_subject.get(subject, [])
+        criteria.append(
+            CriterionGuess(_name(subject, verdicts + people), people, verdicts)
+        )
+    if judged := [criterion for criterion in criteria if criterion.verdicts]:
+        return judged
+    if len(criteria) > 1 and in_order and len(judges) == len(criteria):
+        pairs = zip(criteria, judges, strict=True)
+        return [criterion._replace(verdicts=[judge]) for criterion, judge in pairs]
+    return criteria if len(criteria) > 1 and not judges else []
+
+
+def _closest(judged: _Subject, groups: _Groups) -> _Subject:
+    """The subject of people's that a judge's column is on, or else its own."""
+    if judged in groups or not judged:
+        return judged
+    related = [one for one in groups if one and (one <= judged or judged <= one)]
+    return max(related, key=len, default=judged)
+
+
+def _name(subject: _Subject, columns: Sequence[Column]) -> str:
+    for column in columns:
+        if column.metric or (subject and column.subject == subject):
+            return column.name_of_subject
+    return " ".join(sorted(subject)) or "overall"
+
+
+def _only_criterion(
+    people: Sequence[Column] | OpenQuestion,
+    judges: Sequence[Column],
+    groups: _Groups,
+    ask: Ask,
+) -> CriterionGuess:
+    """One criterion. If people labelled several, it is the one that fits the judge."""
+    if len(groups) > 1 and settled(people):
+        fitting = [one for one in settled(people) if one.shares_values_with(judges)]
+        if len(_by(lambda column: column.subject, fitting)) == 1:
+            people = fitting
+        else:
+            people = choose_columns(ask, _WHICH_LABELS_MATCH, settled(people))
+    return CriterionGuess(_ONLY_CRITERION, people, verdicts=[])
+
+
+def _verdicts_on(
+    criterion: CriterionGuess, candidates: Sequence[Column], files: Files, ask: Ask
+) -> Sequence[Column] | OpenQuestion:
+    has_pairs = bool(guess_pair(files.columns))
+    scale = guess_scale(criterion.labels, has_pairs=has_pairs)
+    return guess_verdicts(
+        candidates,
+        people=criterion.labels,
+        scale=scale,
+        is_export=files.is_export,
+        ask=ask,
+    )
+
+
+def _named(criterion: CriterionGuess) -> CriterionGuess:
+    """The criterion under the name that the files have for it, if they have one."""
+    for column in (*settled(criterion.verdicts), *settled(criterion.people)):
+        if column.metric:
+            return criterion._replace(name=column.metric)
+    return criterion
+
+
+def _with_reasons(
+    criterion: CriterionGuess, columns: Sequence[Column]
+) -> CriterionGuess:
+    verdicts = settled(criterion.verdicts)
+    others = without(columns, verdicts)
+    reasons = {}
+    for column in verdicts:
+        if reason := reason_for(column, others, is_alone=len(verdicts) == 1):
+            reasons[column] = reason
+    return criterion._replace(reasons=reasons)

@@ -1,0 +1,163 @@
+"""Works out how the user's files are to be read, so that each item gets one row."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from judgecal.core.errors import Place, Problems
+from judgecal.core.layout import FileShape
+from judgecal.core.paths import display_path
+from judgecal.core.text import count, listing
+from judgecal.dataset.derived_columns import add_paths
+from judgecal.dataset.exported import import_files, importer_for
+from judgecal.dataset.file_entries import ReadFile
+from judgecal.dataset.panels import RatedTable, spread_lists
+from judgecal.dataset.sources import combine
+from judgecal.files.formats import check_has_rows, read_table
+from judgecal.files.json_layouts import UnclearRows
+from judgecal.files.located import Map
+from judgecal.files.python_values import as_document
+from judgecal.workflows.init.column import Column, ColumnRole, columns_of, with_role
+from judgecal.workflows.init.guess_join import guess_join
+from judgecal.workflows.init.guess_long import LongFile, guess_long
+from judgecal.workflows.init.inner_paths import inner_paths
+from judgecal.workflows.init.questions import Answers, Ask, OpenQuestion, insist
+
+Options = dict[str, Any]  # of one file, as they stand under `items`
+
+
+class Files(NamedTuple):
+    """How a spec reads the files, and what they then hold."""
+
+    options: dict[Path, Options]
+    columns: Sequence[Column]
+    long_files: Sequence[LongFile]
+    is_export: bool
+    summary: Sequence[str]  # what was read, for the user
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one file whose columns are read as they stand."""
+        return len(self.options) == 1 and not self.is_export and not self.long_files
+
+
+class _Input(NamedTuple):
+    """A file, or the files of one export."""
+
+    paths: list[Path]
+    sheet: RatedTable
+    options: Options
+    summary: str
+
+
+def guess_files(paths: Sequence[Path], answers: Answers, ask: Ask) -> Files:
+    inputs = _read_all(paths, answers, ask)
+    summary = [one.summary for one in inputs]
+    long_files = []
+    for index, one in enumerate(inputs):
+        if "format" in one.options:
+            continue
+        if long_file := guess_long(one.sheet, answers, ask):
+            one.options["columns"] = long_file.columns
+            sheet = _combined([one.sheet], [one.options], long_file.shape)
+            inputs[index] = one._replace(sheet=sheet)
+            long_files.append(long_file)
+            summary.append(long_file.describe(items=len(sheet.table.rows)))
+
+    sheet = inputs[0].sheet
+    if len(inputs) > 1:
+        sheet = _joined(inputs, answers, ask)
+    for_people = with_role(columns_of(sheet), ColumnRole.HUMAN)
+    spread_lists(sheet, [column.name for column in for_people])
+
+    options = {}
+    for one in inputs:
+        options.update(dict.fromkeys(one.paths, one.options))
+    return Files(
+        options=options,
+        columns=columns_of(sheet),
+        long_files=long_files,
+        is_export=any("format" in one.options for one in inputs),
+        summary=summary,
+    )
+
+
+def _read_all(paths: Sequence[Path], answers: Answers, ask: Ask) -> list[_Input]:
+    importers = {path: importer_for(path) for path in paths}
+    inputs = []
+    for path, importer in importers.items():
+        same = [other for other in paths if importers[other] is importer]
+        if importer is None:
+            inputs.append(_read_plain(path, answers, ask))
+        elif path == same[0]:
+            sheet = import_files(importer.name, dict.fromkeys(same), Problems()).sheet
+            summary = (
+                f"Read {count(len(sheet.table.rows), 'answer')} from"
+                f" {listing(map(display_path, same))}, an export of {importer.title}."
+            )
+            inputs.append(_Input(same, sheet, {"format": importer.name}, summary))
+    return inputs
+
+
+def _read_plain(path: Path, answers: Answers, ask: Ask) -> _Input:
+    problems = Problems()
+    rows = answers.rows
+    try:
+        table = read_table(path, problems, sheet=answers.sheet, rows=rows)
+    except UnclearRows as unclear:
+        rows = _ask_for_rows(path, unclear.paths, ask)
+        table = read_table(path, problems, rows=rows)
+    problems.stop_if_any()
+    check_has_rows(table, problems)
+    add_paths(table, inner_paths(table))
+
+    options = {}
+    file = display_path(path)
+    if table.sheet:
+        options["sheet"] = table.sheet
+        file = f"the sheet {table.sheet} of {file}"
+    if rows:
+        options["rows"] = rows
+    summary = f"Read {count(len(table.rows), 'row')} from {file}."
+    return _Input([path], RatedTable(table, panels={}), options, summary)
+
+
+def _ask_for_rows(path: Path, choices: Sequence[str], ask: Ask) -> str:
+    if len(choices) == 1:
+        return choices[0]
+    text = f"Where in {display_path(path)} are the items?"
+    return choices[insist(ask, OpenQuestion(text, choices, option="--rows"))[0]]
+
+
+def _joined(inputs: Sequence[_Input], answers: Answers, ask: Ask) -> RatedTable:
+    """Join the files, and add to each one's options what that takes."""
+    sheets = [one.sheet for one in inputs]
+    names = [one.paths[0].stem for one in inputs]
+    for_joining = guess_join(sheets, names, answers, ask)
+    for one, options in zip(inputs, for_joining, strict=True):
+        columns = one.options.get("columns", {}) | options["columns"]
+        one.options.update(options, columns=columns)
+    # It is not yet known which columns hold ratings, so any of them may.
+    ratings = []
+    for sheet in sheets:
+        ratings += [one.heading for one in columns_of(sheet) if one.could_be_labels]
+    return _combined(sheets, for_joining, FileShape(verdicts=tuple(ratings)))
+
+
+def _combined(
+    sheets: Sequence[RatedTable], options: Sequence[Options], shape: FileShape
+) -> RatedTable:
+    """Apply each sheet's options and join them, just as a run will."""
+    place = Place("the draft")
+    files = []
+    keys = []
+    for sheet, own in zip(sheets, options, strict=True):
+        files.append(ReadFile(as_document(own, place), sheet))
+        if isinstance(key := own["columns"].get("id"), list):
+            keys.append(tuple(key))
+    problems = Problems()
+    source = combine(files, Map(place), replace(shape, keys=tuple(keys)), problems)
+    problems.stop_if_any()
+    return source.sheet

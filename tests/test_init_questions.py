@@ -1,0 +1,205 @@
+"""What `init` asks about several criteria, files and exports, and its options."""
+
+import json
+from pathlib import Path
+
+import pytest
+import shapes
+import support
+import yaml
+from shapes import draft, figures, kappa_of, long_rows, write_json
+from support import judgecal, report, write_csv
+
+from judgecal.spec.schema import FILL_IN
+
+ITEMS = shapes.ratings()
+RIGHT = (24, round(kappa_of(ITEMS), 4))
+CHECKS = ("Greeted", "Solved", "Refund policy followed")
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    monkeypatch.setattr("judgecal.cli.init.is_interactive", lambda: True)
+
+
+def drafted():
+    return yaml.safe_load(Path("specs/a.yaml").read_bytes())
+
+
+def scorecard(*patterns):
+    rows = []
+    for number in range(30):
+        row = {"Transcript": f"Customer: Where is order {number}?\nAgent: On its way."}
+        for offset, pattern in enumerate(patterns):
+            for check in CHECKS:
+                is_met = (number + len(check) + offset * (number < 5)) % 3
+                row[pattern.format(check)] = "Yes" if is_met else "No"
+        rows.append(row)
+    return [write_csv("a.csv", rows)]
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        ("QA: {}", "AI: {}"),
+        ("{}", "{} (LLM)"),
+        ("human_{}", "judge_{}"),
+        ("Rater 1 {}", "Rater 2 {}", "Judge {}"),
+    ],
+)
+def test_a_scorecard_is_criteria_and_not_people(patterns):
+    assert draft(scorecard(*patterns), "--pass", "yes").code == 0
+    assert list(drafted()["criteria"]) == [check.lower() for check in CHECKS]
+    assert drafted()["columns"]["conversation"] == "Transcript"
+    assert figures(criterion="solved")[0] == 30
+    people = [len(humans["people"]) for humans in report("a")["humans"]]
+    assert people == [2] * 3 * (len(patterns) == 3)
+
+
+def test_one_answer_says_which_label_passes_on_all_criteria(terminal):
+    outcome = draft(scorecard("QA: {}", "AI: {}"), stdin="1\n")
+    assert outcome.output.count("which marks a good answer?") == 1
+    assert figures()[0] == 30
+
+
+def test_the_pass_can_differ_between_criteria(terminal):
+    draft(scorecard("QA: {}", "AI: {}"), stdin="3\n2\n1\n")
+    by_asking = drafted()["criteria"]
+    assert by_asking["greeted"]["passing"] == ["no"]
+    Path("specs/a.yaml").unlink()
+    draft(["a.csv"], "--pass", "yes", "--pass", "Greeted=no")
+    assert drafted()["criteria"] == by_asking
+
+
+def test_columns_that_may_be_people_or_criteria_are_asked_about():
+    files = scorecard("{}")
+    humans = [word for check in CHECKS for word in ("--human", check)]
+    stopped = draft(files, *humans, "--judge", "none")
+    assert (stopped.code, "Answer with --each" in stopped.output) == (2, True)
+    draft(files, *humans, "--judge", "none", "--each", "criterion")
+    assert len(drafted()["criteria"]) == 3
+    assert drafted()["criteria"]["solved"]["description"] == FILL_IN
+
+
+def test_a_question_shows_samples_and_its_option_answers_it():
+    rows = shapes.wide_rows(ITEMS)
+    names = {"rater_1": "ana", "rater_2": "bo", "rater_3": "cy", "judge": "v2"}
+    files = [write_csv("a.csv", [{names.get(k, k): r[k] for k in r} for r in rows])]
+    output = draft(files).output
+    assert "  ana  (" in output and "pass" in output
+    assert "Answer with --human" in output and "Answer with --judge" in output
+    Path("specs/a.yaml").unlink()
+    assert "Did you mean 'ana'?" in draft(files, "--human", "anna").output
+    draft(files, "--human", "ana", "--human", "bo", "--human", "cy", "--judge", "v2")
+    assert figures() == RIGHT
+
+
+def test_a_rater_whose_heading_says_nothing_is_asked_for(monkeypatch):
+    files = [write_csv("a.csv", long_rows(ITEMS, annotator="Prüfer", id="Nr"))]
+    stopped = draft(files)
+    assert (stopped.code, "Prüfer  (rater_1" in stopped.output) == (2, True)
+    draft(files, "--rater", "prüfer")
+    assert figures() == RIGHT
+    Path("specs/a.yaml").unlink()
+    monkeypatch.setattr("judgecal.cli.init.is_interactive", lambda: True)
+    draft(files, stdin="1\n")
+    assert figures() == RIGHT
+
+
+def test_a_judge_among_the_raters_can_be_named():
+    rows = []
+    for item in ITEMS:
+        for rater, said in (item["labels"] | {"v7": item["judge"]}).items():
+            rows.append({"item": item["id"], "rater": rater, "label": said})
+    draft([write_csv("a.csv", rows)], "--judge", "v7")
+    assert drafted()["humans"] == list(shapes.PEOPLE)
+    assert figures() == RIGHT
+
+
+def test_a_file_for_each_person_is_joined_on_the_columns_given():
+    files = []
+    for name, person in zip("abc", shapes.PEOPLE, strict=True):
+        rows = [{"ref": item["id"], "human": item["labels"][person]} for item in ITEMS]
+        files.append(write_csv(f"{name}.csv", rows))
+    verdicts = [
+        {"nr": n, "x": i["id"], "judge": i["judge"]} for n, i in enumerate(ITEMS)
+    ]
+    draft([*files, write_json("d.json", verdicts)], "--id", "ref", "--id", "x")
+    assert figures() == RIGHT
+
+
+def test_files_that_share_no_ids_are_not_joined():
+    first = write_csv("a.csv", [{"ticket": n, "human": "pass"} for n in range(9)])
+    second = write_csv("b.csv", [{"id": f"x{n}", "judge": "pass"} for n in range(9)])
+    stopped = draft([first, second])
+    assert (stopped.code, "Answer with --id" in stopped.output) == (2, True)
+
+
+def test_scores_against_passes_get_a_cut():
+    rows = []
+    for number in range(40):
+        label = "pass" if number >= 18 else "fail"
+        rows.append({"id": number, "human": label, "judge_score": number / 40})
+    files = [write_csv("a.csv", rows)]
+    assert "does not say which scores pass" in draft(files, "--pass-if", "high").output
+    draft(files)
+    assert drafted()["judges"]["current"]["pass_if"] == "find it"
+    Path("specs/a.yaml").unlink()
+    draft(files, "--pass-if", "at least 0.45")
+    assert figures() == (40, 1.0)
+
+
+def test_words_that_are_no_label_are_ignored_and_na_is_no_category():
+    rows = [{"human": n % 2, "judge": n % 3 % 2} for n in range(24)]
+    rows += [{"human": word, "judge": 1} for word in ("Duplicate", "unsure", "N/A")]
+    draft([write_csv("a.csv", rows)])
+    assert drafted()["ignore"] == ["duplicate", "unsure"]
+    assert figures()[0] == 24
+
+
+def test_a_file_without_labels_leads_straight_to_review(terminal, monkeypatch):
+    served = []
+    monkeypatch.setattr(
+        "judgecal.web.server.Server.serve", lambda self, browser: served.append(browser)
+    )
+    files = [write_csv("a.csv", [{"answer": item["answer"]} for item in ITEMS])]
+    outcome = draft(files, stdin="\n")
+    assert (outcome.code, served) == (0, [True])
+    assert "Reviewing as" in outcome.output
+
+
+def entries(data, folder):
+    return json.loads((data / folder / "index.json").read_bytes())
+
+
+@pytest.mark.parametrize("number", range(15))
+def test_each_sample_export_gives_its_table_unaided(data, number):
+    entry = entries(data, "exports")[number]
+    files = [data / "exports" / name for name in entry["files"]]
+    draft(files)
+    spec = f"specs/{files[0].stem}.yaml"
+    assert figures(spec, entry["criterion"]) == (entry["n"], entry["kappa"])
+    scored = judgecal("score", spec, files[0], "--anyway")
+    assert scored.code in (0, 1), scored.output
+
+
+def test_an_export_that_a_spec_takes_for_a_plain_file_is_named(data):
+    for name in ("promptfoo/results.json", "argilla/records.json"):
+        support.write_spec(str(data / "exports" / name), support.COLUMN_JUDGE)
+        assert f"format: {name.partition('/')[0]}}}" in support.run().output
+
+
+ANSWERS = {
+    "by-rater-people.json": ["--judge", "small-model"],
+    "decimal-judge.csv": ["--judge", "faithfulness_score", "--pass-if", "at least 0.6"],
+    "scorecard.xlsx": ["--pass", "yes"],
+}
+
+
+@pytest.mark.parametrize("number", range(12))
+def test_each_sample_shape_gives_its_figures_within_two_answers(data, number):
+    entry = entries(data, "shapes")[number]
+    files = [data / "shapes" / name for name in entry["files"]]
+    draft(files, *ANSWERS.get(files[0].name, []))
+    spec = f"specs/{files[0].stem}.yaml"
+    assert figures(spec, entry.get("criterion")) == (entry["n"], entry["kappa"])
