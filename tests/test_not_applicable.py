@@ -291,7 +291,6 @@ def test_a_model_is_asked_about_marked_items_only_if_it_may_say_so(api):
     assert result()["applicability"]["recognised"]["hits"] == 6
 
 
-@pytest.mark.xfail(reason="improve does not set marked items aside yet")
 def test_improve_copes_with_marked_items(api):
     counts = {("pass", "pass"): 20, ("fail", "fail"): 20, ("fail", NA): 8}
     rows = items(counts | {("N/A", NA): 10, ("N/A", "pass"): 6})

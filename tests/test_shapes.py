@@ -280,3 +280,15 @@ def test_agreement_that_gives_no_label_is_refused(change, keys, words):
     first, *rest = agreeing()
     spec_for([first | change, *rest], columns={"agrees": "Reviewer agrees?"}, **keys)
     assert words in refusal()
+
+
+def test_a_crowd_gives_the_same_figures_without_naming_each_person():
+    rows = long_rows(ITEMS)
+    crowd = [row | {"annotator": f"w{number}"} for number, row in enumerate(rows)]
+    spec_for(crowd, columns=BY_RATER)
+    assert figures(SPEC) == RIGHT
+    assert report()["humans"][0]["people"] == ["label 1", "label 2", "label 3"]
+    spec_for([*crowd[:-1], crowd[-1] | {"label": "x"}], columns=BY_RATER)
+    assert "row 73: under" in refusal()
+    spec_for([rows[0] | {"annotator": f"w{n}"} for n in range(201)], columns=BY_RATER)
+    assert "the limit of 200 labels" in refusal()

@@ -13,6 +13,8 @@ NESTING = 30  # levels of lists and mappings
 LABELS = 101  # on one scale
 TRIALS = 25
 SEGMENT_VALUES = 200
+NAMED_PEOPLE = 30  # on one criterion; more than this are numbered within each item
+LABELS_PER_ITEM = 200  # on one criterion
 
 # Prompts
 TEMPLATE_CHARACTERS = 500_000

@@ -61,28 +61,35 @@ def add_paths(table: Table, names: Iterable[str], *, of_one: str = "") -> None:
 
     `of_one` starts the paths into a list that has been cut down to one entry a row.
     """
+    paths = []
+    keys: set[str] = set()
     for name in names:
         if field_name(name) in table.columns or not may_be_a_path(name):
             continue
         path = JsonPath(name)
-        keys = _columns_read_by(path, table)
-        if any(has_structure(field_name(key), table) for key in keys):
-            is_single = bool(of_one) and name.startswith(of_one)
-            _add_path(table, path, keys=keys, is_single=is_single)
+        read = _columns_read_by(path, table)
+        if any(has_structure(field_name(key), table) for key in read):
+            paths.append(path)
+            keys.update(read)
+    if paths:
+        _add_found(table, paths, keys=keys, of_one=of_one)
 
 
-def _add_path(
-    table: Table, path: JsonPath, *, keys: list[str], is_single: bool
+def _add_found(
+    table: Table, paths: Sequence[JsonPath], *, keys: Collection[str], of_one: str
 ) -> None:
-    column = field_name(path.written)
+    found = set()
     for _, cells in table.rows:
         record = {key: structure_of(cells.get(field_name(key), "")) for key in keys}
-        value = path.find(record)
-        if is_single and isinstance(value, list):
-            value = next(iter(value), None)
-        if value is not None and value != []:
-            cells[column] = cell_text(value)
-            table.columns[column] = path.written
+        for path in paths:
+            value = path.find(record)
+            if of_one and path.written.startswith(of_one) and isinstance(value, list):
+                value = next(iter(value), None)
+            if value is not None and value != []:
+                cells[field_name(path.written)] = cell_text(value)
+                found.add(path)
+    for path in filter(found.__contains__, paths):
+        table.columns[field_name(path.written)] = path.written
 
 
 def list_in(name: str) -> str:

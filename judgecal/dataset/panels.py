@@ -49,6 +49,12 @@ class GatheredCells(Map):
         self.places[column] = place
 
 
+def move_cell(row: Row, name: str, *, to: str) -> None:
+    row.cells[to] = row.cells.pop(name)
+    if isinstance(row.cells, GatheredCells):
+        row.cells.places[to] = row.cells.place_of(name)
+
+
 class SheetBuilder:
     """Makes one row of all that is said about an item."""
 

@@ -53,10 +53,10 @@ def parse_layout(
     """The layout without its columns of text, which depend on what the rows hold."""
     table = source.table
     columns = {rename.new: rename.old for rename in source.renames}
+    people = ratings.by_person(source, problems)
     hidden = ratings.hidden(source, problems)
     holdout = _parse_holdout(document, problems)
     cases = _parse_cases(document, hidden, problems)
-    people = ratings.by_person(source, problems)
     verdicts = ratings.named_verdicts()
     has_split_column = "split" in table.columns and keeps_its_meaning("split", columns)
 

@@ -6,6 +6,7 @@ from judgecal.core.errors import Problems
 from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import Criterion
 from judgecal.core.text import field_name, suggest
+from judgecal.dataset.crowds import without_a_crowd
 from judgecal.dataset.drafts import column_for
 from judgecal.dataset.missing_columns import no_such_column
 from judgecal.dataset.panels import HUMAN
@@ -90,6 +91,10 @@ class RatingColumns:
                     has_a_column = True
             if not has_a_column and "humans" in self._document:
                 problems.add(place, self._no_such_person(person, source))
+        for name, found in columns.items():
+            columns[name] = dict(
+                without_a_crowd(source.sheet, found, criterion=name, problems=problems)
+            )
         return columns
 
     def _columns_of(

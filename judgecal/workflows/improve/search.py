@@ -37,11 +37,16 @@ def _kappa(grades: Grades, among: set[Item]) -> float | None:
 
     Abstentions count as wrong, or the best draft would decide only the easy items.
     """
+    grades = grades.applicable()
     verdicts = grades.verdicts[PLAIN]
     sample = Sample.of(grades.criterion, grades.items, verdicts, unsure=False)
     sample = dataclasses.replace(sample, abstained=np.zeros(len(sample), dtype=bool))
     sample = sample.where(flags([item in among for item in grades.items])).once
-    return main_kappa(grades.criterion.scale).measure(sample, interval=False).value
+    return (
+        main_kappa(grades.criterion.scale)
+        .measure(sample.at_worst, interval=False)
+        .value
+    )
 
 
 def _to_work_on(grades: Sequence[Grades], criterion: str | None) -> Grades:
