@@ -9,7 +9,6 @@ from judgecal.core.items import Item
 from judgecal.core.judge import Judge
 from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
-from judgecal.judges.cut_finding import found_cut
 from judgecal.judges.plan import Plan
 from judgecal.llm.replay import Replay
 
@@ -44,6 +43,9 @@ def with_recorded_cuts(spec: Spec, criterion: Criterion, replay: Replay) -> Spec
         pass_if = voter.facts(criterion).pass_if
         if pass_if is None or pass_if.given:
             continue
+        # This imports numpy, which most reviews can do without.
+        from judgecal.judges.cut_finding import found_cut
+
         labelled = spec.graded(voter, criterion)
         grades = recorded_grades(spec, voter, criterion, items=labelled, replay=replay)
         found.append(replace(grades, cut=found_cut(grades)))
