@@ -5,6 +5,7 @@ import random
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
@@ -146,7 +147,7 @@ def test_a_bar_on_the_auc_does_not_excuse_a_cut_in_the_wrong_place():
     assert (outcome.code, result()["gate"][0]["met"]) == (0, True)
     items = apart() + scored(*[("pass", 0.7)] * 30, start=100)
     write_spec(items, column("at least 0.8"), gate={"auc": "at least 0.9"})
-    outcome = run()
+    outcome = run("--new-baseline")
     assert (outcome.code, result()["gate"][0]["met"]) == (1, True)
     assert "pass_if: find it" in outcome.text
 
@@ -202,11 +203,11 @@ def test_the_kappa_of_a_found_cut_has_a_wider_range_than_the_same_table():
 def test_scores_that_know_nothing_are_not_flattered():
     found = []
     for seed in range(12):
-        items = overlapping(30, gap=0, seed=seed)
+        items = overlapping(30, gap=0, seed=seed, start=30 * seed)
         write_spec(items, column("find it"))
         run()
         found.append(value("kappa"))
-    assert sum(found) / len(found) < 0.1  # the best cut on all items gets about 0.27
+    assert sum(found) / len(found) < 0.1
 
 
 @pytest.mark.parametrize("dropped", [(), ("id",), ("id", "answer")])
@@ -271,8 +272,6 @@ def test_new_answers_get_the_cut_from_all_labels():
 
 
 def test_the_json_report_reads_back():
-    import msgspec
-
     write_spec(apart(), column("find it"))
     run()
     assert str(msgspec.convert(report(), Report).results[0].cut.rule) == "at least 0.5"
@@ -462,3 +461,20 @@ def test_a_model_that_scores_may_still_be_unsure(api):
     run()
     assert '"unsure" goes in place of the number' in api.requests[0].prompt
     assert (result()["counts"]["abstained"], value("auc")) == (1, 1)
+
+
+def test_improve_keeps_the_way_that_a_judge_scores(api):
+    def script(request):
+        if "[say:" not in request.prompt or '"score"' not in request.prompt:
+            return json.dumps({"notes": ["Be strict."]})
+        if "Be strict" in request.prompt and "Answer 1" in request.prompt[-500:]:
+            return json.dumps({"explanation": "Scripted.", "score": 0.1})
+        return says_its_score(request)
+
+    api.script = script
+    items = apart() + scored(*[("fail", 0.9)] * 30, start=100)
+    write_spec(items, {"m": {"pass_if": "find it"}}, holdout="40%", trials=1)
+    run()
+    outcome = judgecal("improve", SPEC)
+    assert outcome.code == 0
+    assert "pass_if: find it" in outcome.text

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
+from standin import error
 from support import (
     CASSETTE,
     COLUMN_JUDGE,
@@ -171,8 +172,6 @@ def test_labels_given_beside_the_verdict_confirm_nothing(
 
 
 def test_scores_under_way_or_stopped_say_that_the_judge_is_not_ready(api):
-    from standin import error
-
     write_spec(table(10, 4, 0, 10), trials=1)
     run()
     summaries = []

@@ -13,7 +13,7 @@ from judgecal.analysis.bias import run_probes
 from judgecal.analysis.compare import compare
 from judgecal.analysis.cut_trade import cut_in_use
 from judgecal.analysis.decision import Decider, Decision
-from judgecal.analysis.drift import drift_since
+from judgecal.analysis.drift import at_both_cuts, drift_since
 from judgecal.analysis.gate import clears_metrics
 from judgecal.analysis.history import History
 from judgecal.analysis.minimums import unguarded_agreement
@@ -141,13 +141,12 @@ class _Calibrator:
         """A cut that has moved is no drift: the judge must be worse at both cuts."""
         if baseline is None:
             return None
+        drift = self._drift_of(self._snapshot, baseline)
         cuts = self._grades.cuts
-        if baseline.cuts != cuts and len(baseline.cuts) == len(cuts):
-            unmoved = Snapshot(self._spec, self._grades, self._sample, baseline.cuts)
-            drift = self._drift_of(unmoved, baseline)
-            if drift is None or not drift.detected:
-                return drift
-        return self._drift_of(self._snapshot, baseline)
+        if baseline.cuts == cuts or len(baseline.cuts) != len(cuts):
+            return drift
+        unmoved = Snapshot(self._spec, self._grades, self._sample, baseline.cuts)
+        return at_both_cuts(drift, self._drift_of(unmoved, baseline))
 
     def _drift_of(self, now: Snapshot, baseline: Record) -> Drift | None:
         return drift_since(

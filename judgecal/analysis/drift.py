@@ -3,9 +3,11 @@
 "Frozen" items are those that it was shown both times.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from judgecal.analysis.baseline_items import (
     FrozenItem,
@@ -22,6 +24,10 @@ from judgecal.stats.significance import SIGNIFICANCE_LEVEL, stratified_test
 
 _CHECKS_SHARING_AN_ALARM = 12
 ALARM = SIGNIFICANCE_LEVEL / _CHECKS_SHARING_AN_ALARM  # the p-value that means drift
+
+
+def _is_alarm(*p_values: float | None) -> bool:
+    return any(p is not None and p <= ALARM for p in p_values)
 
 
 def _either(exact_p: float, near_p: float) -> float:
@@ -131,7 +137,7 @@ def _drift(
     flipped = _flipped(matched.frozen)
     broke = sum(frozen.before.vote_is_right for frozen in flipped)
     return Drift(
-        detected=any(p is not None and p <= ALARM for p in (frozen_p, new_p)),
+        detected=_is_alarm(frozen_p, new_p),
         since=baseline.summary.at,
         baseline=baseline.summary.at,
         changes=now.changes_since(baseline),
@@ -172,3 +178,27 @@ def drift_since(
     if drift.detected:
         drift.since = first_detected
     return drift
+
+
+def _calm(p: float | None) -> float:
+    """Higher for less sign of drift. A test that had nothing to test shows none."""
+    return math.inf if p is None else p
+
+
+def at_both_cuts(today: Drift | None, unmoved: Drift | None) -> Drift | None:
+    """The drift that shows both at today's cut and at the baseline's, test by test."""
+    if today is None or unmoved is None:
+        return None
+    frozen = max(unmoved, today, key=lambda drift: _calm(drift.frozen_p))
+    new = max(unmoved, today, key=lambda drift: _calm(drift.new_p))
+    if frozen.frozen_p is None and new.new_p is None:
+        return None
+    detected = _is_alarm(frozen.frozen_p, new.new_p)
+    return replace(
+        frozen,
+        detected=detected,
+        since=today.since if detected else today.baseline,
+        changes=today.changes,
+        new_p=new.new_p,
+        new_errors=new.new_errors,
+    )

@@ -168,7 +168,7 @@ class CutInUse(Struct):
     """The cut that labels a judge's scores, and what other cuts would do.
 
     `n` items outside the holdout have a score, and a cut that is `found` was fitted on
-    them. `steps` has up to 101 of their scores, rising, each as a cut that passes it.
+    them. `steps` has cuts at up to 101 of their scores, rising.
     """
 
     side: PassSide

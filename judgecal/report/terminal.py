@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from judgecal.analysis.results import Entry, Moment, Report, Result
 from judgecal.core.text import excerpt, printable
-from judgecal.measures.metrics import KAPPA
+from judgecal.measures.metrics import AUC, KAPPA
 from judgecal.report import gate_lines, reading, tables
 from judgecal.report.content import CriterionContent, ReportContent
 from judgecal.report.highlights import joined, respaced
@@ -124,7 +124,10 @@ def _figures(criterion: CriterionContent, width: int) -> Iterator[str]:
     else:
         side_by_side = criterion.side_by_side
     parts = joined(map(table, _split_to_fit(side_by_side, width)), "\n\n")
-    legend = paragraph(f"Kappa is {KAPPA.meaning}. {RANGES}", width)
+    meanings = f"Kappa is {KAPPA.meaning}."
+    if AUC.title in criterion.meanings:
+        meanings += f" AUC is {AUC.meaning}."
+    legend = paragraph(f"{meanings} {RANGES}", width)
     yield joined([parts, legend], "\n")
 
     candidate = criterion.candidate
