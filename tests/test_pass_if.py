@@ -19,6 +19,7 @@ from support import (
     write_csv,
     write_spec,
 )
+from test_review import Page
 
 import judgecal as library
 from judgecal.analysis.results import Report
@@ -271,6 +272,12 @@ def test_new_answers_get_the_cut_from_all_labels():
         assert grader.grade({"answer": "C", "judge": "oops"}).passed is None
 
 
+def test_review_offers_the_disagreements_at_the_cut_from_all_labels():
+    write_spec(apart() + scored(("fail", 0.95), start=100), column("find it"))
+    page = Page("disagreements")
+    assert (page.view["left"], page.item) == (1, "i100")
+
+
 def test_the_json_report_reads_back():
     write_spec(apart(), column("find it"))
     run()
@@ -467,7 +474,8 @@ def test_improve_keeps_the_way_that_a_judge_scores(api):
     def script(request):
         if "[say:" not in request.prompt or '"score"' not in request.prompt:
             return json.dumps({"notes": ["Be strict."]})
-        if "Be strict" in request.prompt and "Answer 1" in request.prompt[-500:]:
+        graded = request.prompt.rpartition("<answer>")[2]
+        if "Be strict" in request.prompt and "Answer 1" in graded:
             return json.dumps({"explanation": "Scripted.", "score": 0.1})
         return says_its_score(request)
 
@@ -478,3 +486,11 @@ def test_improve_keeps_the_way_that_a_judge_scores(api):
     outcome = judgecal("improve", SPEC)
     assert outcome.code == 0
     assert "pass_if: find it" in outcome.text
+
+
+def test_a_model_that_scores_everything_alike_is_not_ready_and_says_why(api):
+    api.script = lambda _: json.dumps({"explanation": "Fine.", "score": 1})
+    write_spec(apart()[:24], {"m": {"pass_if": "find it"}}, trials=1)
+    outcome = run()
+    assert (outcome.code, result()["incomplete"]) == (1, False)
+    assert "the judge gave them all the same score" in outcome.text

@@ -285,7 +285,7 @@ def _segment_score(
     return SegmentScore(
         field=field,
         value=value,
-        n=len(answers),
+        n=len(_applicable(answers)),
         pass_rate=corrected,
         distribution=_distribution(answers),
         own_errors=is_worse,

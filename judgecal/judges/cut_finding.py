@@ -90,21 +90,33 @@ def _why_no_cut(lessons: Sequence[_Lesson]) -> str | None:
     return None
 
 
-def _check_has_a_cut(
-    lessons: Sequence[_Lesson], grades: Grades, pass_if: PassIf
-) -> None:
-    why = _why_no_cut(lessons)
-    if why is None:
-        return
+def _without_a_cut(grades: Grades, pass_if: PassIf, why: str) -> Grades:
+    """A model's grades, with no verdicts. For scores made elsewhere, a mistake.
+
+    One model's useless scores must not cost the results of the others that were paid
+    for, such as the drafts of `improve`.
+    """
     items = "labelled items"
     if any(item.holdout for item in grades.items):
         items += " outside the holdout"
-    raise Mistake.at(
-        pass_if.place,
-        f"no cut for '{grades.criterion.name}' can be found from the {items}, since"
-        f" {why}. Add labelled items that have a score, or replace '{FIND_IT}' with a"
-        " cut, such as 'at least 0.7'.",
-    )
+    problem = f"no cut can be found from the {items}, since {why}"
+    if not grades.judge.models:
+        raise Mistake.at(
+            pass_if.place,
+            f"for '{grades.criterion.name}', {problem}. Add labelled items that have a"
+            f" score, or replace '{FIND_IT}' with a cut, such as 'at least 0.7'.",
+        )
+    verdicts = {}
+    for variant, unlabelled in grades.verdicts.items():
+        verdicts[variant] = [_uncut(verdict, problem) for verdict in unlabelled]
+    return replace(grades, verdicts=verdicts)
+
+
+def _uncut(verdict: Verdict, reason: str) -> Verdict:
+    """A verdict whose score gets no label. No reply was lost, so none can be mended."""
+    if verdict.score is None:
+        return verdict
+    return replace(verdict, reason=reason, lost=False)
 
 
 def found_cut(grades: Grades) -> Cut | None:
@@ -126,7 +138,8 @@ def _cuts_by_case(lessons: Sequence[_Lesson]) -> dict[str, Cut | None]:
 def cross_fitted(grades: Grades, pass_if: PassIf, *, unsure: bool) -> Grades:
     """The grades with their scores labelled, each by a cut that never saw its case."""
     lessons = _lessons(grades)
-    _check_has_a_cut(lessons, grades, pass_if)
+    if why := _why_no_cut(lessons):
+        return _without_a_cut(grades, pass_if, why)
     by_case = _cuts_by_case(lessons)
     on_all = _as_cut(cut_search.best_cut(*_arrays(lessons)))
     assert on_all
@@ -137,7 +150,7 @@ def cross_fitted(grades: Grades, pass_if: PassIf, *, unsure: bool) -> Grades:
             return verdict
         cut = by_case.get(item.case, on_all)
         if cut is None:
-            return replace(verdict, reason=_NO_CUT)
+            return _uncut(verdict, _NO_CUT)
         verdict = verdict_at(cut, verdict, grades.criterion, unsure=unsure)
         if cut.passes(score) == on_all.passes(score):
             return verdict

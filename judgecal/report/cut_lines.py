@@ -44,7 +44,8 @@ def how_found(cut: CutInUse, *, has_holdout: bool) -> str:
 
 
 def about_the_trade(cut: CutInUse, *, has_holdout: bool) -> str:
-    text = f"What each cut would do on {_items(cut, has_holdout=has_holdout)}."
+    items = _items(cut, has_holdout=has_holdout)
+    text = f"What each cut would do on {items}, with any missing score as a miss."
     if cut.found:
         return f"{text} The cut in use was chosen on them, so here it looks its best."
     return f"{text} A cut that is picked from here looks better than it will turn out."

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from judgecal.analysis.results import BucketSource, Entry, Result
 from judgecal.core.buckets import BUCKET_MEANINGS, Bucket
+from judgecal.core.fields import CONVERSATION
 from judgecal.core.labels import ANSWER_FIELDS
+from judgecal.core.replies_in_turns import from_last_reply
 from judgecal.core.text import count, excerpt
 
 MOST_LISTED = 300
@@ -142,6 +144,8 @@ def answer_of(entry: Entry) -> str:
     """The text by which a reader knows the item: its answers, or else its first."""
     texts = entry.text or {}
     answers = [texts[field] for field in ANSWER_FIELDS if field in texts]
+    if not answers and CONVERSATION in texts:
+        return from_last_reply(texts[CONVERSATION])
     return " | ".join(answers) or next(iter(texts.values()), "")
 
 
@@ -163,6 +167,9 @@ def _passage(name: str, text: str, *, longest: int) -> Passage:
     if len(text) <= longest:
         return Passage(name, text, rest="")
     characters = count(len(text) - longest, "character")
+    if name == CONVERSATION:  # its last reply matters most
+        rest = f"The JSON report has the {characters} before this."
+        return Passage(name, f"... {text[-longest:]}", rest=rest)
     rest = f"The JSON report has the other {characters}."
     return Passage(name, text[:longest], rest=rest)
 

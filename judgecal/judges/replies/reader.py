@@ -50,8 +50,13 @@ class Reader:
         On a range, a decimal is rounded to a label. One in passing ("version 2.5")
         takes nothing away from the whole number that a reply states.
         """
+        if not self._scale.ordered:
+            return self._read_outcome(text)
+        number = read_decimal(text, self._scale)
+        if number is not None and not number.is_integer():  # a cell with a mean
+            return Rating(rounded(number), exact=number)
         rating = self._read_outcome(text)
-        if rating.label or not self._scale.ordered:
+        if rating.label:
             return rating
         decimal = self._with_decimals.read(text)
         number = read_decimal(decimal.label or "", self._scale)
