@@ -105,6 +105,15 @@ def test_peoples_scores_from_0_to_1_are_not_rounded(scale):
     assert (outcome.code, "write 'scale: 0-100'" in outcome.text) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("scale", "words"), [("1-3", "not a score from 1 to 3"), ("pass/fail", "a range")]
+)
+def test_a_decimal_off_the_scale_points_to_the_scale(scale, words):
+    write_spec(items_for(("3.67", "1"), ("1", "1")), COLUMN_JUDGE, scale)
+    outcome = run()
+    assert (outcome.code, words in outcome.text) == (2, True)
+
+
 def test_averaged_scores_of_a_real_shape(data):
     items = str(data / "shapes" / "averaged-scores.csv")
     judges = {"mean": {"verdicts": "judge_mean"}}

@@ -60,14 +60,24 @@ def exact_label(item: Item, criterion: Criterion) -> float | None:
 
 
 def why_not_rounded(text: str, scale: Scale) -> str | None:
-    """What to do about a person's score from 0 to 1, on a scale of only two labels."""
+    """What to do about a person's decimal that this scale cannot take, if it is one."""
     number = read_number(text)
-    if number is None or not 0 < number < 1:
+    if number is None or number.is_integer():
         return None
-    if not scale.read("0"):
-        return None
+    scale = scale.merged_from or scale
+    if 0 < number < 1 and len(scale.labels) == 2 and scale.read("0"):
+        return (
+            f"{text.strip()} is a decimal, and rounding it to 0 or 1 would lose most of"
+            " what it says. Multiply the scores by 100 and write 'scale: 0-100', or"
+            " give each item a pass or a fail."
+        )
+    if scale.ordered:
+        return (
+            f"{text.strip()} is not a score from {scale.labels[0]} to"
+            f" {scale.labels[-1]}. Correct it, or write the range that people used"
+            " under 'scale'."
+        )
     return (
-        f"{text.strip()} is a decimal, and rounding it to 0 or 1 would lose most of"
-        " what it says. Multiply the scores by 100 and write 'scale: 0-100', or give"
-        " each item a pass or a fail."
+        f"{text.strip()} is a decimal, which needs a range. Write the one that people"
+        " used, as in 'scale: 1-5'."
     )

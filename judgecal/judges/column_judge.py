@@ -89,6 +89,8 @@ class _ColumnTask(Task):
         criterion = self._assignment.criterion
         for name in self._columns.verdicts + self._columns.swapped:
             cells = [item.fields.get(name, "") for item in items]
+            if all(map(self._is_plain, set(cells))):
+                continue  # the usual case, which need not wait for the check
             said = said_in(zip(items, cells, strict=True), criterion)
             check = ReadingCheck(
                 said, criterion, read=self._read, pass_if=self._pass_if
@@ -97,6 +99,13 @@ class _ColumnTask(Task):
             if problem := check.about_anything(f"cells under '{header}'"):
                 problems.add(self._judge.place, problem)
                 return
+
+    def _is_plain(self, cell: str) -> bool:
+        """Whether a cell is empty, or gives a label without any cut or rounding."""
+        if not cell:
+            return True
+        rating = self._read(cell)
+        return bool(rating.label) and rating.score is None and rating.exact is None
 
     def _rating(self, cell: str, reason: str) -> Rating:
         if not cell.strip():
