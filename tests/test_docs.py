@@ -26,6 +26,7 @@ from judgecal.core import limits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE = re.compile(r"`(\S+)`:\n\n```(?:csv|json)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ROWS = [
     {"id": row["id"], "question": f"Question {n}?", **row}
     for n, row in enumerate(table(40, 1, 1, 40))
@@ -96,6 +97,8 @@ def check_fragment(text):
     ids=lambda page: page.name,
 )
 def test_what_a_page_shows_works(page, project):
+    for name, content in FILE.findall(page.read_text(encoding="utf-8")):
+        write(f"specs/{name}", content)
     for kind, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if kind == "yaml":
             named = re.match(r"# (specs/\S+)\n", text)
