@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 from standin import error
 from support import (
     CASSETTE,
@@ -20,8 +19,6 @@ from support import (
     write_csv,
     write_spec,
 )
-
-from judgecal.spec.load import load_spec
 
 
 def with_cells(cells, labels=("pass", "fail")):
@@ -152,18 +149,12 @@ def test_a_model_that_is_always_right_draws_none(api):
 @pytest.mark.parametrize(
     ("size", "confirmed", "code"), [(100, "no", 0), (15, "no", 0), (100, "yes", 1)]
 )
-def test_labels_given_beside_the_verdict_confirm_nothing(
-    monkeypatch, size, confirmed, code
-):
-    def load_with_seen_verdicts(*arguments):
-        spec = load_spec(*arguments)
-        return replace(spec, layout=replace(spec.layout, labels_saw_verdicts=True))
-
-    monkeypatch.setattr(
-        "judgecal.workflows.calibrate.load_spec", load_with_seen_verdicts
-    )
+def test_labels_given_beside_the_verdict_confirm_nothing(size, confirmed, code):
+    items = table(size, 0, 1, size)
+    for item in items:
+        item["ok"] = "yes" if item.pop("human") == item["judge"] else "no"
     gate = {"kappa": "at least 0.8", "confirmed": confirmed}
-    write_spec(table(size, 0, 1, size), COLUMN_JUDGE, gate=gate)
+    write_spec(items, COLUMN_JUDGE, gate=gate, columns={"agrees": "ok"})
     outcome = run()
     assert (outcome.code, result()["doubts"]) == (code, ["people saw the verdicts"])
     assert result()["certainty"] != "confirmed"

@@ -81,8 +81,7 @@ def _remove_doubts(section: Section) -> NextStep | None:
     if Doubt.SAW_VERDICTS in result.doubts and not _missed_bars(result):
         return NextStep(
             "To confirm it, have people label answers without seeing the judge's"
-            " verdict. Under 'columns', name the column of those labels as 'human', and"
-            " remove 'agrees'."
+            " verdict, and use those labels in place of these."
         )
     if result.doubts == [Doubt.PEOPLE] and section.humans:
         return _settle_disputes(section.humans)
