@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, Scale
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, filled, without
+from judgecal.workflows.init.column import Column, filled, mentioning, without
 from judgecal.workflows.init.guess_criteria import CriterionGuess, guess_criteria
 from judgecal.workflows.init.guess_fields import (
     Field,
@@ -73,11 +73,9 @@ def guess_columns(files: Files, answers: Answers, ask: Ask) -> Guess:
     for criterion in criteria:
         unused = without(unused, criterion.columns)
         if scale := _scale_of(criterion, ask, has_pairs=has_pairs):
-            graded.append(_as_graded(criterion, scale))
+            graded.append(_to_grade(criterion, scale, files))
             ignore += words_to_ignore(settled(criterion.people), scale)
-    gradings = guess_gradings(
-        graded, answers.passing, is_export=files.is_export, ask=ask
-    )
+    gradings = guess_gradings(graded, answers.passing, ask)
 
     is_pairwise = any(one.scale.pairwise for one in graded)
     fields = guess_fields(
@@ -118,12 +116,13 @@ def _scale_of(criterion: CriterionGuess, ask: Ask, *, has_pairs: bool) -> Scale 
     return None
 
 
-def _as_graded(criterion: CriterionGuess, scale: Scale) -> ToGrade:
+def _to_grade(criterion: CriterionGuess, scale: Scale, files: Files) -> ToGrade:
     verdicts = settled(criterion.verdicts)
     # What people's columns have in common is their subject. The rest is their names.
     subjects = [column.subject - words.GENERIC for column in criterion.labels]
     subject = frozenset.intersection(*subjects) if subjects else frozenset()
-    if verdicts and not subject and verdicts[-1].mentions(words.GRADING - words.LABEL):
+    says_its_own = subject or mentioning(criterion.labels, {"thumb"})
+    if not says_its_own and mentioning(verdicts[-1:], words.MERIT | words.TROUBLE):
         subject = verdicts[-1].subject
     return ToGrade(
         name=criterion.name,
@@ -131,4 +130,5 @@ def _as_graded(criterion: CriterionGuess, scale: Scale) -> ToGrade:
         raters=criterion.labels,
         subject=subject,
         needs_passes=any(gives_scores(column, scale) for column in verdicts),
+        is_exported=files.is_export,
     )

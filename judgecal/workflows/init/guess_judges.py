@@ -28,15 +28,15 @@ _WHICH_JUDGES = OpenQuestion(
 def may_hold_verdicts(column: Column) -> bool:
     if column.is_empty or column.is_bookkeeping or column.role is ColumnRole.HUMAN:
         return False
-    if column.mentions(words.SWAPPED) or (
-        column.metric and column.mentions(words.REASON)
-    ):
+    if column.mentions(words.SWAPPED):
         return False
+    if column.metric and column.mentions(words.REASON):
+        return False
+    if column.could_be_labels:
+        return True
     # Prose under `model_output` is what was graded. Under `judge_output` it is a reply.
-    is_a_judges_prose = column.role is ColumnRole.JUDGE and (
-        "judge" in column.words or not column.mentions(words.ANSWER)
-    )
-    return column.could_be_labels or is_a_judges_prose
+    is_an_answer = column.mentions(words.ANSWER) and "judge" not in column.words
+    return column.role is ColumnRole.JUDGE and not is_an_answer
 
 
 def without_whole_replies(columns: Sequence[Column]) -> list[Column]:
@@ -78,9 +78,8 @@ def _sure_verdicts(likely: Sequence[Column], people: Sequence[Column]) -> list[C
     sure = [column for column in likely if _is_surely_a_judge(column, people)]
     # Beside a column such as `score`, only the word "judge" settles it.
     rivals = mentioning(with_role(likely, ColumnRole.UNKNOWN), words.LABEL)
-    if without(rivals, mentioning(rivals, words.OVERALL)) and not mentioning(
-        sure, {"judge"}
-    ):
+    rivals = without(rivals, mentioning(rivals, words.OVERALL))
+    if rivals and not mentioning(sure, {"judge"}):
         return []
     return sure
 
@@ -134,9 +133,9 @@ def gives_scores(verdicts: Column, scale: Scale) -> bool:
     if verdicts.has_decimals and (not scale.ordered or verdicts.is_within(0, 1)):
         return True
     if scale.ordered:
-        return not verdicts.is_within(
-            int(scale.labels[0]), int(scale.labels[-1])
-        ) and not _fits(verdicts, scale)
+        low = int(scale.labels[0])
+        high = int(scale.labels[-1])
+        return not verdicts.is_within(low, high) and not _fits(verdicts, scale)
     return verdicts.share(scale.read) < _NEARLY_ALL
 
 

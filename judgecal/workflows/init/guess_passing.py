@@ -32,6 +32,7 @@ class ToGrade(NamedTuple):
     raters: Sequence[Column]  # people's columns, or the judges' if there are none
     subject: frozenset[str]
     needs_passes: bool  # a judge gives it scores from another range
+    is_exported: bool  # its ratings come from another tool
 
 
 # Unlike "pass" and "fail", these do not say which is good.
@@ -44,7 +45,7 @@ _DIFFERS = "it differs between them"
 
 
 def guess_gradings(
-    criteria: Sequence[ToGrade], given: Sequence[str], *, is_export: bool, ask: Ask
+    criteria: Sequence[ToGrade], given: Sequence[str], ask: Ask
 ) -> dict[str, Grading]:
     """Each criterion's grading. Those with the same labels share one question."""
     gradings = _given_gradings(criteria, given)
@@ -57,7 +58,7 @@ def guess_gradings(
         else:
             in_doubt.setdefault(_choices(criterion), []).append(criterion)
     for alike in in_doubt.values():
-        gradings.update(_ask(alike, is_export=is_export, ask=ask))
+        gradings.update(_ask(alike, ask))
     return gradings
 
 
@@ -137,7 +138,8 @@ def _implied_yes_or_no(criterion: ToGrade) -> Grading | None:
         return Grading(PASS_FAIL)
     if subject & words.MERIT and not subject & (words.TROUBLE | words.NEGATION):
         return Grading(PASS_FAIL)
-    if len(subject) == 1 and subject & words.TROUBLE:
+    # In many tools a score of 1 is good, even on a metric called toxicity.
+    if len(subject) == 1 and subject & words.TROUBLE and not criterion.is_exported:
         return _with_passes(criterion, [pair[1]])
     return None
 
@@ -172,9 +174,7 @@ def _choices(criterion: ToGrade) -> tuple[str, ...]:
     return _yes_and_no(criterion) or used
 
 
-def _ask(
-    criteria: Sequence[ToGrade], *, is_export: bool, ask: Ask
-) -> dict[str, Grading]:
+def _ask(criteria: Sequence[ToGrade], ask: Ask) -> dict[str, Grading]:
     labels = _choices(criteria[0])
     columns = quoted(criterion.raters[0] for criterion in criteria)
     question = OpenQuestion(
@@ -190,35 +190,34 @@ def _ask(
     gradings = {}
     for one in criteria:
         if chosen is None:
-            gradings[one.name] = _unanswered(one, question, is_export=is_export)
+            gradings[one.name] = _unanswered(one, question)
         elif len(labels) in chosen:
-            gradings.update(_ask([one], is_export=is_export, ask=ask))
+            gradings.update(_ask([one], ask))
         else:
-            gradings[one.name] = _with_passes(
-                one, [labels[index] for index in chosen] or [NEITHER]
-            )
+            passes = [labels[index] for index in chosen]
+            gradings[one.name] = _with_passes(one, passes or [NEITHER])
     return gradings
 
 
-def _unanswered(
-    criterion: ToGrade, question: OpenQuestion, *, is_export: bool
-) -> Grading:
+def _unanswered(criterion: ToGrade, question: OpenQuestion) -> Grading:
     pair = _yes_and_no(criterion)
     if pair is None:
         return Grading(criterion.scale, passing=question)
-    # A rare yes is more likely a flag than a pass. In the tools, yes is a pass.
-    counts = _label_counts(criterion)
-    is_yes_usual = counts["pass"] >= counts["fail"]
-    flags_fails = any(
-        "fail" in one.words and "pass" not in one.words for one in criterion.raters
-    )
-    has_no_subject = not criterion.subject and not flags_fails
-    is_harmless = is_export and not criterion.subject & (words.TROUBLE | words.NEGATION)
-    if (has_no_subject and is_export) or (
-        (has_no_subject or is_harmless) and is_yes_usual
-    ):
+    if _is_yes_surely_good(criterion):
         return Grading(PASS_FAIL)
     return Grading(scale_from(pair), passing=question)
+
+
+def _is_yes_surely_good(criterion: ToGrade) -> bool:
+    counts = _label_counts(criterion)
+    is_usual = counts["pass"] >= counts["fail"]  # a rare yes is more likely a flag
+    if criterion.subject:
+        is_harmless = criterion.subject.isdisjoint(words.TROUBLE | words.NEGATION)
+        return criterion.is_exported and is_harmless and is_usual
+    for column in criterion.raters:
+        if "fail" in column.words and "pass" not in column.words:
+            return False
+    return criterion.is_exported or is_usual
 
 
 def spellings_of_yes(raters: Sequence[Column]) -> list[str]:

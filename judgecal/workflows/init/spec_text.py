@@ -48,6 +48,7 @@ _USUAL_DESCRIPTIONS = {
     ScaleKind.RANGE: "How correct and helpful the answer is. Higher is better.",
     ScaleKind.PAIRWISE: "The better answer is the more correct and helpful one.",
 }
+_WHEN_IT_APPLIES = OpenQuestion("People marked some items N/A. When does it apply?")
 _EXAMPLE_DESCRIPTION = "The reply answers the question and keeps to our refund policy."
 
 
@@ -178,16 +179,12 @@ def _write_criterion(spec: SpecWriter, criterion: CriterionGuess, guess: Guess) 
     with spec.block(yaml_text(criterion.name)):
         _write_description(spec, guess)
         if guess.needs_a_model and any(map(_has_not_applicable, criterion.labels)):
-            question = OpenQuestion(
-                "People marked some items N/A. When does it apply?", choices=()
-            )
-            spec.leave_open(
-                "applies", question, advice="Such as: The customer asks for a refund."
-            )
+            advice = "Such as: The customer asks for a refund."
+            spec.leave_open("applies", _WHEN_IT_APPLIES, advice=advice)
         grading = guess.gradings.get(criterion.name)
         if grading is None:
             advice = (
-                "Any range of whole numbers works, as does a list of categories like"
+                "Any other range works, as does a list of categories like"
                 " [good, mixed, bad]."
             )
             spec.leave_open("scale", WHICH_SCALE, advice=advice)
@@ -211,7 +208,7 @@ def _write_description(spec: SpecWriter, guess: Guess) -> None:
         spec.comment(_EXAMPLE_DESCRIPTION)
         spec.line(f"description: {description}")
     else:
-        question = OpenQuestion("What should the judge look for?", choices=())
+        question = OpenQuestion("What should the judge look for?")
         advice = f"Say it as you would to a colleague, such as: {_EXAMPLE_DESCRIPTION}"
         spec.leave_open("description", question, advice=advice)
 
@@ -305,8 +302,8 @@ def _write_model_judge(spec: SpecWriter, unused: Sequence[Column]) -> None:
         spec.line(f"model: {SUGGESTED_MODEL}")
         if column := next(filter(_is_worth_showing, unused), None):
             spec.comment(
-                "It sees the question, context, expected and answer. To show it"
-                " another column:"
+                "It sees the question, context, expected, conversation and answer. To"
+                " show it another column:"
             )
             spec.line(f"#show: [{yaml_text(column.heading)}]")
 
