@@ -91,6 +91,7 @@ def _sample(human: Bools, judge: Bools) -> Sample:
         case=np.arange(len(judge)),
         abstained=never,
         lost=never,
+        not_applicable=never,
     )
 
 

@@ -32,6 +32,7 @@ ROWS = [
     for n, row in enumerate(table(40, 1, 1, 40))
 ]
 MORE = {"topic": "refunds", "judge_reason": "Why", "human.tone": "4"}
+MORE["faithfulness_score"] = "0.8"
 
 
 @pytest.fixture

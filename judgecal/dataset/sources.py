@@ -15,8 +15,7 @@ from judgecal.core.layout import FileShape
 from judgecal.core.text import field_name, suggest
 from judgecal.dataset.derived_columns import NestedField, add_paths, nested_fields
 from judgecal.dataset.file_entries import FILE_OPTIONS, ReadFile, read_entries
-from judgecal.dataset.missing_columns import no_such_column as no_such_column
-from judgecal.dataset.missing_columns import suggest_field as suggest_field
+from judgecal.dataset.missing_columns import no_such_column
 from judgecal.dataset.panels import Panels, RatedTable
 from judgecal.dataset.renaming import (
     Rename,

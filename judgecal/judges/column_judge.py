@@ -24,7 +24,7 @@ from judgecal.core.judge import Assignment, Evidence, Judge, Task
 from judgecal.core.labels import Criterion
 from judgecal.core.ratings import Rating, Verdict
 from judgecal.dataset.drafts import column_for
-from judgecal.dataset.sources import no_such_column
+from judgecal.dataset.missing_columns import no_such_column
 from judgecal.judges.declaration import Declaration, JudgeEntry, names_key, shared_key
 from judgecal.judges.pass_if import PASS_IF_KEY, parse_pass_if
 from judgecal.judges.replies.number_reader import reader_for, score_reason

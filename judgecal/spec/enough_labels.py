@@ -7,7 +7,7 @@ from judgecal.core.items import Item
 from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.dataset.assembled import Assembled
 from judgecal.dataset.drafts import SIDES
-from judgecal.dataset.sources import no_such_column
+from judgecal.dataset.missing_columns import no_such_column
 from judgecal.files.located import Map
 
 

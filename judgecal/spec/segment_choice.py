@@ -5,7 +5,7 @@ from judgecal.core.errors import Problems
 from judgecal.core.labels import fold
 from judgecal.core.text import field_name
 from judgecal.dataset.contents import Dataset
-from judgecal.dataset.sources import suggest_field
+from judgecal.dataset.missing_columns import suggest_field
 from judgecal.files.located import Map, Seq
 
 
