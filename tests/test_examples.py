@@ -5,13 +5,15 @@ from pathlib import Path
 
 import anthropic
 import jsonschema
+import openai
 import pytest
 import vcr
 import yaml
-from support import ROOT, copy_examples, judgecal, report, result
+from support import ROOT, copy_examples, judgecal, report, result, value
 
 RECORDED = sorted(path.stem for path in (ROOT / "cassettes").glob("*.yaml"))
 MODEL = "SmolLM2-1.7B-Instruct-Q8_0"
+SCORECARD_MODEL = "SmolLM3-3B-Q8_0"
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,7 @@ def test_an_example_runs_offline_and_changes_no_stored_file(name):
     assert report(name)["warnings"] == []
     assert {
         model for found in report(name)["results"] for model in found["usage"]["models"]
-    } <= {MODEL}
+    } <= {SCORECARD_MODEL if name == "scorecard" else MODEL}
     assert {path: path.read_bytes() for path in Path("cassettes").iterdir()} == stored
     jsonschema.validate(
         report(name), json.loads((ROOT / "schemas/report.schema.json").read_bytes())
@@ -52,16 +54,34 @@ def test_the_probes_example_runs_every_paid_probe_and_a_holdout():
     )
 
 
-@pytest.mark.parametrize("name", RECORDED)
-def test_stock_vcrpy_replays_a_shipped_cassette_through_the_real_sdk(name):
+def test_the_scorecard_example_leaves_out_what_does_not_apply():
+    copy_examples()
+    judgecal("run", "specs/scorecard.yaml", "--offline")
+    accurate = result(criterion="accurate", name="scorecard")
+    refunds = result(criterion="refund_policy", name="scorecard")
+    assert (accurate["n"], refunds["n"]) == (24, 16)
+    assert value("fails_caught", accurate) == pytest.approx(2 / 9, abs=1e-4)
+    assert value("fails_caught", refunds) == pytest.approx(2 / 7, abs=1e-4)
+
+
+def recorded_calls(name):
     path = ROOT / f"cassettes/{name}.yaml"
-    interactions = yaml.load(path.read_bytes(), yaml.CSafeLoader)["interactions"][:216]
+    return yaml.load(path.read_bytes(), yaml.CSafeLoader)["interactions"]
+
+
+def stock_cassette(name):
     recorder = vcr.VCR(record_mode="none", match_on=["method", "uri", "key", "body"])
     recorder.register_matcher(
         "key",
         lambda one, two: one.headers["x-judgecal-key"] == two.headers["x-judgecal-key"],
     )
-    with recorder.use_cassette(str(path)) as cassette:
+    return recorder.use_cassette(str(ROOT / f"cassettes/{name}.yaml"))
+
+
+@pytest.mark.parametrize("name", [name for name in RECORDED if name != "scorecard"])
+def test_stock_vcrpy_replays_a_shipped_cassette_through_the_real_sdk(name):
+    interactions = recorded_calls(name)[:216]
+    with stock_cassette(name) as cassette:
         client = anthropic.Anthropic(
             api_key="none", base_url="http://127.0.0.1:8080", max_retries=0
         )
@@ -77,3 +97,17 @@ def test_stock_vcrpy_replays_a_shipped_cassette_through_the_real_sdk(name):
                 expected["content"][0]["text"],
             )
         assert cassette.all_played == (name == "billing")
+
+
+def test_stock_vcrpy_replays_the_scorecard_through_the_openai_sdk():
+    with stock_cassette("scorecard") as cassette:
+        client = openai.OpenAI(
+            api_key="none", base_url="http://127.0.0.1:8080/v1", max_retries=0
+        )
+        for recorded in recorded_calls("scorecard"):
+            completion = client.chat.completions.create(
+                **json.loads(recorded["request"]["body"]),
+                extra_headers={"x-judgecal-key": recorded["key"]},
+            )
+            assert completion.model == SCORECARD_MODEL
+        assert cassette.all_played
