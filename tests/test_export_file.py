@@ -26,6 +26,7 @@ class Scored(Struct):
     [
         ("a.jsonl", '{"id": 1}\n\n{"id": 2}', "a.jsonl:3"),
         ("a.csv", 'id,text\n1,"two\nlines"\n\n2,x', "a.csv, row 4"),
+        ("a.csv", "Scores\n \nid,text\n1,x\n2,y", "a.csv, row 5"),
         ("a.csv", "id;text\n1;x\nid;text\n2;y", "a.csv, row 4"),
         ("a.json", '[{"data": [{"id": 1}]}, {"data": [{"id": 2}]}]', "a.json, row 2"),
         ("a.jsonl", '{"data": [{"id": 1}, {"id": 2, "data": []}]}', "a.jsonl:1"),
@@ -44,7 +45,7 @@ def test_an_entry_knows_its_place(tmp_path, name, text, place):
         ("a.jsonl", '{"id": 1}\n{"id', "a.jsonl:2: this is not valid JSON"),
         ("a.json", "[" * 100_000, "nested past the limit"),
         ("a.csv", "id,text\n1", "row 2: this row has 1 cell,"),
-        ("a.csv", 'id,text\n1,"open', "row 2: a quote"),
+        ("a.csv", 'id,text\n1,"open', "row 2: a cell starts with a quote"),
         ("a.txt", "id", "ends in .json"),
     ],
     ids=lambda value: value[:12],

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import dropwhile, islice
 from pathlib import Path
 
@@ -11,13 +11,19 @@ from judgecal.core.paths import display_path
 from judgecal.core.text import from_cell
 from judgecal.files.cells import SAMPLE_ROWS
 from judgecal.files.csv_limit import long_cells
-from judgecal.files.grids import NumberedRow, from_grid, header_likeness
+from judgecal.files.grids import (
+    NumberedRow,
+    from_grid,
+    header_likeness,
+    likeliest_header,
+)
 from judgecal.files.header_row import Likeness
 from judgecal.files.opening import read_text
 from judgecal.files.quotes import StrayQuotes
 from judgecal.files.rows import Table
 
 _SAMPLE_CHARACTERS = 1_000_000  # enough to learn how a file is laid out
+_HEADER_CHARACTERS = 100_000
 _LINE = re.compile(r".+\n?|\n")
 
 # In a tie, the earlier separator wins.
@@ -39,6 +45,16 @@ def read_csv(path: Path, wanted: Collection[str], problems: Problems) -> Table:
             separator=separator,
             check=quotes.refuse_swallowed_rows,
         )
+
+
+def csv_header(path: Path) -> Sequence[str]:
+    """The row that would be taken for the header, going by the file's start alone."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        text = file.read(_HEADER_CHARACTERS)
+    with long_cells():
+        separator = _find_separator(path, text, wanted=())
+        rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
+        return likeliest_header(enumerate(rows, start=1))
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -32,6 +32,14 @@ def header_likeness(grid: Iterable[NumberedRow], wanted: Collection[str]) -> Lik
     return max(scores, default=Likeness(known_names=0, width=0))
 
 
+def likeliest_header(grid: Iterable[NumberedRow]) -> Sequence[str]:
+    top = [cells for _, cells in islice(without_blank_rows(grid), _LOOK_AHEAD)]
+    if not top:
+        return ()
+    scores = likenesses(top, wanted=())
+    return top[scores.index(max(scores))]
+
+
 def from_grid(
     grid: Iterable[NumberedRow],
     *,

@@ -1,24 +1,21 @@
 """One file of an export, read only as far as it is needed, and only once."""
 
-import csv
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from judgecal.core import limits
-from judgecal.core.errors import Mistake, Place
+from judgecal.core.errors import Mistake, Place, Problems
 from judgecal.core.paths import display_path
-from judgecal.core.text import count
 from judgecal.dataset.importers.export_values import (
     EXPORT_AGAIN,
     Shape,
     decoded,
     read_as,
 )
-from judgecal.files.csv_limit import long_cells
+from judgecal.files.csvfile import csv_header, read_csv
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.opening import check_file, read_text
 
@@ -26,8 +23,6 @@ Record = dict[str, Any]
 
 _LINE_ENDINGS = (".jsonl", ".ndjson")
 _TABLE_ENDINGS = (".csv", ".tsv")
-_SEPARATORS = (",", ";", "\t")  # a spreadsheet may have saved the file again
-_LINE = re.compile(r".+\n?|\n")
 
 
 class ExportEntry(NamedTuple):
@@ -54,7 +49,7 @@ class ExportFile:
     def document(self) -> Any:
         """The value in a .json file, the lines of a .jsonl file, or a table's rows.
 
-        A row has no key for an empty cell. Of columns with one name, the first counts.
+        A row has no key for an empty cell.
         """
         if self.ending == ".json":
             return decode_json(read_text(self.path), self.place)
@@ -95,7 +90,7 @@ class ExportFile:
     def first_record(self, *envelopes: str) -> Record:
         """Enough to recognise the file by, or {} if it is broken. It never raises.
 
-        Only one line is read of a .jsonl file or a table, whose cells are left empty.
+        Only the start is read of a .jsonl file or a table, whose cells are left empty.
         """
         for record in _unwrapped(self._first_value, envelopes)[:1]:
             if isinstance(record, dict):
@@ -110,9 +105,8 @@ class ExportFile:
             if self.ending in _LINE_ENDINGS:
                 return decode_json(self.first_line, self.place)
             if self.is_table:
-                header = next(csv.reader([self.first_line], delimiter=self._separator))
-                return dict.fromkeys(header, "")
-        except (Mistake, csv.Error, OSError):
+                return dict.fromkeys(csv_header(self.path), "")
+        except (Mistake, OSError):
             return None
         return None
 
@@ -120,10 +114,6 @@ class ExportFile:
     def first_line(self) -> str:
         with self.path.open(encoding="utf-8-sig", errors="replace") as lines:
             return next(filter(str.strip, lines), "")
-
-    @property
-    def _separator(self) -> str:
-        return max(_SEPARATORS, key=self.first_line.count)
 
     def _unwrapped_lines(self, envelopes: tuple[str, ...]) -> list[ExportEntry]:
         entries = []
@@ -137,8 +127,7 @@ class ExportFile:
         if self.ending in _LINE_ENDINGS:
             return _within_limit(self._lines())
         if self.is_table:
-            with long_cells():
-                return _within_limit(self._rows())
+            return list(self._rows())
         raise Mistake.at(
             self.place,
             "an export's name ends in .json, .jsonl or .csv. Use the file as the tool"
@@ -152,32 +141,12 @@ class ExportFile:
                 yield ExportEntry(decode_json(line, place), place)
 
     def _rows(self) -> Iterator[ExportEntry]:
-        header: list[str] = []
-        for place, cells in self._grid():
-            if not header:
-                header = cells
-            elif len(cells) != len(header):
-                raise Mistake.at(
-                    place,
-                    f"this row has {count(len(cells), 'cell')}, but the header has"
-                    f" {len(header)}. {EXPORT_AGAIN}",
-                )
-            elif cells != header:  # files pasted end to end repeat it
-                yield ExportEntry(_filled_cells(header, cells), place)
-
-    def _grid(self) -> Iterator[tuple[Place, list[str]]]:
-        lines = map(re.Match.group, _LINE.finditer(read_text(self.path, table=True)))
-        reader = csv.reader(lines, delimiter=self._separator, strict=True)
-        number = 0
-        try:
-            for number, cells in enumerate(reader, start=1):
-                if any(cells):
-                    yield Place(self.place.file, number, is_row=True), cells
-        except csv.Error:
-            raise Mistake.at(
-                Place(self.place.file, number + 1, is_row=True),
-                f"a quote in this row does not close at its cell's end. {EXPORT_AGAIN}",
-            ) from None
+        problems = Problems()
+        table = read_csv(self.path, wanted=(), problems=problems)
+        problems.stop_if_any()
+        for place, cells in table.rows:
+            record = {table.columns[name]: text for name, text in cells.items() if text}
+            yield ExportEntry(record, place)
 
 
 def decode_json(text: str | bytes, place: Place) -> Any:
@@ -218,11 +187,6 @@ def _with_decoded(row: ExportEntry, columns: Collection[str]) -> ExportEntry:
         if record[name] == "null":
             record[name] = None
     return ExportEntry(record, row.place)
-
-
-def _filled_cells(header: list[str], cells: list[str]) -> Record:
-    row = dict(zip(reversed(header), reversed(cells), strict=True))
-    return {name: row[name] for name in header if row[name]}
 
 
 def _within_limit(entries: Iterable[ExportEntry]) -> list[ExportEntry]:
