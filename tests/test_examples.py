@@ -59,9 +59,9 @@ def test_the_scorecard_example_leaves_out_what_does_not_apply():
     judgecal("run", "specs/scorecard.yaml", "--offline")
     accurate = result(criterion="accurate", name="scorecard")
     refunds = result(criterion="refund_policy", name="scorecard")
-    assert (accurate["n"], refunds["n"]) == (24, 16)
-    assert value("fails_caught", accurate) == pytest.approx(2 / 9, abs=1e-4)
-    assert value("fails_caught", refunds) == pytest.approx(2 / 7, abs=1e-4)
+    assert (accurate["n"], refunds["n"]) == (30, 22)
+    assert value("fails_caught", accurate) == pytest.approx(2 / 11, abs=1e-4)
+    assert value("fails_caught", refunds) == pytest.approx(2 / 10, abs=1e-4)
 
 
 def recorded_calls(name):
