@@ -116,6 +116,132 @@ def test_a_judge_among_the_raters_can_be_named():
     assert figures() == RIGHT
 
 
+def rated(item, *raters):
+    for rater in raters:
+        said = item["labels"].get(rater, item["judge"])
+        yield {
+            "item": item["id"],
+            "answer": item["answer"],
+            "rater": rater,
+            "label": said,
+        }
+
+
+def test_a_rater_who_may_be_a_judge_or_a_person_is_asked_about():
+    names = {"rater_1": "Ana", "rater_2": "Bo", "rater_3": "Claude"}
+    rows = [row for item in ITEMS for row in rated(item, *names, "gpt-5")]
+    files = [
+        write_csv(
+            "a.csv", [r | {"rater": names.get(r["rater"], "gpt-5")} for r in rows]
+        )
+    ]
+    assert "Which of these raters are judges" in draft(files).output
+    assert "by Ana, Bo and Claude" in draft(files, "--judge", "gpt-5").output
+    assert figures() == RIGHT
+
+
+def test_a_new_rater_beside_a_judge_is_neither_dropped_nor_guessed():
+    def save(*people):
+        rows = [row for item in ITEMS for row in rated(item, *people, "llm")]
+        return write_csv("a.csv", rows)
+
+    draft([save("rater_1", "rater_2")])
+    save("rater_1")
+    assert "no label for this spec's criteria is by 'rater_2'" in run_draft().text
+    assert run_draft().code != 2
+    save(*shapes.PEOPLE)
+    assert (run_draft().code, "ratings by 'rater_3'" in run_draft().text) == (2, True)
+    with Path("specs/a.yaml").open("a", encoding="utf-8") as spec:
+        spec.write("ignore: [rater_3]\n")
+    assert run_draft().code != 2
+
+
+def run_draft():
+    return judgecal("run", "specs/a.yaml")
+
+
+def test_a_new_column_of_a_numbered_rater_is_noted():
+    rows = shapes.wide_rows(ITEMS)
+    draft([write_csv("a.csv", rows)])
+    write_csv("a.csv", [row | {"rater_4": "pass"} for row in rows])
+    assert "'humans' lacks 'rater_4'" in run_draft().text
+
+
+@pytest.mark.parametrize("heading", ["metric", "name", "question"])
+def test_criteria_are_never_pooled_as_items(heading):
+    rows = []
+    for item in ITEMS:
+        for row in rated(item, *shapes.PEOPLE, "judge"):
+            rows.append(row | {heading: "solved"})
+            rows.append(row | {heading: "polite", "label": item["judge"]})
+    files = [write_csv("a.csv", rows)]
+    if heading != "metric":
+        assert "Answer with --criterion" in draft(files).output
+        assert (
+            "same column"
+            in draft(files, "--rater", heading, "--criterion", heading).text
+        )
+    draft(files, *(["--criterion", heading] * (heading != "metric")))
+    assert figures(criterion="solved") == RIGHT
+
+
+def test_a_form_without_texts_is_not_counted_row_by_row():
+    rows = long_rows(
+        ITEMS, annotator="Email Address", id="Ticket number", label="human"
+    )
+    files = [write_csv("a.csv", [{k: r[k] for k in r if k != "answer"} for r in rows])]
+    assert "Answer with --rater" in draft(files).output
+    draft(files, "--rater", "Email Address")
+    assert figures() == RIGHT
+
+
+def yes_or_no(heading, meaning):
+    rows = []
+    for item in ITEMS:
+        said = list(item["labels"].values())
+        label = max(said, key=said.count)
+        is_yes = {
+            "--agrees": label == item["judge"],
+            "--disagrees": label != item["judge"],
+            "--human": label == "pass",
+        }[meaning]
+        rows.append(
+            {"judge": item["judge"], heading: "yes" if is_yes else "no", "x": label}
+        )
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("heading", "meaning"),
+    [
+        ("Is the AI answer correct?", "--human"),
+        ("Judge correct?", "--agrees"),
+        ("Reviewer confirms", "--agrees"),
+        ("Reviewer does not agree", "--disagrees"),
+    ],
+)
+def test_a_yes_that_may_be_about_the_judge_or_the_answer_is_asked_about(
+    heading, meaning
+):
+    files = [write_csv("a.csv", yes_or_no(heading, meaning))]
+    assert (
+        "What does a yes under"
+        in draft(files, "--human", heading, "--judge", "judge").output
+    )
+    more = ["--agrees", "none"] * (meaning == "--human")
+    draft(files, meaning, heading, "--judge", "judge", *more)
+    assert figures() == RIGHT
+
+
+def test_a_label_that_is_written_only_on_a_no_is_read_with_the_yeses():
+    rows = yes_or_no("Reviewer agrees", "--agrees")
+    for row in rows:
+        label = row.pop("x")
+        row["human"] = label if row["Reviewer agrees"] == "no" else ""
+    draft([write_csv("a.csv", rows)])
+    assert figures() == RIGHT
+
+
 def test_a_file_for_each_person_is_joined_on_the_columns_given():
     files = []
     for name, person in zip("abc", shapes.PEOPLE, strict=True):

@@ -48,6 +48,18 @@ _NONE_OF_THEM = "0"
     help="A column of verdicts, or a rater that is a judge. Repeat it, or write none.",
 )
 @click.option(
+    "--agrees",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column in which a yes says that the judge was right, or none.",
+)
+@click.option(
+    "--disagrees",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column in which a yes says that the judge was wrong.",
+)
+@click.option(
     "--id",
     metavar="COLUMN",
     multiple=True,

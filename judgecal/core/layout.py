@@ -16,6 +16,7 @@ class FileShape(Struct, frozen=True):
     people: tuple[str, ...] = ()  # empty unless it lists them
     verdicts: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
+    ignore: frozenset[str] = frozenset()  # folded; a rater can be among these words
 
 
 class Layout(Struct, frozen=True):

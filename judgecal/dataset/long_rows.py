@@ -26,11 +26,14 @@ from judgecal.files.rows import Row, Table
 RATER = "rater"
 CRITERION = "criterion"
 AGREES = "agrees"
+DISAGREES = "disagrees"
 
 _TEXTS = (*GRADED_FIELDS, "conversation")
+_NAMES_SHOWN = 12
 _MUST_AGREE = (*_TEXTS, "expected", "case", "split")
 _NAMES_A_JUDGE = re.compile(
-    r"judge|llm|gpt|claude|gemini|llama|mistral|qwen|auto|(?:^|_)(?:ai|model|bot)(?:_|$)"
+    r"judge|llm|gpt|claude|gemini|llama|mistral|qwen|deepseek|prometheus|sonnet|haiku"
+    r"|(?:^|_)auto|(?:^|_)(?:ai|model|bot|grader|mini|opus|o\d|\d+b)(?:_|$)"
 )
 
 
@@ -86,7 +89,8 @@ def _rows_by_item(
             "this file has one row a rating, but nothing says which rows are about one"
             " item. Under 'columns', name its 'id' or its 'answer'.",
         )
-    by_text = _grouped(table.rows, [*_TEXTS, "expected", "case"])
+    texts = [name for name in (*_TEXTS, "expected", "case") if name in gatherer.fields]
+    by_text = _grouped(table.rows, texts)
     if "id" in table.columns and not gatherer.are_ratings_of_items(by_text.values()):
         return by_id.values()
     gatherer.leave_out(["id"])
@@ -123,7 +127,7 @@ class _Gatherer:
         self._problems = problems
         self._builder = SheetBuilder(table.place)
 
-        ratings = _stems([*shape.verdicts, *shape.reasons, AGREES])
+        ratings = _stems([*shape.verdicts, *shape.reasons, AGREES, DISAGREES])
         if RATER not in by:
             ratings |= _stems([HUMAN, *shape.people])
         # These hold a rating, or its reason, whoever the row's rater is.
@@ -132,7 +136,7 @@ class _Gatherer:
         self._judges = _stems(shape.verdicts).difference(table.columns)  # as raters
         self._has_judges = self._has_judges_among_raters()
 
-        self._fields = dict(table.columns)
+        self.fields = dict(table.columns)
         self._labels = {}  # by column of the rater's labels, the criterion in its name
         for name in filter(is_label_column, table.columns if RATER in by else ()):
             self._labels[name] = name.partition("_")[2]
@@ -147,7 +151,7 @@ class _Gatherer:
 
     def leave_out(self, names: Collection[str]) -> None:
         for name in names:
-            self._fields.pop(name, None)
+            self.fields.pop(name, None)
 
     def are_ratings_of_items(self, groups: Collection[list[Row]]) -> bool:
         """Whether some of these have several rows, and nearly none two alike."""
@@ -164,7 +168,7 @@ class _Gatherer:
             self._add_ratings(row, cells)
 
     def _add_fields(self, row: Row, cells: GatheredCells) -> None:
-        for name in self._fields:
+        for name in self.fields:
             text = row.cells.get(name, "")
             earlier = cells.get(name)
             if not earlier:
@@ -219,7 +223,7 @@ class _Gatherer:
             about = own_criterion or criterion
             if is_judge:
                 ratings[builder.column(rater, about)] = label
-            elif label.strip():
+            elif label.strip() and fold(rater) not in self._shape.ignore:
                 ratings[builder.persons_column(self._person(rater, row), about)] = label
         return ratings
 
@@ -249,7 +253,7 @@ class _Gatherer:
                 del row.cells[name]
         self.leave_out(self._about_ratings)
         table = self._table._replace(
-            columns=self._fields | table.columns, rows=table.rows
+            columns=self.fields | table.columns, rows=table.rows
         )
         return self._builder.sheet._replace(table=table)
 
@@ -258,12 +262,34 @@ class _Gatherer:
         people: dict[str, str] = {}
         for panel in self._builder.sheet.panels.values():
             people.update(panel)
-        may_have_judges = self._has_judges or any(map(names_a_judge, people))
-        if self._shape.people or len(people) < 2 or not may_have_judges:
-            return
-        raters = listing(f"'{excerpt(person)}'" for person in people)
-        self._problems.add(
-            self._table.place,
-            f"the raters {raters} may not all be people. List those who are, as in:"
-            f" humans: [{excerpt(next(iter(people)))}]",
-        )
+        listed = set(map(field_name, self._shape.people))
+        unsure = [name for name in people if field_name(name) not in listed]
+        plain = [name for name in unsure if not names_a_judge(name)]
+        if self._shape.people:
+            self._check_unlisted(unsure, plain=plain)
+        elif len(people) > 1 and (self._has_judges or plain != unsure):
+            names = ", ".join(map(excerpt, plain[:_NAMES_SHOWN]))
+            self._problems.add(
+                self._table.place,
+                f"the raters {_quoted(people)} may not all be people. List those who"
+                f" are, as in: humans: [{names}]",
+            )
+
+    def _check_unlisted(self, unlisted: Sequence[str], *, plain: Sequence[str]) -> None:
+        """A person whom `humans` lacks must not lose their labels in silence."""
+        if plain and self._has_judges:
+            self._problems.add(
+                self._table.place,
+                f"it is not known whether the ratings by {_quoted(plain)} are people's."
+                " Add each name to 'humans', to a judge's 'verdicts' or to 'ignore'.",
+            )
+        elif unlisted:
+            self._problems.warn(
+                self._table.place,
+                f"the ratings by {_quoted(unlisted)} are left out, since 'humans' does"
+                " not list them.",
+            )
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return listing(f"'{excerpt(name)}'" for name in names)

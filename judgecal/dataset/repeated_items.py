@@ -12,8 +12,11 @@ from judgecal.files.rows import Row, Table
 _NAMES_WHO_RATED = re.compile(
     r"(?:human_|qa_)?(?:rater|reviewer|annotator|labell?er|coder|assessor|worker)"
     r"(?:_?(?:id|name|email))?|(?:rated|reviewed|labell?ed|annotated|graded)_by"
+    r"|email_address|your_name"
 )
-_NAMES_AN_ITEM = re.compile(r"(?:\w+_)?(?:id|item|ticket|sample|task)")
+_NAMES_AN_ITEM = re.compile(
+    r"(?:\w+_)?(?:id|item|ticket|sample|task)(?:_(?:number|no))?"
+)
 _FEWEST_ITEMS = 3
 _LEAST_SHARE = 0.2  # of the rows
 _ROWS_LOOKED_AT = 200_000

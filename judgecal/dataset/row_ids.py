@@ -171,6 +171,15 @@ def _merge(row: Row, *, into: Row, table: Table, problems: Problems) -> None:
             here = excerpt(cell, _CELL_EXCERPT_LENGTH)
             there = excerpt(earlier, _CELL_EXCERPT_LENGTH)
             file = Path(row.place.file).name
+            if column in GRADED_FIELDS:
+                problems.add(
+                    row.place,
+                    f"'{header}' is not as in {into.place}, which has the same id. If"
+                    " each file numbers its own rows, join them on their text, as in:"
+                    f" columns: {{id: [id, {header}]}}. Otherwise make them the same.",
+                    kind="another text under one id",
+                )
+                continue
             problems.add(
                 row.place,
                 f"'{header}' is '{here}' here but '{there}' in {into.place}. Make them"

@@ -8,7 +8,7 @@ from judgecal.core.labels import PASS_FAIL, Criterion, fold, means_not_applicabl
 from judgecal.core.layout import FileShape
 from judgecal.core.text import excerpt, field_name, listing
 from judgecal.dataset.drafts import BLANK, column_for
-from judgecal.dataset.long_rows import AGREES
+from judgecal.dataset.long_rows import AGREES, DISAGREES
 from judgecal.dataset.panels import HUMAN, for_criterion
 from judgecal.files.located import Map
 from judgecal.files.rows import Row, Table
@@ -63,9 +63,10 @@ def agreement_columns(
     named = set(map(field_name, document.get("columns", ())))
     columns = {}
     for criterion in criteria:
-        column = column_for(AGREES, criterion, alone=len(criteria) == 1, table=table)
-        if column in named:
-            columns[criterion] = str(column)
+        for key in (AGREES, DISAGREES):
+            column = column_for(key, criterion, alone=len(criteria) == 1, table=table)
+            if column in named:
+                columns[criterion] = str(column)
     return columns
 
 
@@ -123,15 +124,15 @@ class _Labeller:
         if fold(answer) in self._no_answers or means_not_applicable(answer):
             row.cells[labels] = answer
             return
-        has_agreed = read_agreement(answer)
+        is_yes = read_agreement(answer)
         verdict = self._read(row.cells.get(verdicts, "")).label
-        if has_agreed is None:
+        if is_yes is None:
             problem = f"'{excerpt(answer)}' says neither yes nor no."
             self._report(row, f"{problem} Correct it, or list it under 'ignore'.")
         elif verdict is None:
             problem = "a person answered, but there is no verdict to agree with."
             self._report(row, f"{problem} {_WRITE_IT_OUT} Or else empty the cell.")
-        elif has_agreed:
+        elif is_yes != agrees.startswith(DISAGREES):
             row.cells[labels] = verdict
         elif len(self._scale.labels) == 2 and verdict in self._scale.labels:
             (row.cells[labels],) = set(self._scale.labels) - {verdict}
@@ -140,6 +141,4 @@ class _Labeller:
             self._report(row, f"{problem} {_WRITE_IT_OUT}")
 
     def _report(self, row: Row, problem: str) -> None:
-        self._problems.add(
-            row.place, f"under 'agrees', {problem}", kind="no label to work out"
-        )
+        self._problems.add(row.place, problem, kind="no label to work out")

@@ -9,7 +9,7 @@ from judgecal.core.layout import FileShape, Layout
 from judgecal.core.shares import parse_share
 from judgecal.core.text import field_name
 from judgecal.dataset.drafts import keeps_its_meaning
-from judgecal.dataset.long_rows import AGREES
+from judgecal.dataset.long_rows import AGREES, DISAGREES
 from judgecal.dataset.renaming import parts_of
 from judgecal.dataset.sources import Source
 from judgecal.files.formats import USUAL_COLUMNS
@@ -82,7 +82,7 @@ def parse_layout(
 
 
 def _has_agreement(columns: Iterable[str]) -> bool:
-    return any(name.partition("_")[0] == AGREES for name in columns)
+    return any(name.partition("_")[0] in (AGREES, DISAGREES) for name in columns)
 
 
 def _parse_holdout(document: Map, problems: Problems) -> float | None:

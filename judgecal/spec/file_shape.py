@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from judgecal.core.labels import Criterion
+from judgecal.core.labels import Criterion, fold
 from judgecal.core.layout import FileShape
-from judgecal.dataset.derived_columns import may_be_a_path
+from judgecal.dataset.derived_columns import list_in, may_be_a_path
 from judgecal.dataset.file_entries import entries_in
 from judgecal.dataset.renaming import parts_of
 from judgecal.dataset.sources import is_inline
@@ -22,7 +22,8 @@ def parse_shape(document: Map, criteria: Sequence[Criterion] = ()) -> FileShape:
     names = [*document.get("segments", ()), *document.get("show", ())]
     names += _under_judges(document, ["show"])
     for name in (*people, *verdicts, *reasons):
-        names.append(name)
+        stem, _, _criterion = name.rpartition(".")
+        names += [name, stem] if list_in(stem) else [name]
         names += [f"{name}.{criterion.name}" for criterion in criteria]
     keys = []
     for options in (*entries, document):
@@ -39,6 +40,7 @@ def parse_shape(document: Map, criteria: Sequence[Criterion] = ()) -> FileShape:
         people=people,
         verdicts=verdicts,
         reasons=reasons,
+        ignore=frozenset(map(fold, document.get("ignore", ()))),
     )
 
 

@@ -1,19 +1,24 @@
 """Finds the columns that hold people's labels and judges' verdicts."""
 
+import re
 from collections.abc import Iterable, Sequence
+from string import digits
 
 from judgecal.core.errors import Problems
 from judgecal.core.fields import GRADED_FIELDS
 from judgecal.core.labels import Criterion
-from judgecal.core.text import field_name, suggest
+from judgecal.core.text import excerpt, field_name, listing, suggest
 from judgecal.dataset.crowds import without_a_crowd
 from judgecal.dataset.drafts import column_for
 from judgecal.dataset.missing_columns import no_such_column
 from judgecal.dataset.panels import HUMAN
 from judgecal.dataset.sources import Source
 from judgecal.files.located import Map
+from judgecal.files.rows import Table
 from judgecal.judges.column_judge import COLUMN_KEYS
 from judgecal.spec.agreement import agreement_columns
+
+_UP_TO_A_NUMBER = re.compile(r"\D+\d+")
 
 
 class RatingColumns:
@@ -79,6 +84,7 @@ class RatingColumns:
             columns[criterion.name] = {}
 
         listed = set()
+        absent = []
         for person in self._people:
             if person in listed:
                 problems.add(place, f"'{person}' is listed twice. Remove one.")
@@ -90,7 +96,8 @@ class RatingColumns:
                     columns[criterion.name].update(found)
                     has_a_column = True
             if not has_a_column and "humans" in self._document:
-                problems.add(place, self._no_such_person(person, source))
+                absent.append(person)
+        self._check_people(absent, source, problems)
         for name, found in columns.items():
             columns[name] = dict(
                 without_a_crowd(source.sheet, found, criterion=name, problems=problems)
@@ -117,6 +124,22 @@ class RatingColumns:
         panel = source.panels[found]
         return {f"{person} ({rater})": column for rater, column in panel.items()}
 
+    def _check_people(
+        self, absent: Sequence[str], source: Source, problems: Problems
+    ) -> None:
+        """Report those who are listed but have no column, and the reverse."""
+        place = self._document.place_of("humans")
+        # One of the raters in a file's rows may well have had a week off.
+        may_be_away = bool(source.panels) and len(absent) < len(self._people)
+        report = problems.warn if may_be_away else problems.add
+        for person in absent:
+            report(place, self._no_such_person(person, source))
+        if unlisted := _numbered_alike(self._people, source.table):
+            names = listing(f"'{excerpt(heading)}'" for heading in unlisted)
+            problems.warn(
+                place, f"'humans' lacks {names}, so those labels are left out."
+            )
+
     def _no_such_person(self, person: str, source: Source) -> str:
         raters: dict[str, str] = {}
         for panel in source.panels.values():
@@ -127,3 +150,19 @@ class RatingColumns:
         if len(self._criteria) > 1:
             person = f"{person}.{self._criteria[0].name}"
         return no_such_column(person, source.table)
+
+
+def _numbered_alike(people: Sequence[str], table: Table) -> list[str]:
+    """The other columns like `rater_3`, if several such as `rater_1` are listed."""
+    listed = set()
+    for person in people:
+        if start := _UP_TO_A_NUMBER.match(field_name(person)):
+            listed.add(start[0])
+    stems = {name.rstrip(digits) for name in listed}
+    if len(listed) < 2 or len(stems) > 1:
+        return []
+    alike = []
+    for name, heading in table.columns.items():
+        if name not in listed and name[-1:].isdigit() and name.rstrip(digits) in stems:
+            alike.append(heading)
+    return alike

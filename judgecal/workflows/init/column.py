@@ -10,7 +10,7 @@ from judgecal.core.conversation import read_turns
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, fold, means_not_applicable
 from judgecal.core.numbers import read_number
 from judgecal.core.text import excerpt, field_name, listing
-from judgecal.dataset.derived_columns import has_structure, nested_fields
+from judgecal.dataset.derived_columns import has_structure, list_in, nested_fields
 from judgecal.dataset.drafts import BLANK
 from judgecal.dataset.panels import RatedTable
 from judgecal.files.cells import is_cell_error
@@ -71,7 +71,7 @@ class Column:
     def __init__(self, name: str, sheet: RatedTable) -> None:
         self.name = name
         self.heading = sheet.table.columns[name]  # the name as the file writes it
-        self.words = words_of(self.heading)
+        self.words = words_of(self.heading.removeprefix(list_in(self.heading)))
         self.people = list(sheet.panels.get(name, ()))  # none unless it is a panel
         # What it is about, if an export or a column of criteria says so.
         self.metric = sheet.metrics.get(name, "")

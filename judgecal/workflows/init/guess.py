@@ -56,7 +56,9 @@ class Guess(NamedTuple):
     def is_labelled(self) -> bool:
         """Whether the files have, or may have, some of people's labels."""
         people = self.criteria[0].people
-        return isinstance(people, OpenQuestion) or bool(filled(people))
+        if isinstance(people, OpenQuestion) or self.criteria[0].agreement:
+            return True
+        return bool(filled(people))
 
     def is_scored(self, criterion: str, verdicts: Column) -> bool:
         """Whether a judge's column holds scores, of which `pass_if` makes verdicts."""
@@ -107,9 +109,7 @@ def _scale_of(criterion: CriterionGuess, ask: Ask, *, has_pairs: bool) -> Scale 
     if scale := guess_scale(criterion.labels, judges=verdicts, has_pairs=has_pairs):
         return scale
     people = criterion.people
-    if criterion.is_agreement or not (
-        isinstance(people, OpenQuestion) or filled(people)
-    ):
+    if criterion.agreement or not (isinstance(people, OpenQuestion) or filled(people)):
         return PAIRWISE if has_pairs else PASS_FAIL  # the usual scale will do
     for index in ask(WHICH_SCALE) or ():
         return scale_from(WHICH_SCALE.choices[index])

@@ -9,9 +9,15 @@ from judgecal.workflows.init.column import (
     Column,
     ColumnRole,
     filled,
+    mentioning,
     quoted,
     with_role,
     without,
+)
+from judgecal.workflows.init.guess_agreement import (
+    Agreement,
+    given_agreement,
+    guess_agreement,
 )
 from judgecal.workflows.init.guess_fields import guess_pair
 from judgecal.workflows.init.guess_files import Files
@@ -52,26 +58,26 @@ class CriterionGuess(NamedTuple):
     people: Sequence[Column] | OpenQuestion
     verdicts: Sequence[Column] | OpenQuestion  # none if a model has to give them
     reasons: Mapping[Column, Column] = {}  # by column of verdicts
-
-    @property
-    def is_agreement(self) -> bool:
-        """Whether people only said whether they agree with the judge."""
-        for column in settled(self.people):
-            if column.role is ColumnRole.JUDGE or column.mentions(words.AGREES):
-                return not column.people
-        return False
+    agreement: Agreement | None = None  # if people said yes or no to the verdicts
 
     @property
     def labels(self) -> list[Column]:
         """The columns that show what its labels are."""
         people = filled(settled(self.people))
-        if self.is_agreement or not people:
+        if self.agreement or not people:
             return list(settled(self.verdicts))
         return people
 
     @property
     def columns(self) -> list[Column]:
-        return [*settled(self.people), *settled(self.verdicts), *self.reasons.values()]
+        columns = [
+            *settled(self.people),
+            *settled(self.verdicts),
+            *self.reasons.values(),
+        ]
+        if self.agreement:
+            columns.append(self.agreement.column)
+        return columns
 
 
 def guess_criteria(files: Files, answers: Answers, ask: Ask) -> list[CriterionGuess]:
@@ -91,11 +97,26 @@ def guess_criteria(files: Files, answers: Answers, ask: Ask) -> list[CriterionGu
         criteria = [_named(criteria[0]._replace(name=_ONLY_CRITERION))]
     if not criteria:
         criterion = _only_criterion(people, judges, groups, ask)
+        criterion = _with_agreement(criterion, others, answers, ask)
         verdicts: Sequence[Column] | OpenQuestion = given_judges
         if not answers.judge:
             verdicts = _verdicts_on(criterion, candidates, files, ask)
         criteria = [_named(criterion._replace(verdicts=verdicts))]
+    else:
+        criteria = [_with_agreement(one, [], answers, ask) for one in criteria]
     return [_with_reasons(criterion, others) for criterion in criteria]
+
+
+def _with_agreement(
+    criterion: CriterionGuess, others: Sequence[Column], answers: Answers, ask: Ask
+) -> CriterionGuess:
+    people = settled(criterion.people)
+    agreement = guess_agreement(people, others, answers, ask)
+    if agreement is None:
+        return criterion
+    return criterion._replace(
+        people=without(people, [agreement.column]), agreement=agreement
+    )
 
 
 def _given(option: str, names: Sequence[str], files: Files) -> list[Column]:
@@ -118,6 +139,8 @@ def _people(
     files: Files, answers: Answers, ask: Ask, *, given_judges: Sequence[Column]
 ) -> list[Column] | OpenQuestion:
     given = _given("--human", answers.human, files)
+    given += named_by("--agrees", [*answers.agrees, *answers.disagrees], files.columns)
+    given = list(dict.fromkeys(given))
     if given or NONE in map(field_name, answers.human):
         return given
     panels = [column for column in files.columns if column.people]
@@ -137,6 +160,8 @@ def _group(
     people: Sequence[Column], judges: Sequence[Column], answers: Answers, ask: Ask
 ) -> _Groups:
     each = answers.each
+    if given_agreement(people, answers) and len(people) == 2:  # with corrections
+        each = Each.PERSON
     if any(column.metric for column in people):
         return _by(lambda column: column.subject, people)
     if each is None:
@@ -147,12 +172,16 @@ def _group(
         # As in rater_1 and rater_2, or rater_1_tone, rater_2_tone, rater_1_facts...
         if len(by_own) < 2 or min(map(len, by_own.values())) > 1:
             return by_own
-        each = (
-            Each.PERSON if len(answers.judge) == len(judges) == 1 else _ask(people, ask)
-        )
+        each = Each.PERSON if _are_people(people, answers) else _ask(people, ask)
     if each is Each.PERSON:
         return {frozenset(): list(people)}
     return _by(lambda column: column.subject or frozenset(column.words), people)
+
+
+def _are_people(columns: Sequence[Column], answers: Answers) -> bool:
+    """Whether they were given beside one judge, and no name is like a criterion's."""
+    like_criteria = mentioning(columns, words.MERIT | words.TROUBLE | {"human", "qa"})
+    return len(answers.judge) == 1 and NONE not in answers.judge and not like_criteria
 
 
 def _ask(people: Sequence[Column], ask: Ask) -> Each:

@@ -109,6 +109,8 @@ def _may_hold_item_text(column: Column) -> bool:
 def _suits(field: str, column: Column) -> bool:
     if field == "conversation":
         return column.name not in _TEXT_FIELDS and column.holds_conversations
+    if field == "context" and column.role is ColumnRole.HUMAN:
+        return False  # it may be a reviewer's note
     if field == "answer":
         # A person's own answer, or the right one, is not what was graded.
         is_a_persons = column.role is ColumnRole.HUMAN or column.mentions(

@@ -19,7 +19,13 @@ from judgecal.files.formats import check_has_rows, read_table
 from judgecal.files.json_layouts import UnclearRows
 from judgecal.files.located import Map
 from judgecal.files.python_values import as_document
-from judgecal.workflows.init.column import Column, ColumnRole, columns_of, with_role
+from judgecal.workflows.init.column import (
+    Column,
+    ColumnRole,
+    called,
+    columns_of,
+    with_role,
+)
 from judgecal.workflows.init.guess_join import guess_join
 from judgecal.workflows.init.guess_long import LongFile, guess_long
 from judgecal.workflows.init.inner_paths import inner_paths
@@ -69,7 +75,8 @@ def guess_files(paths: Sequence[Path], answers: Answers, ask: Ask) -> Files:
     sheet = inputs[0].sheet
     if len(inputs) > 1:
         sheet = _joined(inputs, answers, ask)
-    for_people = with_role(columns_of(sheet), ColumnRole.HUMAN)
+    columns = columns_of(sheet)
+    for_people = with_role(columns, ColumnRole.HUMAN) + called(columns, answers.human)
     spread_lists(sheet, [column.name for column in for_people])
 
     options = {}

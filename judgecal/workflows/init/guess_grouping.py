@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
+from judgecal.core.errors import Mistake
 from judgecal.dataset.long_rows import CRITERION, RATER
 from judgecal.dataset.repeated_items import are_rated_by_several
 from judgecal.files.rows import Row
@@ -19,12 +20,17 @@ from judgecal.workflows.init.questions import (
 )
 
 _WHO_RATED = OpenQuestion(
-    "The same answers come in several rows. Which column says who gave each label?",
+    "The same items come in several rows. Which column says who gave each label?",
     option="--rater",
     none_means="each row is an item of its own",
 )
 _FACTS = words.BOOKKEEPING - words.ID - {"name", "email"}
-_MOST_KEY_PARTS = 6  # columns that are tried in pairs
+_WHAT_ABOUT = OpenQuestion(
+    "One rater has several rows for an item. Which column says what each is about?",
+    option="--criterion",
+    none_means="those rows are different items",
+)
+_MOST_TRIED = 6  # columns, for any one part
 _LONGEST_NAME = 80  # characters, on average
 
 _Roles = dict[str, Column]  # the rater's column, the criterion's, or both
@@ -43,26 +49,37 @@ class GroupingFinder:
     def __init__(
         self, rows: Sequence[Row], columns: Sequence[Column], answers: Answers
     ) -> None:
-        self.texts = guess_texts(columns)
+        given = called(columns, filter(None, [answers.rater, answers.criterion]))
+        self.texts = guess_texts(without(columns, given))
+        question = self.texts.get("question")
+        if question and question.kind is ColumnKind.CATEGORIES:
+            del self.texts["question"]  # it may be the reviewer's, and so a criterion
         self._rows = rows
         self._columns = columns
         self._answers = answers
         self._answer = self.texts.get("answer") or self.texts.get("conversation")
+        self._has_row_ids = any(one.is_unique for one in filter(_names_items, columns))
+        self._raters = self._candidates(answers.rater, words.RATER)
+        self._criteria = self._candidates(answers.criterion, words.CRITERION)
+        plain = without(columns, [*self._raters, *self._criteria])
+        self._key_parts = list(filter(_may_be_in_a_key, plain))
+        self._key_parts.sort(key=_names_items, reverse=True)
+        self._unnamed = list(filter(_may_be_a_rater_or_criterion, plain))[:_MOST_TRIED]
 
     def find(self, ask: Ask) -> Grouping | None:
-        raters = self._candidates(self._answers.rater, words.RATER)
-        criteria = self._candidates(self._answers.criterion, words.CRITERION)
-        ways = []
-        for rater, criterion in product(raters, criteria):
-            by = {RATER: rater, CRITERION: criterion}
-            if rater is not criterion:
-                ways.append({role: column for role, column in by.items() if column})
-        for way in sorted(ways, key=len):
-            if grouping := self._grouping(way):
-                return grouping
-        if None not in raters or None not in criteria:  # given, though few rows repeat
-            return Grouping(self._fallback_key(), ways[0])
-        return self._by_asking(ask)
+        named = _ways(self._raters, self._criteria)
+        grouping = (
+            self._first_that_fits(named, key_size=1)
+            or self._by_asking(CRITERION, ask)
+            or self._first_that_fits(named, key_size=2)
+        )
+        if grouping:
+            return grouping
+        if None in self._raters and None in self._criteria:
+            return self._by_asking(RATER, ask)
+        if not named:
+            raise Mistake("--rater and --criterion name the same column. Name two.")
+        return Grouping(self._fallback_key(), named[0])  # given, though few rows repeat
 
     def _candidates(
         self, given: str | None, usual_words: frozenset[str]
@@ -86,46 +103,56 @@ class GroupingFinder:
             return []
         return [column for column in self._columns if _names_items(column)][:1]
 
-    def _by_asking(self, ask: Ask) -> Grouping | None:
-        """Ask, if most answers repeat and some column could say who rated each."""
-        if self._answers.rater or not self._answer:
-            return None
-        if 2 * len(self._answer.counts) > self._answer.counts.total():
+    def _by_asking(self, part: str, ask: Ask) -> Grouping | None:
+        """Ask, if a column whose name does not say so could play this part."""
+        if self._answers.rater if part == RATER else self._answers.criterion:
             return None
         groupings = {}
-        for column in filter(_may_tell_rows_apart, self._columns):
-            if grouping := self._grouping({RATER: column}):
+        for column in self._unnamed:
+            if part == RATER:
+                ways = _ways([column], self._criteria)
+            else:
+                ways = _ways(list(filter(None, self._raters)), [column])
+            grouping = self._first_that_fits(ways, key_size=1)
+            if grouping and (self._answer or self._is_the_id(grouping.key[0])):
                 groupings[column] = grouping
         if not groupings:
             return None
-        for index in insist(ask, about_columns(_WHO_RATED, list(groupings))):
+        question = _WHO_RATED if part == RATER else _WHAT_ABOUT
+        for index in insist(ask, about_columns(question, list(groupings))):
             return list(groupings.values())[index]
         return None
 
-    def _grouping(self, by: _Roles) -> Grouping | None:
-        texts = [column.name for column in self.texts.values()]
-        parts = [column.name for column in by.values()]
-        for key in self._keys(by):
-            names = [column.name for column in key]
-            # An id with several texts names a question, not an item.
-            is_an_id = not key or not self._has_several_texts(names)
-            if is_an_id and are_rated_by_several(
-                self._rows, key=names or texts, by=parts
-            ):
-                return Grouping(key, by)
+    def _is_the_id(self, column: Column) -> bool:
+        is_a_cases = column.mentions(words.CASE)
+        return _names_items(column) and not is_a_cases and not self._has_row_ids
+
+    def _first_that_fits(
+        self, ways: Sequence[_Roles], *, key_size: int
+    ) -> Grouping | None:
+        for by in ways:
+            for key in self._keys(by, size=key_size):
+                if self._fits(key, by):
+                    return Grouping(key, by)
         return None
 
-    def _keys(self, by: _Roles) -> Iterator[list[Column]]:
-        """What may make an item: an id, a pair of columns, or last of all its text."""
+    def _fits(self, key: Sequence[Column], by: _Roles) -> bool:
+        names = [one.name for one in key or without(self.texts.values(), by.values())]
+        if key and self._has_several_texts(names):
+            return False  # it names a question, not an item
+        parts = [column.name for column in by.values()]
+        return are_rated_by_several(self._rows, key=names, by=parts)
+
+    def _keys(self, by: _Roles, *, size: int) -> Iterator[list[Column]]:
+        """What may make an item: this many columns, or else its text."""
         if given := called(self._columns, self._answers.id):
             yield given
             return
-        parts = list(filter(_may_be_in_a_key, without(self._columns, by.values())))
-        parts.sort(key=_names_items, reverse=True)
-        has_row_ids = any(one.is_unique for one in filter(_names_items, self._columns))
-        for size in [1] if has_row_ids else [1, 2]:
-            yield from map(list, combinations(parts[:_MOST_KEY_PARTS], size))
-        if self._answer:
+        if size > 1 and self._has_row_ids:
+            return
+        parts = without(self._key_parts, by.values())[:_MOST_TRIED]
+        yield from map(list, combinations(parts, size))
+        if self._answer and size == 1:
             yield []
 
     def _has_several_texts(self, names: Sequence[str]) -> bool:
@@ -140,6 +167,26 @@ class GroupingFinder:
             ):
                 return True
         return False
+
+
+def _ways(
+    raters: Sequence[Column | None], criteria: Sequence[Column | None]
+) -> list[_Roles]:
+    """Each way to give the two parts to these columns, the simplest first."""
+    ways = []
+    for rater, criterion in product(raters, criteria):
+        by = {RATER: rater, CRITERION: criterion}
+        if rater is not criterion:
+            ways.append({part: column for part, column in by.items() if column})
+    return sorted(ways, key=len)
+
+
+def _may_be_a_rater_or_criterion(column: Column) -> bool:
+    if not _may_tell_rows_apart(column) or column.kind is ColumnKind.NUMBERS:
+        return False
+    if column.mentions(_FACTS | words.SEGMENT | words.ANSWER | words.GRADING):
+        return False
+    return not column.names_a_rater and 2 * len(column.counts) <= column.rows
 
 
 def _may_tell_rows_apart(column: Column) -> bool:

@@ -61,7 +61,7 @@ def guess_verdicts(
     likely = without_whole_replies(likely)
     if sure := _sure_verdicts(likely, people):
         return sure
-    if people and len(likely) == 1 and (is_export or likely[0].words == ["verdict"]):
+    if people and len(likely) == 1 and _will_do(likely[0], people, is_export=is_export):
         return likely
 
     # Verdicts in other words than people's are still no reason to pay for new ones.
@@ -72,6 +72,14 @@ def guess_verdicts(
         return []
     likely.sort(key=lambda column: column.is_named_like_labels, reverse=True)
     return choose_columns(ask, _WHICH_JUDGES, likely)
+
+
+def _will_do(only: Column, people: Sequence[Column], *, is_export: bool) -> bool:
+    """Whether the only likely column can be taken, though its name is no proof."""
+    if not is_export:
+        return only.words == ["verdict"]
+    may_be_reversed = only.mentions(words.TROUBLE) and not mentioning(people, {"thumb"})
+    return not may_be_reversed
 
 
 def _sure_verdicts(likely: Sequence[Column], people: Sequence[Column]) -> list[Column]:

@@ -1,13 +1,17 @@
 """Works out what the columns say in a file with one row a rating."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from judgecal.core.errors import Mistake
 from judgecal.core.layout import FileShape
 from judgecal.core.text import count, field_name, listing
 from judgecal.dataset.derived_columns import add_paths, list_in, with_a_row_for_each
 from judgecal.dataset.long_rows import CRITERION, RATER, names_a_judge
 from judgecal.dataset.panels import HUMAN, RatedTable
+from judgecal.files.rows import Table
 from judgecal.workflows.init import words
 from judgecal.workflows.init.column import (
     Column,
@@ -19,7 +23,9 @@ from judgecal.workflows.init.column import (
     mentioning,
     with_role,
     without,
+    words_of,
 )
+from judgecal.workflows.init.guess_agreement import may_be_agreement
 from judgecal.workflows.init.guess_grouping import Grouping, GroupingFinder
 from judgecal.workflows.init.questions import (
     Answers,
@@ -33,6 +39,12 @@ _WHICH_LABELS = OpenQuestion(
     "Which column holds the label in each row? Choose one for each criterion.",
     option="--human",
     allows_several=True,
+)
+_WHICH_JUDGES = OpenQuestion(
+    "Which of these raters are judges, and not people?",
+    option="--judge",
+    allows_several=True,
+    none_means="they are all people",
 )
 
 
@@ -51,56 +63,94 @@ class LongFile(NamedTuple):
 def guess_long(sheet: RatedTable, answers: Answers, ask: Ask) -> LongFile | None:
     """How to read the file, or None if each of its rows is an item."""
     paths = [heading for heading in sheet.table.columns.values() if list_in(heading)]
-    sheet = _with_a_row_for_each_rating(sheet, paths)
-    columns = columns_of(sheet)
-    finder = GroupingFinder(sheet.table.rows, columns, answers)
+    inside = _paths_into_ratings(sheet, paths, answers)
+    long_sheet = _with_a_row_for_each_rating(sheet, inside)
+    columns = columns_of(long_sheet)
+    finder = GroupingFinder(long_sheet.table.rows, columns, answers)
     grouping = finder.find(ask)
     if grouping is None:
         return None
+    _remove(inside, sheet.table)  # they give lists there
 
     renames = _names_for(grouping, finder.texts)
     rest = without(columns, [*grouping.key, *grouping.by.values()])
     ratings = called(rest, [*answers.human, *answers.judge])
     ratings += filter(_may_hold_ratings, without(rest, ratings))
-    verdicts = headings(ratings)
-    people: list[str] = []
-    if raters := grouping.by.get(RATER):
-        labels = called(ratings, answers.human) or _label_columns(ratings, ask)
-        for column in labels:
-            is_only = len(labels) == 1 and not column.subject
-            name = HUMAN if is_only else f"{HUMAN}.{column.name_of_subject}"
-            renames[name] = column.heading
-        judges = _judges_among(raters, answers)
-        people = _people_among(raters, judges, answers)
-        verdicts = headings(with_role(without(ratings, labels), ColumnRole.JUDGE))
-        verdicts += judges
     shape = FileShape(
         paths=tuple(paths),
-        people=tuple(people),
-        verdicts=tuple(verdicts),
+        verdicts=tuple(headings(ratings)),
         reasons=tuple(headings(mentioning(rest, words.REASON))),
     )
-    return LongFile(renames, shape)
+    if RATER not in grouping.by:
+        _refuse_labels_outside(inside, ratings, criteria=grouping.by[CRITERION])
+        return LongFile(renames, shape)
+
+    labels = called(ratings, answers.human) or _label_columns(ratings, ask)
+    renames.update(_names_for_labels(labels))
+    raters = grouping.by[RATER]
+    judges = _judges_among(raters, rest, answers, ask)
+    verdicts = headings(with_role(without(ratings, labels), ColumnRole.JUDGE))
+    people = _people_among(raters, judges, answers)
+    return LongFile(
+        renames, replace(shape, people=tuple(people), verdicts=(*verdicts, *judges))
+    )
 
 
-def _with_a_row_for_each_rating(sheet: RatedTable, paths: Sequence[str]) -> RatedTable:
-    """If each item has a list of ratings, a copy with a row for each of those.
-
-    The paths into that list are taken out of `sheet`, since they give lists there.
-    """
+def _paths_into_ratings(
+    sheet: RatedTable, paths: Sequence[str], answers: Answers
+) -> list[str]:
+    """The paths into an item's list of ratings, if it has one."""
     inner = called(columns_of(sheet), paths)
-    for column in mentioning(inner, words.RATER | words.CRITERION)[:1]:
-        start = list_in(column.heading)
-        inside = [path for path in paths if path.startswith(start)]
-        for name in map(field_name, inside):
-            del sheet.table.columns[name]
-            for row in sheet.table.rows:
-                row.cells.pop(name, None)
-        table = with_a_row_for_each(sheet.table, start)
-        table = table._replace(columns=dict(table.columns))
-        add_paths(table, inside, of_one=start)
-        return sheet._replace(table=table)
-    return sheet
+    telling = called(inner, filter(None, [answers.rater, answers.criterion]))
+    telling += mentioning(inner, words.RATER | words.CRITERION | {"user", "name"})
+    if not telling:
+        return []
+    return [path for path in paths if list_in(path) == list_in(telling[0].heading)]
+
+
+def _with_a_row_for_each_rating(sheet: RatedTable, inside: Sequence[str]) -> RatedTable:
+    if not inside:
+        return sheet
+    start = list_in(inside[0])
+    table = with_a_row_for_each(sheet.table, start)
+    table = table._replace(columns=dict(table.columns))
+    _remove(inside, table)
+    add_paths(table, inside, of_one=start)
+    return sheet._replace(table=table)
+
+
+def _remove(paths: Sequence[str], table: Table) -> None:
+    for name in map(field_name, paths):
+        table.columns.pop(name, None)
+        for row in table.rows:
+            row.cells.pop(name, None)
+
+
+def _refuse_labels_outside(
+    inside: Sequence[str], ratings: Sequence[Column], *, criteria: Column
+) -> None:
+    """Stop at one label beside a list of verdicts, as it may be about any of them."""
+    labels = with_role(without(ratings, called(ratings, inside)), ColumnRole.HUMAN)
+    if inside and labels:
+        start, _, key = criteria.heading.partition("[].")
+        raise Mistake(
+            f"Each item has one label, under '{labels[0].heading}', but a list of"
+            " verdicts on several criteria, which init cannot draft. In a spec of your"
+            " own, pick one with a path, as in:"
+            f" verdicts: \"{start}[?{key}=='NAME'].VALUE | [0]\""
+        )
+
+
+def _names_for_labels(labels: Sequence[Column]) -> dict[str, str]:
+    for column in filter(may_be_agreement, labels):
+        raise Mistake(
+            f"'{column.heading}' seems to say whether each reviewer agrees with the"
+            " judge. That is read only with one row an item. Add a column with each"
+            " reviewer's own label, and name it with --human."
+        )
+    if len(labels) == 1 and not labels[0].subject:
+        return {HUMAN: labels[0].heading}
+    return {f"{HUMAN}.{column.name_of_subject}": column.heading for column in labels}
 
 
 def _names_for(grouping: Grouping, texts: dict[str, Column]) -> dict[str, Any]:
@@ -109,14 +159,19 @@ def _names_for(grouping: Grouping, texts: dict[str, Column]) -> dict[str, Any]:
         renames["id"] = headings(grouping.key)
     elif grouping.key:
         renames["id"] = grouping.key[0].heading
-    for name, column in (texts | grouping.by).items():
+    own_texts = {
+        name: one for name, one in texts.items() if one not in grouping.by.values()
+    }
+    for name, column in (own_texts | grouping.by).items():
         if name != column.name or name in grouping.by:
             renames[name] = column.heading
     return renames
 
 
 def _may_hold_ratings(column: Column) -> bool:
-    if column.is_bookkeeping or column.mentions(words.REASON):
+    if may_be_agreement(column) and column.role is not ColumnRole.JUDGE:
+        return True
+    if column.is_bookkeeping or column.mentions(words.REASON) or _says_if_human(column):
         return False
     if column.kind is ColumnKind.CATEGORIES:
         return column.is_named_like_labels
@@ -144,18 +199,36 @@ def _among(raters: Column, names: Sequence[str]) -> list[str]:
     return [rater for rater in raters.values_as_written if field_name(rater) in fields]
 
 
-def _judges_among(raters: Column, answers: Answers) -> list[str]:
+def _all_say(names: Sequence[str], any_of: Set[str]) -> bool:
+    return not any(any_of.isdisjoint(words_of(name)) for name in names)
+
+
+def _says_if_human(column: Column) -> bool:
+    """Whether it is like `rater_type`, which holds human or llm."""
+    return column.could_be_labels and HUMAN in column.values and len(column.values) > 1
+
+
+def _judges_among(
+    raters: Column, others: Sequence[Column], answers: Answers, ask: Ask
+) -> list[str]:
     if answers.judge:
         return _among(raters, answers.judge)
     people = _among(raters, answers.human)
-    likely = filter(names_a_judge, raters.values_as_written)
-    return [rater for rater in likely if rater not in people]
+    names = [name for name in raters.values_as_written if name not in people]
+    likely = list(filter(names_a_judge, names))
+    rest = [name for name in names if name not in likely]
+    is_clear = _all_say(likely, {"judge", "llm"}) or _all_say(rest, words.HUMAN)
+    if is_clear and (likely or not any(map(_says_if_human, others))):
+        return likely
+    question = _WHICH_JUDGES._replace(choices=names)
+    return [names[index] for index in insist(ask, question)]
 
 
 def _people_among(raters: Column, judges: Sequence[str], answers: Answers) -> list[str]:
-    """The raters who are people, unless they all are."""
+    """The raters who are people, unless there is no doubt that they all are."""
     everyone = raters.values_as_written
-    people = [one for one in everyone if one not in judges and not names_a_judge(one)]
-    if len(people) == len(everyone):
-        people = []
-    return _among(raters, answers.human) or people
+    if given := _among(raters, answers.human):
+        return given
+    if not judges and not any(map(names_a_judge, everyone)):
+        return []
+    return [name for name in everyone if name not in judges]

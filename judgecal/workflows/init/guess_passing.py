@@ -139,7 +139,7 @@ def _implied_yes_or_no(criterion: ToGrade) -> Grading | None:
     if subject & words.MERIT and not subject & (words.TROUBLE | words.NEGATION):
         return Grading(PASS_FAIL)
     # In many tools a score of 1 is good, even on a metric called toxicity.
-    if len(subject) == 1 and subject & words.TROUBLE and not criterion.is_exported:
+    if len(subject) == 1 and subject & words.FAULT and not criterion.is_exported:
         return _with_passes(criterion, [pair[1]])
     return None
 
@@ -183,7 +183,7 @@ def _ask(criteria: Sequence[ToGrade], ask: Ask) -> dict[str, Grading]:
         option="--pass",
         allows_several=len(labels) > 2,
         none_means="neither is better than the other",
-        none_word=NEITHER,
+        none_option=f"--pass {NEITHER}",
     )
     may_differ = [_DIFFERS] if len(criteria) > 1 else []
     chosen = ask(question._replace(choices=[*labels, *may_differ]))

@@ -12,6 +12,7 @@ from judgecal.workflows.init.column import (
     with_role,
     without,
 )
+from judgecal.workflows.init.guess_agreement import may_be_agreement
 from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns
 
 _WHICH_PEOPLE = OpenQuestion(
@@ -33,13 +34,24 @@ def guess_people(columns: Sequence[Column], ask: Ask) -> list[Column] | OpenQues
     if people := _scorecard(in_order, judges) or _clear_people(humans):
         return people
 
-    if judges:
-        others += mentioning(columns, words.AGREES)
+    others += _doubtful(without(columns, humans + others), judges)
     if not humans and (people := _only_likely_column(columns, others)):
         return people
     if not humans and not others:
         return []
     return choose_columns(ask, _WHICH_PEOPLE, humans + others)
+
+
+def _doubtful(columns: Sequence[Column], judges: Sequence[Column]) -> list[Column]:
+    """Columns that may hold labels despite their names, or a yes to the judge."""
+    doubtful = []
+    for column in columns:
+        is_theirs = (
+            column.role is ColumnRole.HUMAN and column.kind is ColumnKind.PASS_FAIL
+        )
+        if is_theirs or (without(judges, [column]) and may_be_agreement(column)):
+            doubtful.append(column)
+    return doubtful
 
 
 def _may_hold_labels(column: Column) -> bool:
@@ -103,7 +115,7 @@ def _clear_people(humans: list[Column]) -> list[Column]:
         is_by_people = not humans[0].subject or humans[0].mentions(words.GRADING)
         return humans if is_by_people else []
     panel = [column for column in humans if any(map(is_number_or_letter, column.words))]
-    their_votes = mentioning(humans, words.OVERALL)
+    their_votes = mentioning(humans, {"majority", "consensus"})
     if without(humans, panel + their_votes):
         return []
     return panel if all(one.shares_values_with(panel) for one in panel) else []

@@ -45,13 +45,16 @@ def _describe_people(criterion: CriterionGuess) -> str:
     people = criterion.people
     if isinstance(people, OpenQuestion):
         return _UNCLEAR
+    if criterion.agreement:
+        column, key = criterion.agreement
+        also = f", or else {quoted(people)}" if people else ""
+        return f"{quoted([column])}, where yes {key} with the judge{also}"
     if not filled(people):
         return "none found"
-    if criterion.is_agreement:
-        return f"{quoted(people)}, as a yes or no to the judge's verdict"
-    raters = max(len(people), len(people[0].people))
-    if raters > 1:
-        return f"{quoted(people)}, by {raters:,} people"
+    if len(people[0].people) > 1:
+        return f"{quoted(people)}, by {listing(map(excerpt, people[0].people))}"
+    if len(people) > 1:
+        return f"{quoted(people)}, one for each person"
     return quoted(people)
 
 

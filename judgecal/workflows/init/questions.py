@@ -26,6 +26,8 @@ class Answers(NamedTuple):
 
     human: Sequence[str] = ()
     judge: Sequence[str] = ()
+    agrees: Sequence[str] = ()
+    disagrees: Sequence[str] = ()
     id: Sequence[str] = ()
     passing: Sequence[str] = ()
     rater: str | None = None
@@ -45,7 +47,7 @@ class OpenQuestion(NamedTuple):
     option: str = ""  # that answers it beforehand
     allows_several: bool = False
     none_means: str = ""  # empty if something has to be chosen
-    none_word: str = NONE
+    none_option: str = ""  # how to say that, if not with the option and `NONE`
 
     def described_choices(self) -> list[str]:
         described = [excerpt(choice) for choice in self.choices]
@@ -56,10 +58,12 @@ class OpenQuestion(NamedTuple):
     def lines(self) -> list[str]:
         """The question as it is put to someone who cannot answer at a terminal."""
         choices = self.described_choices()[:_MOST_CHOICES_SHOWN]
+        choices = choices or ["No column looks like it."]
         lines = [self.text, *(f"  {choice}" for choice in choices)]
-        lines.append(f"Answer with {self.option} and your choice.")
+        lines.append(f"Answer with {self.option}.")
         if self.none_means:
-            lines[-1] += f" If {self.none_means}, write {self.option} {self.none_word}."
+            none_option = self.none_option or f"{self.option} {NONE}"
+            lines[-1] += f" If {self.none_means}, write {none_option}."
         return lines
 
 

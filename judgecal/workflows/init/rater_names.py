@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from judgecal.core.text import field_name
-from judgecal.dataset.long_rows import AGREES
 from judgecal.dataset.panels import HUMAN
 from judgecal.workflows.init import words
 from judgecal.workflows.init.column import Column, words_of
@@ -62,9 +61,10 @@ class RaterNames:
 
     def _name_people(self) -> list[str]:
         people = _by_rater({one.name: settled(one.people) for one in self._criteria})
-        if self._criteria[0].is_agreement:
-            self._rename(people[0], AGREES)
-            return []
+        for criterion in self._criteria:
+            if criterion.agreement:
+                column, key = criterion.agreement
+                self._rename({criterion.name: column}, key)
         if len(people) == 1 and not any(map(_is_spread, people[0].values())):
             self._rename(people[0], HUMAN)
             listed: list[str] = []

@@ -31,6 +31,7 @@ _FIELD_NOTES = {
     FILE_SPLIT: "'split' is kept for a column of dev and holdout",
     "human": "people's labels",
     "agrees": "whether a person agreed with the judge",
+    "disagrees": "whether a person disagreed with the judge",
     "rater": "whose label each row has",
     "criterion": "what each row's label is about",
     "conversation": "the turns",

@@ -34,7 +34,10 @@ FAULT = _words(
     "hallucinated hallucination toxic toxicity harmful unsafe violation wrong bad"
     " flagged failed"
 )
-TROUBLE = FAULT | _words("escalate escalated problem issue error defect mistake rude")
+TROUBLE = FAULT | _words(
+    "escalate escalated problem issue error defect mistake rude pii leak spam refusal"
+    " bias biased injection jailbreak offensive harm harmfulness maliciousness"
+)
 GRADING = LABEL | MERIT | FAULT
 NEGATION = _words("no not non without free")
 AGREES = _words("agree agrees agreed agreement")
