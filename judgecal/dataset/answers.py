@@ -15,6 +15,7 @@ from judgecal.core.items import Item
 from judgecal.core.labels import fold
 from judgecal.core.layout import Layout
 from judgecal.core.spec import Spec
+from judgecal.core.structure import StructuredCell, as_json, structure_of
 from judgecal.core.text import listing
 from judgecal.dataset.drafts import make_drafts
 from judgecal.dataset.identity import Identities, case_of
@@ -110,6 +111,8 @@ def _as_written(table: Table) -> WrittenTable:
     rows = []
     for row in table.rows:
         cells = [row.cells.get(name, "") for name in table.columns]
+        if StructuredCell in map(type, cells):
+            cells = list(map(_with_its_structure, cells))
         rows.append(tuple(cells))
     return WrittenTable(
         columns=list(table.columns.values()),
@@ -117,6 +120,13 @@ def _as_written(table: Table) -> WrittenTable:
         separator=table.separator,
         is_workbook=table.sheet is not None,
     )
+
+
+def _with_its_structure(cell: str) -> str:
+    """A list or a mapping as JSON, which keeps its entries and its numbers."""
+    if isinstance(cell, StructuredCell) and not cell.is_as_typed:
+        return as_json(structure_of(cell))
+    return cell
 
 
 def _lacks_columns(

@@ -16,6 +16,7 @@ from judgecal.files.formats import USUAL_COLUMNS
 from judgecal.files.located import Map
 from judgecal.files.records import flatten
 from judgecal.judges.prompts.variables import fields_in
+from judgecal.spec.inner_labels import with_labels_inside
 from judgecal.spec.rating_columns import RatingColumns
 
 _AUTHOR_FIELDS = ("author", "author_a", "author_b")
@@ -55,6 +56,14 @@ def parse_layout(
     columns = {rename.new: rename.old for rename in source.renames}
     people = ratings.by_person(source, problems)
     hidden = ratings.hidden(source, problems)
+    leaking = with_labels_inside(source, shape.paths, hidden=hidden)
+    for name in sorted(leaking.intersection(_ALWAYS_USED)):
+        problems.add(
+            document.place_of("columns"),
+            f"'{name}' has a person's label inside it, which the judge must never see."
+            " Make its path end at just the part that the judge needs.",
+        )
+    hidden |= leaking
     holdout = _parse_holdout(document, problems)
     cases = _parse_cases(document, hidden, problems)
     verdicts = ratings.named_verdicts()
