@@ -322,36 +322,64 @@ def test_score_takes_out_the_passes_that_are_really_not_applicable():
     assert scores["pass_rate"]["value"] == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("marked", [0, 30])
-def test_score_puts_back_the_fails_that_the_judge_calls_not_applicable(marked):
-    calibrate(GOOD | {("fail", "N/A"): 10, ("N/A", "N/A"): marked})
+def test_score_puts_back_the_fails_that_the_judge_calls_not_applicable():
+    calibrate(GOOD | {("fail", "N/A"): 10, ("N/A", "N/A"): 30})
     _, scores = score({"pass": 50, "fail": 40, "N/A": 10}, "--anyway")
     assert scores["pass_rate"]["value"] == pytest.approx(0.5)
 
 
-def test_score_does_not_confirm_a_rate_on_untested_verdicts_of_it():
-    calibrate(GOOD)
-    outcome, scores = score({"pass": 100, "N/A": 100}, "--min-pass-rate", "80%")
-    assert scores["pass_rate"]["interval"][0] <= 0.5
-    assert scores["results"][0]["release"]["certainty"] != "confirmed"
-    assert "not tested on any item that people marked N/A" in outcome.text
+@pytest.mark.parametrize(
+    ("others", "why"),
+    [
+        ({}, "not tested on any item that people marked N/A"),
+        ({("fail", "N/A"): 2}, "not tested on any item that people marked N/A"),
+        ({("N/A", "fail"): 3}, "recognised 0 of 3 items"),
+    ],
+)
+def test_without_support_it_is_scored_just_as_no_verdict(others, why):
+    calibrate(GOOD | others)
+    _, blank = score({"pass": 60, "": 40}, "--min-pass-rate", "80%")
+    outcome, scores = score({"pass": 60, "N/A": 40}, "--min-pass-rate", "80%")
+    (found,) = scores["results"]
+    assert outcome.code == 1
+    assert found.pop("unsupported_not_applicable") == found["no_verdict"] == 40
+    assert found == blank["results"][0]
+    assert found["pass_rate"]["at_worst"] == pytest.approx(0.6, abs=0.03)
+    assert "said N/A of 40 answers, which counts as no verdict" in outcome.text
+    assert why in outcome.text
+    with Path("reports/demo.scores.csv").open(encoding="utf-8-sig") as file:
+        *_, last = csv.DictReader(file)
+    assert (last["verdict"], last["needs a person"]) == ("", "yes")
 
 
 def test_a_least_pass_rate_is_not_met_by_answers_that_are_all_left_out():
-    calibrate(GOOD)
+    calibrate(GOOD | {("N/A", "N/A"): 10})
     outcome, _ = score({"N/A": 10}, "--min-pass-rate", "80%")
     assert outcome.code == 1
     assert "applies to no answer" in outcome.text
 
 
-def test_an_answer_passes_on_the_criteria_that_apply():
+def calibrate_two_criteria(counts):
     rows = []
-    for row in items(GOOD):
+    for row in items(counts):
         cells = [f"{who}.{name}" for who in ("human", "judge") for name in "ab"]
         rows.append({"answer": row["answer"]} | dict.fromkeys(cells, row["human"]))
     criteria = {name: {"description": name} for name in "ab"}
     write_spec(rows, judges=COLUMN_JUDGE, criteria=criteria)
     run()
+
+
+@pytest.mark.parametrize(("marked", "passed"), [(0, None), (10, True)])
+def test_a_criterion_is_passed_over_only_with_support(marked, passed):
+    calibrate_two_criteria(GOOD | {("N/A", "N/A"): marked})
+    rows = [{"answer": f"{n}", "judge.a": "NA", "judge.b": "pass"} for n in range(60)]
+    scored = library.score(SPEC, rows, min_pass_rate=0.9)
+    assert scored.passed is bool(passed)
+    assert scored.grades[0].passed is passed
+
+
+def test_an_answer_passes_on_the_criteria_that_apply():
+    calibrate_two_criteria(GOOD | {("N/A", "N/A"): 10})
     grader = library.grader(SPEC)
     grade = grader.grade({"answer": "x", "judge.a": "N/A", "judge.b": "pass"})
     assert grade.passed is True

@@ -12,6 +12,8 @@ from judgecal.core.labels import NOT_APPLICABLE
 from judgecal.core.spec import Spec
 from judgecal.measures.sample import Sample, flags
 
+_NOT_TRUSTED = "the judge said N/A, but its calibration does not show that it can tell"
+
 
 class Marked(NamedTuple):
     """The items that people marked N/A, and what a judge made of them."""
@@ -21,6 +23,22 @@ class Marked(NamedTuple):
     may_say: bool  # the judge is able to say "does not apply"
     graded: Sample
     deciding: Sample  # those that give a fair figure: the holdout's, if there is one
+
+    @property
+    def any_recognised(self) -> bool:
+        """Whether the calibration gives any support to the judge's N/A."""
+        return bool(self.deciding.not_applicable.any())
+
+    def trusted(self, grades: Grades) -> Grades:
+        """Grades of new answers, in which an N/A without support is no verdict."""
+        if self.any_recognised:
+            return grades
+        verdicts = []
+        for verdict in grades.verdicts[PLAIN]:
+            if verdict.label == NOT_APPLICABLE:
+                verdict = replace(verdict, label=None, reason=_NOT_TRUSTED, lost=True)
+            verdicts.append(verdict)
+        return replace(grades, verdicts=grades.verdicts | {PLAIN: verdicts})
 
 
 def _unpicked(items: list[Item]) -> int:

@@ -15,7 +15,7 @@ from judgecal.analysis.results import FIGURE_DECIMALS, Applicability, Calls, Che
 from judgecal.analysis.segments import BLANK, slices
 from judgecal.core.bars import Certainty, certainty_of, clears
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.labels import fold
+from judgecal.core.labels import NOT_APPLICABLE, fold
 from judgecal.core.spec import Spec
 from judgecal.core.usage import Usage
 from judgecal.measures.sample import Sample
@@ -107,6 +107,8 @@ class Score(Struct):
     # Of the `n` answers, those that the judge says it does not apply to. No rate or
     # share counts them.
     not_applicable: int | UnsetType = UNSET
+    # Of `no_verdict`, those that it said so of with no support from its calibration.
+    unsupported_not_applicable: int | UnsetType = UNSET
 
 
 class Scores(Struct, kw_only=True):
@@ -168,8 +170,7 @@ def _correction(
     """A function from the judge's `passed` of `n` to people's pass rate."""
     method = correction.post_stratified if random_sample else correction.shifted
     plain = partial(method, _judge_errors(labelled, random_sample=random_sample))
-    judge_said_it = answers.not_applicable.any() or labelled.not_applicable.any()
-    if marked is None or not (marked.total or judge_said_it):
+    if marked is None or not marked.total:
         return plain
     return NotApplicableCorrection(
         answers, labelled, marked, plain=plain, random_sample=random_sample
@@ -339,8 +340,10 @@ def score(
 ) -> Score:
     """The score of new answers on one criterion, by a calibration made `at`."""
     criterion = grades.criterion
-    verdicts = grades.verdicts[PLAIN]
+    said_na = sum(verdict.label == NOT_APPLICABLE for verdict in grades.verdicts[PLAIN])
+    verdicts = calibrated.marked.trusted(grades).verdicts[PLAIN]
     answers = Sample.of(criterion, grades.items, verdicts, unsure=spec.unsure)
+    left_out = int(answers.not_applicable.sum())
     corrected = None
     release = None
     if criterion.passing:
@@ -364,5 +367,6 @@ def score(
         release=release,
         calibration=calibration_of(calibrated, at),
         usage=grades.usage,
-        not_applicable=int(answers.not_applicable.sum()) or UNSET,
+        not_applicable=left_out or UNSET,
+        unsupported_not_applicable=(said_na - left_out) or UNSET,
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec import UnsetType
+
 from judgecal.analysis.results import Applicability, Result
 from judgecal.analysis.scores import Score
 from judgecal.core.text import count, listing
@@ -49,22 +51,38 @@ def remarks(result: Result) -> Iterator[str]:
         yield f"Marked N/A by people, but not by the judge: {missed}."
 
 
+def _unsupported(answers: int, applicability: Applicability | UnsetType) -> str:
+    """Why the judge's N/A on some answers was taken as no verdict."""
+    why = "It was not tested on any item that people marked N/A."
+    remedy = "calibrate it on more items that people marked N/A"
+    if applicability and applicability.recognised.of:
+        why = _recognition(applicability)
+        remedy = "make it clearer to the judge when the criterion applies"
+    elif applicability and not applicability.may_say:
+        remedy = "add 'applies' to the criterion"
+    return (
+        f"The judge said N/A of {count(answers, 'answer')}, which counts as no verdict,"
+        f" and so as a fail for --min-pass-rate. {why} If NA stands for a missing"
+        f" verdict, fill it in. Otherwise {remedy}."
+    )
+
+
 def in_scores(score: Score) -> str:
     """How many answers are N/A, and how far the judge can be trusted on that."""
+    applicability = score.calibration.applicability
+    if score.unsupported_not_applicable:
+        return _unsupported(score.unsupported_not_applicable, applicability)
     sentences = []
     if score.not_applicable:
         answers = count(score.not_applicable, "answer")
         sentences.append(
             f"Left out: {answers} to which the judge says it does not apply."
         )
-    applicability = score.calibration.applicability
     has_range = bool(score.pass_rate and score.pass_rate.interval)
     if applicability and applicability.recognised.of:
         sentences.append(_recognition(applicability))
     elif applicability and not applicability.may_say:
         sentences.append(_CANNOT_SAY)
-    elif score.not_applicable:
-        sentences.append("It was not tested on any item that people marked N/A.")
     if sentences and has_range:
         sentences.append("The range allows for its being wrong about N/A.")
     return " ".join(sentences)

@@ -165,6 +165,8 @@ class _Scoring:
         )
         if grades:
             self._add_results(scores, spec, grades, calibration)
+            pairs = zip(grades, calibration.calibrated, strict=True)
+            grades = [calibrated.marked.trusted(graded) for graded, calibrated in pairs]
         return Scored(scores, grades, files=self._write(scores, grades, table))
 
     def _check_request(self, spec: Spec) -> None:
