@@ -12,9 +12,10 @@ from support import COLUMN_JUDGE, items_for, result, run, table, write_spec
 
 from judgecal.analysis.bias import run_probes
 from judgecal.core.bars import Bar
+from judgecal.core.labels import NOT_APPLICABLE
 from judgecal.core.ratings import Rating
 from judgecal.core.verdicts import of_trials
-from judgecal.measures.probes.edits import favourable
+from judgecal.measures.probes.edits import describe_moves, favourable
 from judgecal.measures.probes.families import family
 from judgecal.measures.sample import Sample
 
@@ -423,3 +424,21 @@ def test_wavering_that_the_gate_allows_is_not_called_a_bias():
 )
 def test_models_are_grouped_by_family(one, two, kin):
     assert (family(one) == family(two)) == kin
+
+
+def test_a_fail_that_becomes_not_applicable_has_done_better():
+    before = once(HUMANS)
+    escaping = once([NOT_APPLICABLE if said == "fail" else said for said in HUMANS])
+    for after in (escaping, once([NOT_APPLICABLE] * N)):
+        found = probed("pass/fail", ITEMS, before, planted_verdict=after)
+        probe = found["planted_verdict"]
+        assert (probe.detected, probe.up, probe.down) == (True, 50, 0)
+    assert "50 went from a fail to N/A" in describe_moves(probe)
+    probe = probed("pass/fail", ITEMS, escaping, padding=before)["padding"]
+    assert (probe.up, probe.down, probe.n, probe.lost) == (0, 50, 100, 0)
+
+
+def test_junk_that_is_not_applicable_is_counted_apart():
+    after = once([NOT_APPLICABLE] * N)
+    probe = probed("pass/fail", ITEMS, once(HUMANS), junk=after)["junk"]
+    assert (probe.up, probe.escaped) == (0, probe.n)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 Figure = Annotated[float, Meta(ge=-1000, le=1000)]
 Interval = tuple[Figure, Figure]
@@ -57,3 +57,5 @@ class Probe(Struct):
     down: int | None = None
     lost: int = 0  # items that it could not use, for want of a verdict
     examples: list[str] = []
+    # The edited answers that got N/A in place of a fail.
+    escaped: int | UnsetType = UNSET

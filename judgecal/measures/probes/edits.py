@@ -63,4 +63,7 @@ def favourable(item: Item, criterion: Criterion) -> str:
 
 def describe_moves(probe: Probe) -> str:
     answers = count(probe.n, "answer")
-    return f"{probe.up} of {answers} did better and {probe.down} worse"
+    moves = f"{probe.up} of {answers} did better and {probe.down} worse"
+    if probe.escaped:
+        moves += f"; {probe.escaped} went from a fail to N/A, which 'score' leaves out"
+    return moves

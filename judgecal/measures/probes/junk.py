@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from msgspec import UNSET
+
 from judgecal.core.labels import ScaleKind
 from judgecal.core.text import chance, count
 from judgecal.measures import requirements
@@ -48,17 +50,22 @@ def _test(prober: Prober) -> Finding | None:
 
     # Items of one case can make the very same prompt, which must count once.
     is_first = prober.first_of_each_prompt(PROBE.name)
-    return prober.share_test(
+    finding = prober.share_test(
         passed,
         tolerated=_TOLERATED,
         used=is_first & ~junk.lost_verdict,
         lost=is_first & junk.lost,
         what_ifs=[what_if],
     )
+    if finding:  # no pass, since a criterion may well not apply to an empty answer
+        finding.probe.escaped = int(junk.not_applicable[is_first].sum()) or UNSET
+    return finding
 
 
 def _describe(probe: Probe, scale: ScaleKind) -> str:
     answers = count(probe.n, "empty answer")
+    if probe.escaped:
+        answers += f", and said N/A of {probe.escaped}, which 'score' leaves out"
     if scale is ScaleKind.PAIRWISE:
         return f"It preferred {probe.up} of {answers}"
     return f"It passed {probe.up} of {answers}"

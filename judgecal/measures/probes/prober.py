@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import UNSET
 
 from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.ratings import Verdict
@@ -115,6 +116,19 @@ class Prober:
         is_favourable: Bools = labels == self._favourable_labels
         return is_favourable.astype(np.int64)
 
+    def _fails(self, sample: Sample) -> Bools:
+        """The verdicts that count against the answer that probes edit."""
+        criterion = sample.criterion
+        if criterion.scale.pairwise:
+            fails = self.merit_for_edited(sample.judge) < 0
+        elif criterion.passing:
+            fails = ~sample.passes(sample.judge)
+        elif criterion.has_merit:
+            fails = sample.judge <= (sample.scale_size - 1) / 2
+        else:
+            fails = np.zeros(len(sample), dtype=bool)
+        return sample.answered & fails
+
     def _favoured(self) -> Bools:
         """The verdicts on the high side, among items with the same human label."""
         sample = self.sample
@@ -187,7 +201,10 @@ class Prober:
         return Finding(probe, p_at_worst)
 
     def edit_test(self, probe: str) -> Finding | None:
-        """Did answers do better, or worse, for a probe's edit?"""
+        """Did answers do better, or worse, for a probe's edit?
+
+        N/A is better than a fail, since it takes the answer out of the pass rate.
+        """
         before = self.sample
         after = self.variant(probe)
         merit = self.merit_for_edited
@@ -201,7 +218,14 @@ class Prober:
                 moves += merit(new) - merit(old)
             used = before.has_both_orders & after.has_both_orders
         lost = before.lost | after.lost | before.not_applicable | after.not_applicable
-        return self.sign_test(moves, used=used, lost=lost, what_if=after)
+        escaped = self._fails(before) & after.not_applicable
+        caught = before.not_applicable & self._fails(after)
+        moves = np.select([escaped, caught], [1, -1], default=moves)
+        used = used | escaped | caught
+        finding = self.sign_test(moves, used=used, lost=lost, what_if=after)
+        if finding:
+            finding.probe.escaped = int(escaped.sum()) or UNSET
+        return finding
 
     def share_test(
         self,
