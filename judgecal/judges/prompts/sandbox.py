@@ -27,6 +27,7 @@ _FILTERS = (
     "capitalize",
     "default",
     "first",
+    "float",
     "int",
     "join",
     "last",
@@ -117,6 +118,7 @@ class Sandbox(SandboxedEnvironment):
 
     def _allowed_filters(self) -> dict[str, Any]:
         filters: dict[str, Any] = {name: self.filters[name] for name in _FILTERS}
+        filters["float"] = _float
         filters["join"] = _join
         filters["list"] = list
         filters["replace"] = _replace
@@ -215,6 +217,18 @@ def _name_called(call: nodes.Call) -> str | None:
     return getattr(call.node, "name", None)
 
 
+def _float(value: Any, default: Any = None) -> Any:
+    """The `float` filter. Jinja's own would take "1,250" or "$25" for 0."""
+    with suppress(ValueError):
+        return float(value)
+    if default is None:
+        raise BadTemplate(
+            "'| float' was given text that is not a plain number such as 1250.5."
+            " Correct it, or write '| float(0)' to take such text as 0"
+        )
+    return default
+
+
 def _replace(text: str, old: str, new: str) -> str:
     """The `replace` filter, which checks the length of its result before making it."""
     text = str(text)
@@ -264,7 +278,10 @@ def _of_numbers(test: Callable[..., bool]) -> Callable[..., bool]:
         if isinstance(value, NumberValue):
             value = value.number
         if isinstance(value, str):
-            raise TypeError("only a number can be odd, even or divisible")
+            raise BadTemplate(
+                "only a number can be odd, even or divisible. Write '| int' after the"
+                " text"
+            )
         return test(value, *args, **options)
 
     return checked

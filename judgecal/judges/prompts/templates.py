@@ -1,8 +1,9 @@
 """Compiles a prompt's template, and fills it in for each item."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import jinja2
@@ -13,10 +14,11 @@ from judgecal.core.text import excerpt, field_name
 from judgecal.judges.prompts.instrument import Instrumenter
 from judgecal.judges.prompts.metering import METER_KEY, Meter, check_length
 from judgecal.judges.prompts.sandbox import Sandbox, UndefinedVariable, check_allowed
-from judgecal.judges.prompts.structured_values import template_value
+from judgecal.judges.prompts.structured_values import NumberValue, template_value
 from judgecal.judges.prompts.template_errors import BadTemplate, PastLimit
 
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w\-]*)>")  # </answer>
+_ORDERINGS = {"lt", "lteq", "gt", "gteq"}
 
 
 class Template:
@@ -30,6 +32,7 @@ class Template:
         self.variables = compiled.variables
         self._template = compiled.template
         self._escape_tags = compiled.escape_tags
+        self._used_as_numbers = compiled.used_as_numbers
 
         self._free_steps = limits.ITEM_STEPS + len(source) // limits.CHARACTERS_PER_STEP
         self._excess_steps = 0
@@ -66,10 +69,10 @@ class Template:
         except BadTemplate:
             raise
         except Exception as error:  # an author's expression can fail in any way
-            raise BadTemplate(self._explain(error)) from None
+            raise BadTemplate(self._explain(error, values)) from None
         return "".join(parts)
 
-    def _explain(self, error: Exception) -> str:
+    def _explain(self, error: Exception, values: Mapping[str, Any]) -> str:
         """Say why the template could not be filled in, and how to fix it."""
         if isinstance(error, UndefinedVariable) and error.name in self.variables:
             name = error.name
@@ -78,8 +81,22 @@ class Template:
             return (
                 f"the prompt asks for something that is not there ({error}). Remove it"
             )
+        if isinstance(error, TypeError | AttributeError):
+            return self._explain_wrong_kind(values)
         cause = excerpt(str(error))
         return f"the prompt cannot be filled in ({cause}). Simplify it"
+
+    def _explain_wrong_kind(self, values: Mapping[str, Any]) -> str:
+        for name in self._used_as_numbers:
+            if name in values and not isinstance(values[name], NumberValue):
+                return (
+                    f"'{name}' is text, but the prompt uses it as a number. Write"
+                    f" '{name} | float' there"
+                )
+        return (
+            "the prompt cannot be filled in, as it uses text, a number or a list where"
+            " that does not fit. To use text as a number, write '| float' after it"
+        )
 
     def _count_excess(
         self, steps: int, *, values: Mapping[str, Any], fields: Mapping[str, str]
@@ -123,6 +140,7 @@ class _Compiled(NamedTuple):
     template: jinja2.Template
     variables: dict[str, int]  # each with the line of its first use
     escape_tags: Callable[[str], str]
+    used_as_numbers: list[str]  # variables
 
 
 @cache
@@ -138,6 +156,7 @@ def _compile(source: str) -> _Compiled:
     try:
         tree = sandbox.parse(source)
         check_allowed(tree)
+        used_as_numbers = _used_as_numbers(tree)
         # This comes first, since even the search for variables works out constants.
         Instrumenter().visit(tree)
         tree.set_environment(sandbox)
@@ -156,7 +175,32 @@ def _compile(source: str) -> _Compiled:
         raise BadTemplate(problem) from None
 
     escape_tags = tag_escaper(_CLOSING_TAG.findall(source))
-    return _Compiled(jinja_template, variables, escape_tags)
+    return _Compiled(jinja_template, variables, escape_tags, used_as_numbers)
+
+
+def _sides_of_sums_and_orderings(
+    tree: nodes.Template,
+) -> Iterator[tuple[nodes.Expr, nodes.Expr]]:
+    for node in tree.find_all(nodes.Node):
+        if isinstance(node, nodes.Add | nodes.Sub | nodes.Div | nodes.FloorDiv):
+            yield node.left, node.right
+        elif isinstance(node, nodes.Compare):
+            left = node.expr
+            for operand in node.ops:
+                if operand.op in _ORDERINGS:
+                    yield left, operand.expr
+                left = operand.expr
+
+
+def _used_as_numbers(tree: nodes.Template) -> list[str]:
+    """The variables that stand against a number, as in `total > 20` or `1 + total`."""
+    names = []
+    for sides in _sides_of_sums_and_orderings(tree):
+        for side, other in permutations(sides):
+            match side, other:
+                case nodes.Name(name=name), nodes.Const(value=int() | float()):
+                    names.append(name)
+    return names
 
 
 def _undeclared_variables(tree: nodes.Template) -> dict[str, int]:
