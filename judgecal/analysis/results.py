@@ -187,7 +187,7 @@ class CutInUse(Struct):
 class Drift(Struct):
     """The present against the baseline.
 
-    `frozen` items were asked about again, and `new` ones have been labelled since.
+    `frozen` items were asked about again, and `new` ones were not there in this form.
     `since` is when the drift was first detected, or else when the baseline was set.
     """
 

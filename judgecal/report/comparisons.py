@@ -73,7 +73,10 @@ def with_baseline(drift: Drift) -> str:
         text += f" {_judged_again(drift)}."
     if drift.new_p is not None:
         items = count(drift.new, "item")
-        text += f" Of {items} labelled since, it got {drift.new_errors} wrong."
+        text += (
+            f" Of {items} new or shown differently since then, it got"
+            f" {drift.new_errors} wrong."
+        )
     if drift.changes:
         text += f" What changed: {listing(drift.changes)}."
     return text
