@@ -117,11 +117,9 @@ def command(
         given["each"] = Each(given["each"])
     paths = list(dict.fromkeys(files))
     unlabelled = draft_spec(folder, paths, Answers(**given), ask=_ask, say=say)
-    if (
-        unlabelled
-        and is_interactive()
-        and click.confirm("\nLabel some now?", default=True, err=True)
-    ):
+    if unlabelled is None or not is_interactive():
+        return
+    if click.confirm("\nLabel some now?", default=True, err=True):
         context.invoke(review.command, spec=unlabelled)
 
 

@@ -12,21 +12,18 @@ from judgecal.dataset.panels import RatedTable, add_person, move_cell
 
 
 def without_a_crowd(
-    sheet: RatedTable, columns: Mapping[str, str], *, criterion: str, problems: Problems
+    rated: RatedTable, columns: Mapping[str, str], *, criterion: str, problems: Problems
 ) -> Mapping[str, str]:
     """Each person's column, or for a crowd, a new one for each label of an item."""
-    in_panels: set[str] = set()
-    for panel in sheet.panels.values():
-        in_panels.update(panel.values())
-    crowd = in_panels.intersection(columns.values())
+    crowd = rated.peoples_columns.intersection(columns.values())
     if len(crowd) <= limits.NAMED_PEOPLE:
         return columns
 
-    labelled = [sorted(crowd.intersection(row.cells)) for row in sheet.table.rows]
+    labelled = [sorted(crowd.intersection(row.cells)) for row in rated.table.rows]
     most = max(map(len, labelled))
     if most > limits.LABELS_PER_ITEM:
         raise Mistake.at(
-            sheet.table.place,
+            rated.table.place,
             f"an item has more than the limit of {limits.LABELS_PER_ITEM} labels on"
             f" '{criterion}'. List fewer people under 'humans'.",
         )
@@ -36,12 +33,12 @@ def without_a_crowd(
     numbered = {}
     for number in range(1, most + 1):
         person = f"label {number}"
-        numbered[person] = add_person(sheet, person, to=f"crowd.{criterion}")
-    for row, names in zip(sheet.table.rows, labelled, strict=True):
+        numbered[person] = add_person(rated, person, to=f"crowd.{criterion}")
+    for row, names in zip(rated.table.rows, labelled, strict=True):
         for name, column in zip(names, numbered.values(), strict=False):
             move_cell(row, name, to=column)
     problems.warn(
-        sheet.table.place,
+        rated.table.place,
         f"{len(crowd):,} people labelled '{criterion}', so the report numbers each"
         " item's labels and does not name them.",
     )

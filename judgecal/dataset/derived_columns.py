@@ -56,10 +56,10 @@ def may_be_a_path(name: str) -> bool:
     return bool(_STEP.search(name))
 
 
-def add_paths(table: Table, names: Iterable[str], *, of_one: str = "") -> None:
+def add_paths(table: Table, names: Iterable[str], *, list_start: str = "") -> None:
     """Add a column for each name that is a path and finds something.
 
-    `of_one` starts the paths into a list that has been cut down to one entry a row.
+    `list_start` starts the paths into a list that has been cut down to one entry a row.
     """
     paths = []
     keys: set[str] = set()
@@ -72,24 +72,26 @@ def add_paths(table: Table, names: Iterable[str], *, of_one: str = "") -> None:
             paths.append(path)
             keys.update(read)
     if paths:
-        _add_found(table, paths, keys=keys, of_one=of_one)
+        _add_found(table, paths, keys=keys, list_start=list_start)
 
 
 def _add_found(
-    table: Table, paths: Sequence[JsonPath], *, keys: Collection[str], of_one: str
+    table: Table, paths: Sequence[JsonPath], *, keys: Collection[str], list_start: str
 ) -> None:
     found = set()
     for _, cells in table.rows:
         record = {key: structure_of(cells.get(field_name(key), "")) for key in keys}
         for path in paths:
             value = path.find(record)
-            if of_one and path.written.startswith(of_one) and isinstance(value, list):
+            is_cut_down = list_start and path.written.startswith(list_start)
+            if is_cut_down and isinstance(value, list):
                 value = next(iter(value), None)
             if value is not None and value != []:
                 cells[field_name(path.written)] = cell_text(value)
                 found.add(path)
-    for path in filter(found.__contains__, paths):
-        table.columns[field_name(path.written)] = path.written
+    for path in paths:
+        if path in found:
+            table.columns[field_name(path.written)] = path.written
 
 
 def list_in(name: str) -> str:
@@ -130,7 +132,9 @@ def add_key(table: Table, parts: Sequence[str]) -> None:
     table.columns[column] = key_name(parts)
     for _, cells in table.rows:
         texts = [_key_part(cells.get(name, "")) for name in names]
-        cells[column] = "/".join(texts) if any(texts) else ""
+        cells[column] = ""
+        if any(texts):
+            cells[column] = "/".join(texts)
 
 
 def without_quotes(cell: str) -> str:

@@ -67,8 +67,10 @@ def _main_part(value: Any, field: str, usual_keys: tuple[str, ...]) -> dict[str,
         return {field: value}
     texts = {field: value[keys[0]]}
     for key, part in value.items():
-        if key != keys[0]:
-            # An input's `answer`, say, is no part of the output.
-            is_taken = key in ("id", "question", "answer", "conversation")
-            texts[f"{field} {key}" if is_taken else key] = part
+        if key == keys[0]:
+            continue
+        # An input's `answer`, say, is no part of the output.
+        if key in ("id", "question", "answer", "conversation"):
+            key = f"{field} {key}"
+        texts[key] = part
     return texts

@@ -25,7 +25,7 @@ from judgecal.dataset.panels import (
     NOBODY_NAMED,
     GatheredCells,
     RatedTable,
-    SheetBuilder,
+    RatedTableBuilder,
     for_criterion,
 )
 from judgecal.files.located import TOO_DEEP
@@ -39,7 +39,7 @@ REASONS = "judge_reason"
 class Imported(NamedTuple):
     """An export as a table."""
 
-    sheet: RatedTable
+    rated: RatedTable
     labels_saw_verdicts: bool
 
 
@@ -72,20 +72,23 @@ def import_files(
         problems.warn(
             place, f"{entries} no answer to grade, such as a run that failed."
         )
-    return Imported(_as_sheet(export, place, problems), export.labels_saw_verdicts)
+    return Imported(_as_table(export, place, problems), export.labels_saw_verdicts)
 
 
-def _as_sheet(export: Export, place: Place, problems: Problems) -> RatedTable:
-    builder = SheetBuilder(place)
+def _as_table(export: Export, place: Place, problems: Problems) -> RatedTable:
+    builder = RatedTableBuilder(place)
     # A user's own field, such as `judge_tone`, must not pass for a rating.
     taken: set[str] = set()
     for kind, metric in {(rating.kind, rating.metric) for rating in export.ratings}:
-        stems = [HUMAN] if kind is RaterKind.PERSON else [VERDICTS, REASONS]
+        stems = [VERDICTS, REASONS]
+        if kind is RaterKind.PERSON:
+            stems = [HUMAN]
         taken.update(field_name(for_criterion(stem, metric)) for stem in stems)
     cells_by_id = {}
     for item in export.items:
-        cells = cells_by_id[item.id] = builder.add_row(item.place)
-        cells.update(_cells_of(item, builder.sheet.table.columns, taken=taken))
+        cells = builder.add_row(item.place)
+        cells_by_id[item.id] = cells
+        cells.update(_cells_of(item, builder.rated.table.columns, taken=taken))
 
     strays = set()
     for rating in _oldest_first(export.ratings):
@@ -96,7 +99,7 @@ def _as_sheet(export: Export, place: Place, problems: Problems) -> RatedTable:
     if strays:
         answers = count(len(strays), "labelled answer is", "labelled answers are")
         problems.warn(place, f"{answers} not in the export, and so left out.")
-    return builder.sheet
+    return builder.rated
 
 
 def _cells_of(
@@ -122,7 +125,9 @@ def _oldest_first(ratings: Iterable[ExportedRating]) -> list[ExportedRating]:
     return sorted(ratings, key=time_of)
 
 
-def _put(rating: ExportedRating, cells: GatheredCells, builder: SheetBuilder) -> None:
+def _put(
+    rating: ExportedRating, cells: GatheredCells, builder: RatedTableBuilder
+) -> None:
     """Put a rating in its cell, in place of any earlier one."""
     text = cell_text(rating.value)
     if rating.kind is RaterKind.PERSON:

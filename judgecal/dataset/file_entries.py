@@ -19,7 +19,7 @@ class ReadFile(NamedTuple):
     """A file, or the files of one export, before any of its options is applied."""
 
     entry: Map  # its options
-    sheet: RatedTable
+    rated: RatedTable
     paths: Sequence[Path] = ()
     left_out: int = 0
     labels_saw_verdicts: bool = False
@@ -56,8 +56,9 @@ def read_entries(
                 _refuse_unread_export(file)
             files.append(file)
         elif entry["format"] not in formats:
-            formats.add(entry["format"])
-            same = [one for one in entries if one.get("format") == entry["format"]]
+            tool = entry["format"]
+            formats.add(tool)
+            same = [other for other in entries if other.get("format") == tool]
             files.append(_read_export(same, folder=folder, problems=problems))
     return files
 
@@ -92,7 +93,7 @@ def _read_plain(
 
 def _refuse_unread_export(file: ReadFile) -> None:
     """Say that a file is an export, rather than that it has no labels."""
-    has_labels = any(name.startswith(HUMAN) for name in file.sheet.table.columns)
+    has_labels = any(name.startswith(HUMAN) for name in file.rated.table.columns)
     if not has_labels and "columns" not in file.entry:
         _refuse_export(file.paths[0], file.entry)
 
@@ -114,16 +115,16 @@ def _read_export(
         options.update(entry)
         options.lines.update(entry.lines)
     for key in options.keys() & {"sheet", "rows"}:
-        problem = (
-            f"'{key}' does not go with 'format', which finds the items. Remove it."
+        problems.add(
+            options.place_of(key),
+            f"'{key}' does not go with 'format', which finds the items. Remove it.",
         )
-        problems.add(options.place_of(key), problem)
 
     places = {_path_of(entry, folder): entry.place_of("file") for entry in entries}
     imported = import_files(options["format"], places, problems)
     return ReadFile(
         options,
-        imported.sheet,
+        imported.rated,
         paths=list(places),
         labels_saw_verdicts=imported.labels_saw_verdicts,
     )

@@ -28,7 +28,7 @@ def read_like_the_spec(
     shape = layout.shape
     if shape.format and (importer := importer_for(path)):
         imported = import_files(importer.name, {path: None}, problems)
-        return _without_labels(imported.sheet)
+        return _without_labels(imported.rated)
 
     wanted = {*USUAL_COLUMNS, *needed, *layout.columns.values()}
     table = None
@@ -50,25 +50,23 @@ def reshape_like_the_spec(table: Table, layout: Layout, problems: Problems) -> T
 
     table = with_derived_columns(table, layout.columns, layout.shape)
     # The spec can rename a column for its own file, and again once rows are items.
-    later = {
-        new: old for new, old in layout.columns.items() if old not in table.columns
-    }
-    sheet = renamed(
-        RatedTable(table, panels={}), layout.columns, layout.shape, problems
-    )
-    add_new_names(sheet, later)
-    return _without_labels(sheet)
+    later = {}
+    for new, old in layout.columns.items():
+        if old not in table.columns:
+            later[new] = old
+    rated = RatedTable(table, panels={})
+    rated = renamed(rated, layout.columns, layout.shape, problems)
+    add_new_names(rated, later)
+    return _without_labels(rated)
 
 
-def _without_labels(sheet: RatedTable) -> Table:
+def _without_labels(rated: RatedTable) -> Table:
     """Leave out each person's column. These may be people whom the spec has not met."""
-    labels = set(sheet.panels)
-    for panel in sheet.panels.values():
-        labels.update(panel.values())
+    labels = rated.peoples_columns.union(rated.panels)
     for name in labels:
-        sheet.table.columns.pop(name, None)
+        rated.table.columns.pop(name, None)
     if labels:
-        for row in sheet.table.rows:
+        for row in rated.table.rows:
             for name in labels.intersection(row.cells):
                 del row.cells[name]
-    return sheet.table
+    return rated.table

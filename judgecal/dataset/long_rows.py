@@ -4,22 +4,21 @@
 have either or both.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from judgecal.core.errors import Mistake, Problems
-from judgecal.core.fields import GRADED_FIELDS
-from judgecal.core.labels import ANSWER_FIELDS, fold
+from judgecal.core.labels import fold
 from judgecal.core.layout import FileShape
-from judgecal.core.text import excerpt, field_name, listing
+from judgecal.core.text import excerpt, field_name
+from judgecal.dataset.listed_people import check_people_are_known
 from judgecal.dataset.panels import (
     HUMAN,
     NOBODY_NAMED,
     GatheredCells,
     RatedTable,
-    SheetBuilder,
+    RatedTableBuilder,
 )
+from judgecal.dataset.row_groups import TEXTS, rows_by_item
 from judgecal.dataset.texts import tidy
 from judgecal.files.rows import Row, Table
 
@@ -28,17 +27,7 @@ CRITERION = "criterion"
 AGREES = "agrees"
 DISAGREES = "disagrees"
 
-_TEXTS = (*GRADED_FIELDS, "conversation")
-_NAMES_SHOWN = 12
-_MUST_AGREE = (*_TEXTS, "expected", "case", "split")
-_NAMES_A_JUDGE = re.compile(
-    r"judge|llm|gpt|claude|gemini|llama|mistral|qwen|deepseek|prometheus|sonnet|haiku"
-    r"|(?:^|_)auto|(?:^|_)(?:ai|model|bot|grader|mini|opus|o\d|\d+b)(?:_|$)"
-)
-
-
-def names_a_judge(rater: str) -> bool:
-    return bool(_NAMES_A_JUDGE.search(field_name(rater)))
+_MUST_AGREE = (*TEXTS, "expected", "case", "split")
 
 
 def is_label_column(name: str) -> bool:
@@ -66,44 +55,12 @@ def one_row_an_item(
         )
     gatherer = _Gatherer(table, by=by, shape=shape, problems=problems)
     gatherer.leave_out(old_names)
-    for rows in _rows_by_item(gatherer, table, problems):
+    items = rows_by_item(table, fields=gatherer.fields, by=by, problems=problems)
+    if not items.share_an_id:
+        gatherer.leave_out(["id"])
+    for rows in items.groups:
         gatherer.add_item(rows)
     return gatherer.finish()
-
-
-def _rows_by_item(
-    gatherer: "_Gatherer", table: Table, problems: Problems
-) -> Collection[list[Row]]:
-    """The rows with each id, or where ids only number the rows, with each text."""
-    has_texts = not table.columns.keys().isdisjoint((*ANSWER_FIELDS, "conversation"))
-    if "id" in table.columns:
-        by_id = _grouped(table.rows, ["id"])
-        for row in by_id.pop(("",), []):
-            problem = "this row has no id, so its item is not known. Give it one."
-            problems.add(row.place, problem, kind="no id")
-        if not has_texts or any(len(rows) > 1 for rows in by_id.values()):
-            return by_id.values()
-    elif not has_texts:
-        raise Mistake.at(
-            table.place,
-            "this file has one row a rating, but nothing says which rows are about one"
-            " item. Under 'columns', name its 'id' or its 'answer'.",
-        )
-    texts = [name for name in (*_TEXTS, "expected", "case") if name in gatherer.fields]
-    by_text = _grouped(table.rows, texts)
-    if "id" in table.columns and not gatherer.are_ratings_of_items(by_text.values()):
-        return by_id.values()
-    gatherer.leave_out(["id"])
-    return by_text.values()
-
-
-def _grouped(
-    rows: Sequence[Row], names: Sequence[str]
-) -> dict[tuple[str, ...], list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[tuple([tidy(row.cells.get(name, "")) for name in names])].append(row)
-    return groups
 
 
 def _stems(names: Iterable[str]) -> set[str]:
@@ -125,7 +82,7 @@ class _Gatherer:
         self._by = by
         self._shape = shape
         self._problems = problems
-        self._builder = SheetBuilder(table.place)
+        self._builder = RatedTableBuilder(table.place)
 
         ratings = _stems([*shape.verdicts, *shape.reasons, AGREES, DISAGREES])
         if RATER not in by:
@@ -138,8 +95,9 @@ class _Gatherer:
 
         self.fields = dict(table.columns)
         self._labels = {}  # by column of the rater's labels, the criterion in its name
-        for name in filter(is_label_column, table.columns if RATER in by else ()):
-            self._labels[name] = name.partition("_")[2]
+        if RATER in by:
+            for name in filter(is_label_column, table.columns):
+                self._labels[name] = name.partition("_")[2]
         self.leave_out([*by, *self._rating_columns, *self._labels])
         self._about_ratings: set[str] = set()  # fields that differ within an item
 
@@ -152,14 +110,6 @@ class _Gatherer:
     def leave_out(self, names: Collection[str]) -> None:
         for name in names:
             self.fields.pop(name, None)
-
-    def are_ratings_of_items(self, groups: Collection[list[Row]]) -> bool:
-        """Whether some of these have several rows, and nearly none two alike."""
-        several = [rows for rows in groups if len(rows) > 1]
-        alike = 0
-        for rows in several:
-            alike += len(_grouped(rows, list(self._by))) < len(rows)
-        return 2 * alike < len(several)
 
     def add_item(self, rows: Sequence[Row]) -> None:
         cells = self._builder.add_row(rows[0].place)
@@ -234,7 +184,7 @@ class _Gatherer:
         return rater or NOBODY_NAMED
 
     def _report_two_ratings(self, column: str, row: Row, cells: GatheredCells) -> None:
-        heading = self._builder.sheet.table.columns[column]
+        heading = self._builder.rated.table.columns[column]
         self._problems.add(
             row.place,
             f"this item has another rating under '{excerpt(heading)}' in"
@@ -246,50 +196,17 @@ class _Gatherer:
 
     def finish(self) -> RatedTable:
         """The items, without the columns that are about a rating, such as its date."""
-        table = self._builder.sheet.table
-        self._check_that_people_are_known()
-        for row in table.rows:
+        rated = self._builder.rated
+        check_people_are_known(
+            rated,
+            self._shape.people,
+            has_judges=self._has_judges,
+            problems=self._problems,
+        )
+        for row in rated.table.rows:
             for name in self._about_ratings:
                 del row.cells[name]
         self.leave_out(self._about_ratings)
-        table = self._table._replace(
-            columns=self.fields | table.columns, rows=table.rows
-        )
-        return self._builder.sheet._replace(table=table)
-
-    def _check_that_people_are_known(self) -> None:
-        """A judge that the spec does not name must not be taken for a person."""
-        people: dict[str, str] = {}
-        for panel in self._builder.sheet.panels.values():
-            people.update(panel)
-        listed = set(map(field_name, self._shape.people))
-        unsure = [name for name in people if field_name(name) not in listed]
-        plain = [name for name in unsure if not names_a_judge(name)]
-        if self._shape.people:
-            self._check_unlisted(unsure, plain=plain)
-        elif len(people) > 1 and (self._has_judges or plain != unsure):
-            names = ", ".join(map(excerpt, plain[:_NAMES_SHOWN]))
-            self._problems.add(
-                self._table.place,
-                f"the raters {_quoted(people)} may not all be people. List those who"
-                f" are, as in: humans: [{names}]",
-            )
-
-    def _check_unlisted(self, unlisted: Sequence[str], *, plain: Sequence[str]) -> None:
-        """A person whom `humans` lacks must not lose their labels in silence."""
-        if plain and self._has_judges:
-            self._problems.add(
-                self._table.place,
-                f"it is not known whether the ratings by {_quoted(plain)} are people's."
-                " Add each name to 'humans', to a judge's 'verdicts' or to 'ignore'.",
-            )
-        elif unlisted:
-            self._problems.warn(
-                self._table.place,
-                f"the ratings by {_quoted(unlisted)} are left out, since 'humans' does"
-                " not list them.",
-            )
-
-
-def _quoted(names: Iterable[str]) -> str:
-    return listing(f"'{excerpt(name)}'" for name in names)
+        columns = self.fields | rated.table.columns
+        table = self._table._replace(columns=columns, rows=rated.table.rows)
+        return rated._replace(table=table)

@@ -26,6 +26,22 @@ class RatedTable(NamedTuple):
     panels: Panels
     metrics: Mapping[str, str] = {}  # by column, the criterion that its rows gave it
 
+    @property
+    def people(self) -> list[str]:
+        """Everyone who is in a panel."""
+        people: dict[str, str] = {}
+        for panel in self.panels.values():
+            people.update(panel)
+        return list(people)
+
+    @property
+    def peoples_columns(self) -> set[str]:
+        """Each person's column in each panel."""
+        columns: set[str] = set()
+        for panel in self.panels.values():
+            columns.update(panel.values())
+        return columns
+
 
 def for_criterion(name: str, criterion: str) -> str:
     """A heading such as `human.tone`, or just the name if there is no criterion."""
@@ -55,18 +71,18 @@ def move_cell(row: Row, name: str, *, to: str) -> None:
         row.cells.places[to] = row.cells.place_of(name)
 
 
-class SheetBuilder:
+class RatedTableBuilder:
     """Makes one row of all that is said about an item."""
 
     def __init__(self, place: Place) -> None:
         self._metrics: dict[str, str] = {}
         table = Table(place, columns={}, rows=[])
-        self.sheet = RatedTable(table, panels={}, metrics=self._metrics)
+        self.rated = RatedTable(table, panels={}, metrics=self._metrics)
         self._people: dict[tuple[str, str], str] = {}  # by person and criterion
 
     def add_row(self, place: Place) -> GatheredCells:
         cells = GatheredCells(place)
-        self.sheet.table.rows.append(Row(place, cells))
+        self.rated.table.rows.append(Row(place, cells))
         return cells
 
     def column(self, stem: str, criterion: str) -> str:
@@ -74,24 +90,24 @@ class SheetBuilder:
         heading = for_criterion(stem, criterion)
         name = field_name(heading)
         if name not in self._metrics:
-            self.sheet.table.columns[name] = heading
+            self.rated.table.columns[name] = heading
             self._metrics[name] = criterion
         return name
 
     def persons_column(self, person: str, criterion: str) -> str:
         column = self._people.get((person, criterion))
         if column is None:
-            heading = self.sheet.table.columns[self.column(HUMAN, criterion)]
-            column = add_person(self.sheet, person, to=heading)
+            heading = self.rated.table.columns[self.column(HUMAN, criterion)]
+            column = add_person(self.rated, person, to=heading)
             self._people[person, criterion] = column
         return column
 
 
-def add_person(sheet: RatedTable, person: str, *, to: str) -> str:
+def add_person(rated: RatedTable, person: str, *, to: str) -> str:
     """The person's column in the panel with this heading. Both are added if new."""
-    columns = sheet.table.columns
+    columns = rated.table.columns
     columns.setdefault(field_name(to), to)
-    panel = sheet.panels.setdefault(field_name(to), {})
+    panel = rated.panels.setdefault(field_name(to), {})
     heading = f"{to} ({person})"
     column = field_name(heading)
     if column not in columns:  # one person's name may be spelt in two ways
@@ -100,23 +116,24 @@ def add_person(sheet: RatedTable, person: str, *, to: str) -> str:
     return column
 
 
-def spread_lists(sheet: RatedTable, names: Iterable[str]) -> None:
+def spread_lists(rated: RatedTable, names: Iterable[str]) -> None:
     """Make a panel of each column that holds lists of labels, by place in the list."""
-    table = sheet.table
+    table = rated.table
     for name in names:
         if name in table.columns and has_structure(name, table):
             lists = [structure_of(row.cells.get(name, "")) for row in table.rows]
             if not any(isinstance(labels, dict) for labels in lists):
-                _spread(sheet, name, lists)
+                _spread(rated, name, lists)
 
 
-def _spread(sheet: RatedTable, name: str, lists: list[object]) -> None:
-    table = sheet.table
+def _spread(rated: RatedTable, name: str, lists: list[object]) -> None:
+    table = rated.table
     longest = max(len(labels) for labels in lists if isinstance(labels, list))
     columns = [name]
     if longest > 1:
+        heading = table.columns[name]
         people = [f"person {number}" for number in range(1, longest + 1)]
-        columns = [add_person(sheet, one, to=table.columns[name]) for one in people]
+        columns = [add_person(rated, person, to=heading) for person in people]
     for row, labels in zip(table.rows, lists, strict=True):
         row.cells.pop(name, None)
         if not isinstance(labels, list):

@@ -62,7 +62,7 @@ def with_derived_columns(
             start = start or list_in(path)
     if start:
         table = with_a_row_for_each(table, start)
-    add_paths(table, shape.paths, of_one=start)
+    add_paths(table, shape.paths, list_start=start)
     for parts in shape.keys:
         if field_name(key_name(parts)) in old_names.values():
             add_key(table, parts)
@@ -93,10 +93,10 @@ def check_old_names(columns: Map, tables: Sequence[Table], problems: Problems) -
                 problems.stop_if_any()  # the rows cannot be made into items
 
 
-def add_new_names(sheet: RatedTable, old_names: Mapping[str, str]) -> None:
+def add_new_names(rated: RatedTable, old_names: Mapping[str, str]) -> None:
     """Give columns their new names. The old ones stay, so a column can serve twice."""
-    table = sheet.table
-    panels = sheet.panels
+    table = rated.table
+    panels = rated.panels
     present = [(new, old) for new, old in old_names.items() if old in table.columns]
     if not present:
         return
@@ -120,20 +120,20 @@ def drop_old_names(table: Table, old_names: Mapping[str, str]) -> None:
 
 
 def renamed(
-    sheet: RatedTable,
+    rated: RatedTable,
     old_names: Mapping[str, str],
     shape: FileShape,
     problems: Problems,
 ) -> RatedTable:
-    """The sheet under its new names, with one row an item if it had one a rating."""
-    columns = sheet.table.columns
+    """The table under its new names, with one row an item if it had one a rating."""
+    columns = rated.table.columns
     by = [name for name in (RATER, CRITERION) if old_names.get(name) in columns]
-    add_new_names(sheet, old_names)
+    add_new_names(rated, old_names)
     if not by:
-        return sheet
+        return rated
     spent = [old for new, old in old_names.items() if new in by or is_label_column(new)]
     return one_row_an_item(
-        sheet.table,
+        rated.table,
         by=by,
         shape=shape,
         old_names=[name for name in spent if name not in old_names],

@@ -1,6 +1,5 @@
 """Checks that the rows of a file have different ids, and joins files on them."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from judgecal.core.layout import FileShape
 from judgecal.core.text import count, excerpt, field_name
 from judgecal.dataset.derived_columns import without_quotes
 from judgecal.dataset.panels import HUMAN
+from judgecal.dataset.row_groups import rows_by
 from judgecal.files.rows import Row, Table
 
 _CELL_EXCERPT_LENGTH = 30
@@ -84,10 +84,10 @@ def join_on_id(
                 joined[row_id] = row
         columns = table.columns | columns
 
-    return JoinedTable(
-        Table(first.place, columns, list(joined.values()), repeated=repeated),
-        unmatched=0 if are_alike else len(joined) - len(in_every_file),
-    )
+    table = Table(first.place, columns, list(joined.values()), repeated=repeated)
+    if are_alike:
+        return JoinedTable(table, unmatched=0)
+    return JoinedTable(table, unmatched=len(joined) - len(in_every_file))
 
 
 def _rows_by_id(file: Joining, shape: FileShape, problems: Problems) -> dict[str, Row]:
@@ -98,14 +98,12 @@ def _rows_by_id(file: Joining, shape: FileShape, problems: Problems) -> dict[str
             "files are joined on id, and this one has no such column. Name the column"
             " that it shares with the others, as in: columns: {id: ticket}",
         )
-    groups = defaultdict(list)
-    for row in table.rows:
-        groups[row.cells.get("id", "").strip()].append(row)
-    without_id = groups.pop("", [])
+    groups = rows_by(table.rows, ["id"])
+    without_id = groups.pop(("",), [])
 
     rows = {}
     left_out = len(without_id)
-    for row_id, group in groups.items():
+    for (row_id,), group in groups.items():
         if len(group) > 1 and file.leaves_out_repeats:
             left_out += len(group)
         elif len(group) == 1 or _are_interchangeable(group, shape):
@@ -167,23 +165,29 @@ def _merge(row: Row, *, into: Row, table: Table, problems: Problems) -> None:
         if not earlier.strip():
             into.cells[column] = cell
         elif cell != earlier and cell.strip() and _differ(cell, earlier):
-            header = table.columns[column]
-            here = excerpt(cell, _CELL_EXCERPT_LENGTH)
-            there = excerpt(earlier, _CELL_EXCERPT_LENGTH)
-            file = Path(row.place.file).name
-            if column in GRADED_FIELDS:
-                problems.add(
-                    row.place,
-                    f"'{header}' is not as in {into.place}, which has the same id. If"
-                    " each file numbers its own rows, join them on their text, as in:"
-                    f" columns: {{id: [id, {header}]}}. Otherwise make them the same.",
-                    kind="another text under one id",
-                )
-                continue
-            problems.add(
-                row.place,
-                f"'{header}' is '{here}' here but '{there}' in {into.place}. Make them"
-                " the same, or if they mean different things rename one for its file"
-                f" alone: {{file: {file}, columns: {{NEW_NAME: {header}}}}}",
-                kind="a value that differs between the files",
-            )
+            heading = table.columns[column]
+            _report_difference(row, into, column, heading=heading, problems=problems)
+
+
+def _report_difference(
+    row: Row, earlier: Row, column: str, *, heading: str, problems: Problems
+) -> None:
+    if column in GRADED_FIELDS:
+        problems.add(
+            row.place,
+            f"'{heading}' is not as in {earlier.place}, which has the same id. If each"
+            " file numbers its own rows, join them on their text, as in:"
+            f" columns: {{id: [id, {heading}]}}. Otherwise make them the same.",
+            kind="another text under one id",
+        )
+        return
+    here = excerpt(row.cells[column], _CELL_EXCERPT_LENGTH)
+    there = excerpt(earlier.cells[column], _CELL_EXCERPT_LENGTH)
+    file = Path(row.place.file).name
+    problems.add(
+        row.place,
+        f"'{heading}' is '{here}' here but '{there}' in {earlier.place}. Make them the"
+        " same, or if they mean different things rename one for its file alone:"
+        f" {{file: {file}, columns: {{NEW_NAME: {heading}}}}}",
+        kind="a value that differs between the files",
+    )

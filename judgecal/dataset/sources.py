@@ -47,8 +47,13 @@ class Source(NamedTuple):
     labels_saw_verdicts: bool
 
     @property
-    def sheet(self) -> RatedTable:
+    def rated(self) -> RatedTable:
         return RatedTable(self.table, self.panels, self.metrics)
+
+    @property
+    def sheet(self) -> RatedTable:
+        """`rated`, under the name that spec/assembly.py uses."""
+        return self.rated
 
     def with_other_names(self, fields: Iterable[str]) -> frozenset[str]:
         """These fields, and every other name that their columns have."""
@@ -98,19 +103,19 @@ def combine(
 ) -> Source:
     """Apply each file's options, then the `columns` for all of them, and join them."""
     reshaper = _Reshaper(shape, problems)
-    sheets = [reshaper.apply_options(file) for file in files]
-    sheets = reshaper.apply_columns(columns, sheets)
+    tables = [reshaper.apply_options(file) for file in files]
+    tables = reshaper.apply_columns(columns, tables)
 
     paths: list[Path] = []
     panels: Panels = {}
     metrics: dict[str, str] = {}
     joinings = []
-    for file, sheet in zip(files, sheets, strict=True):
+    for file, rated in zip(files, tables, strict=True):
         paths += file.paths
-        metrics.update(sheet.metrics)
-        for name, panel in sheet.panels.items():
+        metrics.update(rated.metrics)
+        for name, panel in rated.panels.items():
             panels[name] = panels.get(name, {}) | panel
-        joinings.append(Joining(sheet.table, "repeated_ids" in file.entry))
+        joinings.append(Joining(rated.table, "repeated_ids" in file.entry))
     table, unmatched = join_on_id(joinings, shape, problems)
 
     left_out = reshaper.left_out + sum(file.left_out for file in files)
@@ -148,33 +153,34 @@ class _Reshaper:
 
     def apply_options(self, file: ReadFile) -> RatedTable:
         """Apply the `only` and `columns` that a file has for itself."""
-        table = file.sheet.table
+        table = file.rated.table
         if "only" in file.entry:
             add_paths(table, file.entry["only"])
             rows_read = len(table.rows)
             table = _apply_only(file.entry["only"], table, self._problems)
             self.left_out += rows_read - len(table.rows)
-        sheet = file.sheet._replace(table=table)
+        rated = file.rated._replace(table=table)
         if "columns" in file.entry:
-            (sheet,) = self.apply_columns(file.entry["columns"], [sheet])
-            drop_old_names(sheet.table, dict(renames_in(file.entry["columns"])))
-        return sheet
+            (rated,) = self.apply_columns(file.entry["columns"], [rated])
+            drop_old_names(rated.table, dict(renames_in(file.entry["columns"])))
+        return rated
 
     def apply_columns(
-        self, columns: Map, sheets: Sequence[RatedTable]
+        self, columns: Map, tables: Sequence[RatedTable]
     ) -> list[RatedTable]:
         renames = renames_in(columns)
         self.renames += renames
         old_names = dict(renames)
         derived = []
-        for sheet in sheets:
-            table = with_derived_columns(sheet.table, old_names, self._shape)
+        for rated in tables:
+            table = with_derived_columns(rated.table, old_names, self._shape)
             self.nested += nested_fields(table, self._shape.paths)
-            derived.append(sheet._replace(table=table))
-        check_old_names(columns, [sheet.table for sheet in derived], self._problems)
-        return [
-            renamed(sheet, old_names, self._shape, self._problems) for sheet in derived
-        ]
+            derived.append(rated._replace(table=table))
+        check_old_names(columns, [rated.table for rated in derived], self._problems)
+        reshaped = []
+        for rated in derived:
+            reshaped.append(renamed(rated, old_names, self._shape, self._problems))
+        return reshaped
 
 
 def _apply_only(only: Map, table: Table, problems: Problems) -> Table:

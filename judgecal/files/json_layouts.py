@@ -16,6 +16,7 @@ _DEEPEST_LIST = 4  # levels of keys under which to look for the items
 _MOST_PATHS = 12
 _KEYS_LOOKED_AT = 50  # of each mapping
 _FEWEST_IDS = 5  # fewer keys than this are more likely names than ids
+_FEWEST_COLUMNS = 2
 
 
 class UnclearRows(Mistake):
@@ -73,7 +74,9 @@ def _records_in_mapping(
     if _are_columns(lists):
         return _from_lists(lists, place)
     if of_records := list(filter(_is_list_of_records, lists.values())):
-        return list(of_records[0]) if len(of_records) == 1 else []
+        if len(of_records) > 1:
+            return []
+        return list(of_records[0])
     if mappings := _values_of_type(dict, document):
         return _from_mappings(mappings, wanted)
     if len(document) >= _FEWEST_IDS:
@@ -92,7 +95,7 @@ def _is_list_of_records(value: Any) -> bool:
 def _are_columns(lists: dict[str, list[Any]]) -> bool:
     """Whether these are one list for each column, and not the items beside others."""
     plain = [value for value in lists.values() if not _is_list_of_records(value)]
-    if len(plain) < 2:
+    if len(plain) < _FEWEST_COLUMNS:
         return False
     if len(plain) == len(lists):
         return True
@@ -107,7 +110,7 @@ def _from_lists(lists: dict[str, list[Any]], place: Place) -> list[Any]:
     for name, cells in lists.items():
         if len(cells) == length:
             columns[name] = cells
-        elif 2 * len(cells) > length or len(lists) == 2:
+        elif len(cells) > length / 2 or len(lists) == _FEWEST_COLUMNS:
             raise Mistake.at(
                 place,
                 f"this file has a list for each column, but '{excerpt(longest)}' has"

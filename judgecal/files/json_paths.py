@@ -7,6 +7,7 @@ from typing import Any
 from judgecal.core import limits
 
 _LONGEST_PATH = 500  # characters
+_NEEDS_QUOTES = frozenset(".[]\"|*&!<>=()`@{},:?'")
 # These only choose or reduce. The others could make a value grow without end.
 _FUNCTIONS = frozenset(
     [
@@ -80,6 +81,6 @@ def _nodes(node: Any) -> Iterator[dict[str, Any]]:
 
 def path_to(*keys: str) -> str:
     """The path through these keys, with quotes only where a key needs them."""
-    if not any(mark in key for key in keys for mark in ".[]\"|*&!<>=()`@{},:?'"):
+    if _NEEDS_QUOTES.isdisjoint("".join(keys)):
         return ".".join(keys)
     return ".".join(json.dumps(key, ensure_ascii=False) for key in keys)

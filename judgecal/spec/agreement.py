@@ -16,33 +16,10 @@ from judgecal.judges.replies.reader import Reader
 
 AGREES_WITH = "agrees_with"
 
-_YES = frozenset(
-    [
-        "agree",
-        "agreed",
-        "agrees",
-        "i agree",
-        "right",
-        "ok",
-        "accept",
-        "accepted",
-        "✓",
-        "👍",
-    ]
-)
-_NO = frozenset(
-    [
-        "disagree",
-        "disagreed",
-        "disagrees",
-        "i disagree",
-        "wrong",
-        "reject",
-        "rejected",
-        "✗",
-        "👎",
-    ]
-)
+_YES = {"agree", "agreed", "agrees", "i agree", "✓", "👍"}
+_YES |= {"right", "ok", "accept", "accepted"}
+_NO = {"disagree", "disagreed", "disagrees", "i disagree", "✗", "👎"}
+_NO |= {"wrong", "reject", "rejected"}
 _WRITE_IT_OUT = "Write their label in a column called 'human'."
 
 
@@ -93,7 +70,9 @@ def add_agreed_labels(
             return
         labels = column_for(HUMAN, criterion, alone=alone, table=table)
         if labels is None:
-            heading = for_criterion(HUMAN, "" if alone else criterion.name)
+            heading = HUMAN
+            if not alone:
+                heading = for_criterion(HUMAN, criterion.name)
             labels = field_name(heading)
             table.columns[labels] = heading
         labeller = _Labeller(criterion, document, problems)
@@ -126,13 +105,14 @@ class _Labeller:
             return
         is_yes = read_agreement(answer)
         verdict = self._read(row.cells.get(verdicts, "")).label
+        yes_means_right = not agrees.startswith(DISAGREES)
         if is_yes is None:
             problem = f"'{excerpt(answer)}' says neither yes nor no."
             self._report(row, f"{problem} Correct it, or list it under 'ignore'.")
         elif verdict is None:
             problem = "a person answered, but there is no verdict to agree with."
             self._report(row, f"{problem} {_WRITE_IT_OUT} Or else empty the cell.")
-        elif is_yes != agrees.startswith(DISAGREES):
+        elif is_yes == yes_means_right:
             row.cells[labels] = verdict
         elif len(self._scale.labels) == 2 and verdict in self._scale.labels:
             (row.cells[labels],) = set(self._scale.labels) - {verdict}

@@ -23,7 +23,9 @@ def parse_shape(document: Map, criteria: Sequence[Criterion] = ()) -> FileShape:
     names += _under_judges(document, ["show"])
     for name in (*people, *verdicts, *reasons):
         stem, _, _criterion = name.rpartition(".")
-        names += [name, stem] if list_in(stem) else [name]
+        names.append(name)
+        if list_in(stem):
+            names.append(stem)
         names += [f"{name}.{criterion.name}" for criterion in criteria]
     keys = []
     for options in (*entries, document):

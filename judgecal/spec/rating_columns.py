@@ -53,8 +53,7 @@ class RatingColumns:
     def all_labels(self, source: Source) -> frozenset[str]:
         """Every name of a field that is a label. `human` is one even if unlisted."""
         fields = self._for_each_criterion([*self._people, HUMAN])
-        for name, panel in source.panels.items():
-            fields.update([name, *panel.values()])
+        fields.update(source.panels, source.rated.peoples_columns)
         agreement = agreement_columns(self._document, source.table, self._criteria)
         fields.update(agreement.values())
         return source.with_other_names(fields)
@@ -100,7 +99,7 @@ class RatingColumns:
         self._check_people(absent, source, problems)
         for name, found in columns.items():
             columns[name] = dict(
-                without_a_crowd(source.sheet, found, criterion=name, problems=problems)
+                without_a_crowd(source.rated, found, criterion=name, problems=problems)
             )
         return columns
 
@@ -131,9 +130,12 @@ class RatingColumns:
         place = self._document.place_of("humans")
         # One of the raters in a file's rows may well have had a week off.
         may_be_away = bool(source.panels) and len(absent) < len(self._people)
-        report = problems.warn if may_be_away else problems.add
         for person in absent:
-            report(place, self._no_such_person(person, source))
+            problem = self._no_such_person(person, source)
+            if may_be_away:
+                problems.warn(place, problem)
+            else:
+                problems.add(place, problem)
         if unlisted := _numbered_alike(self._people, source.table):
             names = listing(f"'{excerpt(heading)}'" for heading in unlisted)
             problems.warn(
@@ -141,10 +143,7 @@ class RatingColumns:
             )
 
     def _no_such_person(self, person: str, source: Source) -> str:
-        raters: dict[str, str] = {}
-        for panel in source.panels.values():
-            raters.update(panel)
-        if raters:
+        if raters := source.rated.people:
             hint = suggest(person, raters)
             return f"no label for this spec's criteria is by '{person}'. {hint}"
         if len(self._criteria) > 1:

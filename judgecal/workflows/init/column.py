@@ -2,37 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from enum import Enum, auto
 from functools import cached_property
 
 from judgecal.core.conversation import read_turns
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, fold, means_not_applicable
 from judgecal.core.numbers import read_number
-from judgecal.core.text import excerpt, field_name, listing
-from judgecal.dataset.derived_columns import has_structure, list_in, nested_fields
+from judgecal.core.text import excerpt, field_name
+from judgecal.dataset.derived_columns import list_in
 from judgecal.dataset.drafts import BLANK
 from judgecal.dataset.panels import RatedTable
 from judgecal.files.cells import is_cell_error
 from judgecal.workflows.init import words
 
 HALF = 0.5
-# What people write where they gave no label.
-UNDECIDED = frozenset(
-    {
-        "-",
-        "--",
-        "?",
-        "??",
-        "nan",
-        "tbd",
-        "todo",
-        "skip",
-        "skipped",
-        "excluded",
-        "unsure",
-    }
-)
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL_CASE_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -68,15 +52,15 @@ class ColumnRole(Enum):
 class Column:
     """One column of a label file, or a panel of several people's columns."""
 
-    def __init__(self, name: str, sheet: RatedTable) -> None:
+    def __init__(self, name: str, rated: RatedTable) -> None:
         self.name = name
-        self.heading = sheet.table.columns[name]  # the name as the file writes it
+        self.heading = rated.table.columns[name]  # the name as the file writes it
         self.words = words_of(self.heading.removeprefix(list_in(self.heading)))
-        self.people = list(sheet.panels.get(name, ()))  # none unless it is a panel
+        self.people = list(rated.panels.get(name, ()))  # none unless it is a panel
         # What it is about, if an export or a column of criteria says so.
-        self.metric = sheet.metrics.get(name, "")
-        self.rows = len(sheet.table.rows)
-        self._sheet = sheet
+        self.metric = rated.metrics.get(name, "")
+        self.rows = len(rated.table.rows)
+        self._rated = rated
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -87,10 +71,10 @@ class Column:
         return counts
 
     def _cells(self) -> list[str]:
-        rows = self._sheet.table.rows
+        rows = self._rated.table.rows
         if not self.people:
             return [row.cells.get(self.name, "") for row in rows]
-        names = set(self._sheet.panels[self.name].values())
+        names = set(self._rated.panels[self.name].values())
         cells = []
         for row in rows:
             cells += [row.cells[name] for name in names.intersection(row.cells)]
@@ -186,9 +170,8 @@ class Column:
             if len(text) > _LONGEST_LABEL:
                 continue
             value = fold(text)
-            if not (
-                value in BLANK or value in UNDECIDED or means_not_applicable(value)
-            ):
+            is_no_label = value in BLANK or value in words.UNDECIDED
+            if not is_no_label and not means_not_applicable(value):
                 values.setdefault(value, text)
         return values
 
@@ -201,11 +184,11 @@ class Column:
     def kind(self) -> ColumnKind:
         if not self.values or self.mean_length > _LONGEST_LABEL:
             return ColumnKind.NOT_LABELS
-        if self.share(_is_pass_or_fail_word) > HALF:
+        if self.mostly(_is_pass_or_fail_word):
             return ColumnKind.PASS_FAIL
-        if self.share(lambda text: read_number(text) is not None) > HALF:
+        if self.mostly(lambda text: read_number(text) is not None):
             return ColumnKind.NUMBERS
-        if self.share(PAIRWISE.spellings.get) > HALF:
+        if self.mostly(PAIRWISE.spellings.get):
             return ColumnKind.PAIRWISE
         # A category comes up twice or more, on average.
         most_categories = max(_FEW_CATEGORIES, self.counts.total() // 2)
@@ -244,8 +227,13 @@ class Column:
         for text, times in self.counts.most_common(_TEXTS_FOR_A_SHARE):
             if not means_not_applicable(text):
                 total += times
-                passed += times * bool(test(fold(text)))
+                if test(fold(text)):
+                    passed += times
         return passed / max(1, total)
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        """Whether more than half of its filled cells pass a test."""
+        return self.share(test) > HALF
 
     def shares_values_with(self, columns: Iterable["Column"]) -> bool:
         """Whether one other column has the values of at least half of its cells."""
@@ -268,21 +256,6 @@ def _singular(word: str) -> str:
     return word
 
 
-def columns_of(sheet: RatedTable) -> list[Column]:
-    """Its columns, but for each person's in a panel, and those that hold others."""
-    left_out: set[str] = set()
-    for panel in sheet.panels.values():
-        left_out.update(panel.values())
-    wholes = {field.whole for field in nested_fields(sheet.table)}
-    columns = []
-    for name in sheet.table.columns:
-        column = Column(name, sheet)
-        holds_others = name in wholes and has_structure(name, sheet.table)
-        if name not in left_out and (not holds_others or column.holds_conversations):
-            columns.append(column)
-    return columns
-
-
 def _is_pass_or_fail_word(value: str) -> bool:
     return value in PASS_FAIL.spellings and not value.isdigit()
 
@@ -290,37 +263,3 @@ def _is_pass_or_fail_word(value: str) -> bool:
 def is_number_or_letter(word: str) -> bool:
     """Whether a word only tells columns apart, as in `rater_1` or `rater_b`."""
     return word.isdigit() or len(word) == 1
-
-
-def without(columns: Iterable[Column], claimed: Container[object]) -> list[Column]:
-    return [column for column in columns if column not in claimed]
-
-
-def mentioning(columns: Iterable[Column], any_of: Set[str]) -> list[Column]:
-    """The columns whose names have one of these words."""
-    return [column for column in columns if column.mentions(any_of)]
-
-
-def filled(columns: Iterable[Column]) -> list[Column]:
-    """The columns that are not empty."""
-    return [column for column in columns if not column.is_empty]
-
-
-def with_role(columns: Iterable[Column], role: ColumnRole) -> list[Column]:
-    return [column for column in columns if column.role is role]
-
-
-def called(columns: Iterable[Column], names: Iterable[str]) -> list[Column]:
-    """The columns with these names, in the order of the names."""
-    by_name = {column.name: column for column in columns}
-    fields = dict.fromkeys(map(field_name, names))
-    return [by_name[name] for name in fields if name in by_name]
-
-
-def headings(columns: Iterable[Column]) -> list[str]:
-    return [column.heading for column in columns]
-
-
-def quoted(columns: Iterable[Column]) -> str:
-    """The columns' headings for a sentence: `'a', 'b' and 'c'`."""
-    return listing(f"'{excerpt(column.heading)}'" for column in columns)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, Scale
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, filled, mentioning, without
+from judgecal.workflows.init.column import Column
+from judgecal.workflows.init.column_lists import mentioning, without
 from judgecal.workflows.init.guess_criteria import CriterionGuess, guess_criteria
 from judgecal.workflows.init.guess_fields import (
     Field,
@@ -55,10 +56,8 @@ class Guess(NamedTuple):
     @property
     def is_labelled(self) -> bool:
         """Whether the files have, or may have, some of people's labels."""
-        people = self.criteria[0].people
-        if isinstance(people, OpenQuestion) or self.criteria[0].agreement:
-            return True
-        return bool(filled(people))
+        first = self.criteria[0]
+        return first.may_have_labels or first.agreement is not None
 
     def is_scored(self, criterion: str, verdicts: Column) -> bool:
         """Whether a judge's column holds scores, of which `pass_if` makes verdicts."""
@@ -79,10 +78,11 @@ def guess_columns(files: Files, answers: Answers, ask: Ask) -> Guess:
             ignore += words_to_ignore(settled(criterion.people), scale)
     gradings = guess_gradings(graded, answers.passing, ask)
 
-    is_pairwise = any(one.scale.pairwise for one in graded)
-    fields = guess_fields(
-        unused, ids=_given_ids(files, answers), is_pairwise=is_pairwise
-    )
+    is_pairwise = any(criterion.scale.pairwise for criterion in graded)
+    ids = []
+    if files.is_plain:  # otherwise they have served to join files or to gather rows
+        ids = named_by("--id", answers.id, files.columns)
+    fields = guess_fields(unused, ids=ids, is_pairwise=is_pairwise)
     if not criteria[0].verdicts:
         ask_for_answers(fields, unused, is_pairwise=is_pairwise, ask=ask)
     unused = without(unused, fields.values())
@@ -98,29 +98,27 @@ def guess_columns(files: Files, answers: Answers, ask: Ask) -> Guess:
     )
 
 
-def _given_ids(files: Files, answers: Answers) -> list[Column]:
-    if not files.is_plain:
-        return []  # they have been put to use
-    return named_by("--id", answers.id, files.columns)
-
-
 def _scale_of(criterion: CriterionGuess, ask: Ask, *, has_pairs: bool) -> Scale | None:
     verdicts = settled(criterion.verdicts)
     if scale := guess_scale(criterion.labels, judges=verdicts, has_pairs=has_pairs):
         return scale
-    people = criterion.people
-    if criterion.agreement or not (isinstance(people, OpenQuestion) or filled(people)):
-        return PAIRWISE if has_pairs else PASS_FAIL  # the usual scale will do
-    for index in ask(WHICH_SCALE) or ():
-        return scale_from(WHICH_SCALE.choices[index])
-    return None
+    if criterion.may_have_labels and not criterion.agreement:
+        if chosen := ask(WHICH_SCALE):
+            return scale_from(WHICH_SCALE.choices[chosen[0]])
+        return None
+    # With no labels to go by, the usual scale will do.
+    if has_pairs:
+        return PAIRWISE
+    return PASS_FAIL
 
 
 def _to_grade(criterion: CriterionGuess, scale: Scale, files: Files) -> ToGrade:
     verdicts = settled(criterion.verdicts)
     # What people's columns have in common is their subject. The rest is their names.
     subjects = [column.subject - words.GENERIC for column in criterion.labels]
-    subject = frozenset.intersection(*subjects) if subjects else frozenset()
+    subject: frozenset[str] = frozenset()
+    if subjects:
+        subject = frozenset.intersection(*subjects)
     says_its_own = subject or mentioning(criterion.labels, {"thumb"})
     if not says_its_own and mentioning(verdicts[-1:], words.MERIT | words.TROUBLE):
         subject = verdicts[-1].subject

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from judgecal.dataset.long_rows import AGREES, DISAGREES
 from judgecal.spec.agreement import read_agreement
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import HALF, Column, ColumnRole, called
+from judgecal.workflows.init.column import HALF, Column, ColumnRole
+from judgecal.workflows.init.column_lists import called, without
 from judgecal.workflows.init.questions import Answers, Ask, OpenQuestion, insist
 
 _ABOUT_THE_JUDGE = words.AGREES | {"disagree", "disagrees", "confirm", "confirms"}
@@ -23,7 +24,7 @@ class Agreement(NamedTuple):
 
 
 def _is_surely_agreement(column: Column) -> bool:
-    if column.share(_OWN_WORDS.__contains__) > HALF:
+    if _says_agree_or_disagree(column):
         return True
     only_says_so = set(column.words) <= words.AGREES | _FILLERS
     return only_says_so and column.mentions(words.AGREES) and may_be_agreement(column)
@@ -31,31 +32,39 @@ def _is_surely_agreement(column: Column) -> bool:
 
 def may_be_agreement(column: Column) -> bool:
     """Whether it holds yes and no, under a name that may be about the judge."""
-    if (
-        column.metric
-        or column.share(lambda text: read_agreement(text) is not None) <= HALF
-    ):
+    if column.metric or not column.mostly(_is_yes_or_no):
         return False
-    if column.share(_OWN_WORDS.__contains__) > HALF or column.mentions(
-        _ABOUT_THE_JUDGE
-    ):
+    if _says_agree_or_disagree(column) or column.mentions(_ABOUT_THE_JUDGE):
         return True
-    asks_about_it = column.role is ColumnRole.JUDGE and bool(column.subject)
-    return asks_about_it and column.share(_PLAIN_LABELS.__contains__) <= HALF
+    if column.role is not ColumnRole.JUDGE or not column.subject:
+        return False
+    return not column.mostly(lambda text: text in _PLAIN_LABELS)
 
 
-def given_agreement(columns: Sequence[Column], answers: Answers) -> dict[Column, str]:
-    keys = dict.fromkeys(called(columns, answers.agrees), AGREES)
-    return keys | dict.fromkeys(called(columns, answers.disagrees), DISAGREES)
+def _is_yes_or_no(text: str) -> bool:
+    return read_agreement(text) is not None
+
+
+def _says_agree_or_disagree(column: Column) -> bool:
+    return column.mostly(lambda text: text in _OWN_WORDS)
+
+
+def given_agreement(columns: Sequence[Column], answers: Answers) -> Agreement | None:
+    """The one of these columns that --agrees or --disagrees names, if any."""
+    disagreeing = called(columns, answers.disagrees)
+    if agreeing := without(called(columns, answers.agrees), disagreeing):
+        return Agreement(agreeing[0], AGREES)
+    if disagreeing:
+        return Agreement(disagreeing[0], DISAGREES)
+    return None
 
 
 def guess_agreement(
     people: Sequence[Column], others: Sequence[Column], answers: Answers, ask: Ask
 ) -> Agreement | None:
     """People's only column if it is such, or one that fills the gaps in theirs."""
-    given = given_agreement(people, answers)
-    for column, key in given.items():
-        return Agreement(column, key)
+    if given := given_agreement(people, answers):
+        return given
     if answers.agrees or len(people) != 1:
         return None
     (column,) = people
@@ -79,6 +88,6 @@ def _ask(column: Column, ask: Ask) -> Agreement | None:
         none_means="it is about the answer",
         none_option="--agrees none",
     )
-    for index in insist(ask, question):
-        return Agreement(column, (AGREES, DISAGREES)[index])
+    if keys := insist(ask, question, among=[AGREES, DISAGREES]):
+        return Agreement(column, keys[0])
     return None

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from judgecal.core.text import field_name
+from judgecal.dataset.derived_columns import key_name
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import (
-    Column,
-    ColumnRole,
+from judgecal.workflows.init.column import Column, ColumnRole
+from judgecal.workflows.init.column_lists import (
     filled,
     mentioning,
     quoted,
@@ -61,6 +61,11 @@ class CriterionGuess(NamedTuple):
     agreement: Agreement | None = None  # if people said yes or no to the verdicts
 
     @property
+    def may_have_labels(self) -> bool:
+        """Whether people's columns have something in them, or are not settled."""
+        return isinstance(self.people, OpenQuestion) or bool(filled(self.people))
+
+    @property
     def labels(self) -> list[Column]:
         """The columns that show what its labels are."""
         people = filled(settled(self.people))
@@ -70,18 +75,15 @@ class CriterionGuess(NamedTuple):
 
     @property
     def columns(self) -> list[Column]:
-        columns = [
-            *settled(self.people),
-            *settled(self.verdicts),
-            *self.reasons.values(),
-        ]
+        columns = [*settled(self.people), *settled(self.verdicts)]
+        columns += self.reasons.values()
         if self.agreement:
             columns.append(self.agreement.column)
         return columns
 
 
 def guess_criteria(files: Files, answers: Answers, ask: Ask) -> list[CriterionGuess]:
-    given_judges = _given("--judge", answers.judge, files)
+    given_judges = _given_judges(files, answers)
     people = _people(files, answers, ask, given_judges=given_judges)
     others = without(files.columns, settled(people))
     candidates = list(filter(may_hold_verdicts, others))
@@ -95,15 +97,16 @@ def guess_criteria(files: Files, answers: Answers, ask: Ask) -> list[CriterionGu
     criteria = _matched(groups, judges, in_order=bool(given_judges))
     if len(criteria) == 1:
         criteria = [_named(criteria[0]._replace(name=_ONLY_CRITERION))]
-    if not criteria:
+    if criteria:
+        for index, criterion in enumerate(criteria):
+            criteria[index] = _with_agreement(criterion, [], answers, ask)
+    else:
         criterion = _only_criterion(people, judges, groups, ask)
         criterion = _with_agreement(criterion, others, answers, ask)
         verdicts: Sequence[Column] | OpenQuestion = given_judges
         if not answers.judge:
             verdicts = _verdicts_on(criterion, candidates, files, ask)
         criteria = [_named(criterion._replace(verdicts=verdicts))]
-    else:
-        criteria = [_with_agreement(one, [], answers, ask) for one in criteria]
     return [_with_reasons(criterion, others) for criterion in criteria]
 
 
@@ -119,34 +122,45 @@ def _with_agreement(
     )
 
 
-def _given(option: str, names: Sequence[str], files: Files) -> list[Column]:
-    """The columns that an option names, less what it has said of a long file."""
+def _unspent(names: Sequence[str], files: Files) -> list[str]:
+    """An option's names, less those that have served to read a long file."""
     spent: set[str] = set()
     for long_file in files.long_files:
         spent.update(map(field_name, long_file.shape.people))
-        spent.update(map(field_name, map(str, long_file.columns.values())))
-    unspent = [name for name in names if field_name(name) not in spent]
-    is_for_people = option == "--human"
-    columns = []
-    for column in files.columns:
-        is_an_exports = files.is_export and column.metric
-        if bool(column.people) == is_for_people or not (column.people or is_an_exports):
-            columns.append(column)
-    return named_by(option, unspent, columns)
+        spent.update(field_name(key_name(old)) for old in long_file.columns.values())
+    return [name for name in names if field_name(name) not in spent]
+
+
+def _given_judges(files: Files, answers: Answers) -> list[Column]:
+    columns = [column for column in files.columns if not column.people]
+    return named_by("--judge", _unspent(answers.judge, files), columns)
+
+
+def _given_people(files: Files, answers: Answers) -> list[Column]:
+    columns = files.columns
+    if files.is_export:  # its other columns with a metric are the judge's
+        columns = [column for column in columns if column.people or not column.metric]
+    given = named_by("--human", _unspent(answers.human, files), columns)
+    given += named_by("--agrees", [*answers.agrees, *answers.disagrees], files.columns)
+    return list(dict.fromkeys(given))
 
 
 def _people(
     files: Files, answers: Answers, ask: Ask, *, given_judges: Sequence[Column]
 ) -> list[Column] | OpenQuestion:
-    given = _given("--human", answers.human, files)
-    given += named_by("--agrees", [*answers.agrees, *answers.disagrees], files.columns)
-    given = list(dict.fromkeys(given))
+    given = _given_people(files, answers)
     if given or NONE in map(field_name, answers.human):
         return given
     panels = [column for column in files.columns if column.people]
+    if files.is_export:
+        panels.sort(key=lambda panel: panel.counts.total(), reverse=True)
     if panels or (files.is_export and len(files.options) == 1):
-        return sorted(panels, key=lambda panel: -panel.counts.total() * files.is_export)
+        return panels
     return guess_people(without(files.columns, given_judges), ask)
+
+
+def _by_own_subject(columns: Sequence[Column]) -> _Groups:
+    return _by(lambda column: column.subject, columns)
 
 
 def _by(subject_of: Callable[[Column], _Subject], columns: Sequence[Column]) -> _Groups:
@@ -163,35 +177,33 @@ def _group(
     if given_agreement(people, answers) and len(people) == 2:  # with corrections
         each = Each.PERSON
     if any(column.metric for column in people):
-        return _by(lambda column: column.subject, people)
+        return _by_own_subject(people)
     if each is None:
         by_judged = _by(lambda column: judged_subject(column, judges), people)
-        by_own = _by(lambda column: column.subject, people)
+        by_own = _by_own_subject(people)
         if any(by_judged):
             return by_judged
         # As in rater_1 and rater_2, or rater_1_tone, rater_2_tone, rater_1_facts...
-        if len(by_own) < 2 or min(map(len, by_own.values())) > 1:
+        if len(by_own) <= 1 or min(map(len, by_own.values())) > 1:
             return by_own
-        each = Each.PERSON if _are_people(people, answers) else _ask(people, ask)
+        each = _what_each_is(people, answers, ask)
     if each is Each.PERSON:
         return {frozenset(): list(people)}
     return _by(lambda column: column.subject or frozenset(column.words), people)
 
 
-def _are_people(columns: Sequence[Column], answers: Answers) -> bool:
-    """Whether they were given beside one judge, and no name is like a criterion's."""
-    like_criteria = mentioning(columns, words.MERIT | words.TROUBLE | {"human", "qa"})
-    return len(answers.judge) == 1 and NONE not in answers.judge and not like_criteria
-
-
-def _ask(people: Sequence[Column], ask: Ask) -> Each:
+def _what_each_is(people: Sequence[Column], answers: Answers, ask: Ask) -> Each:
+    """People, if given beside one judge and not named like criteria. Else it asks."""
+    like_criteria = mentioning(people, words.MERIT | words.TROUBLE | {"human", "qa"})
+    if len(answers.judge) == 1 and NONE not in answers.judge and not like_criteria:
+        return Each.PERSON
     question = OpenQuestion(
         f"What is each of {quoted(people)}?",
         choices=list(Each),
         samples=["all on the same question", "each on a question of its own"],
         option="--each",
     )
-    return list(Each)[insist(ask, question)[0]]
+    return insist(ask, question, among=list(Each))[0]
 
 
 def _matched(
@@ -204,22 +216,28 @@ def _matched(
     criteria = []
     for subject, people in groups.items():
         verdicts = by_subject.get(subject, [])
-        criteria.append(
-            CriterionGuess(_name(subject, verdicts + people), people, verdicts)
-        )
+        name = _name(subject, verdicts + people)
+        criteria.append(CriterionGuess(name, people, verdicts))
     if judged := [criterion for criterion in criteria if criterion.verdicts]:
         return judged
-    if len(criteria) > 1 and in_order and len(judges) == len(criteria):
+    if len(criteria) == 1:
+        return []
+    if not judges:
+        return criteria
+    if in_order and len(judges) == len(criteria):
         pairs = zip(criteria, judges, strict=True)
         return [criterion._replace(verdicts=[judge]) for criterion, judge in pairs]
-    return criteria if len(criteria) > 1 and not judges else []
+    return []
 
 
 def _closest(judged: _Subject, groups: _Groups) -> _Subject:
     """The subject of people's that a judge's column is on, or else its own."""
     if judged in groups or not judged:
         return judged
-    related = [one for one in groups if one and (one <= judged or judged <= one)]
+    related = []
+    for subject in groups:
+        if subject and (subject <= judged or judged <= subject):
+            related.append(subject)
     return max(related, key=len, default=judged)
 
 
@@ -237,12 +255,13 @@ def _only_criterion(
     ask: Ask,
 ) -> CriterionGuess:
     """One criterion. If people labelled several, it is the one that fits the judge."""
-    if len(groups) > 1 and settled(people):
-        fitting = [one for one in settled(people) if one.shares_values_with(judges)]
-        if len(_by(lambda column: column.subject, fitting)) == 1:
+    columns = settled(people)
+    if len(groups) > 1 and columns:
+        fitting = [column for column in columns if column.shares_values_with(judges)]
+        if len(_by_own_subject(fitting)) == 1:
             people = fitting
         else:
-            people = choose_columns(ask, _WHICH_LABELS_MATCH, settled(people))
+            people = choose_columns(ask, _WHICH_LABELS_MATCH, columns)
     return CriterionGuess(_ONLY_CRITERION, people, verdicts=[])
 
 

@@ -5,13 +5,8 @@ from collections.abc import Sequence
 from judgecal.core.labels import PAIR_FIELDS
 from judgecal.dataset.drafts import SIDES
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import (
-    Column,
-    ColumnRole,
-    called,
-    mentioning,
-    without,
-)
+from judgecal.workflows.init.column import Column, ColumnRole
+from judgecal.workflows.init.column_lists import called, mentioning, without
 from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns
 
 # New names for a file's `id` or `split` column that is not what judgecal means by it.
@@ -34,6 +29,7 @@ _TEXT_FIELDS = {
 }
 # "model" names a segment, but `model_answer` is an answer.
 _NOT_ITEM_TEXT = words.REASON | words.LABEL | (words.SEGMENT - {"model"}) | {"judge"}
+_NOT_THE_ANSWER = words.MERIT | {"expected", "customer", "user"}
 _NOT_SEGMENT = words.HUMAN | words.JUDGE | words.LABEL | words.ANSWER
 _PAIR_MARKS = (("a", "b"), ("1", "2"))
 
@@ -53,8 +49,10 @@ def guess_fields(
     texts = guess_texts(without(columns, pair.values()))
     fields: dict[str, Field] = {}
     fields.update(_guess_identity(without(columns, ids), texts.get("question")))
-    if ids:
-        fields["id"] = ids[0] if len(ids) == 1 else ids
+    if len(ids) == 1:
+        fields["id"] = ids[0]
+    elif ids:
+        fields["id"] = ids
     fields.update(texts)
     if is_pairwise:
         fields.update(pair)
@@ -65,13 +63,22 @@ def ask_for_answers(
     fields: dict[str, Field], columns: Sequence[Column], *, is_pairwise: bool, ask: Ask
 ) -> None:
     """Add to `fields` the texts that a model has to see in order to judge."""
-    for name in PAIR_FIELDS if is_pairwise else ["answer"]:
-        if name in fields or (name == "answer" and "conversation" in fields):
+    needed: Sequence[str] = ["answer"]
+    if is_pairwise:
+        needed = PAIR_FIELDS
+    elif "conversation" in fields:
+        return
+    for name in needed:
+        if name in fields:
             continue
-        texts = [one for one in without(columns, fields.values()) if one.could_be_text]
+        unclaimed = without(columns, fields.values())
+        texts = [column for column in unclaimed if column.could_be_text]
         texts.sort(key=lambda column: column.mean_length, reverse=True)
         chosen = choose_columns(ask, OpenQuestion(_WHICH_TEXT[name]), texts)
-        fields[name] = chosen if isinstance(chosen, OpenQuestion) else chosen[0]
+        if isinstance(chosen, OpenQuestion):
+            fields[name] = chosen
+        else:
+            fields[name] = chosen[0]
 
 
 def guess_pair(columns: Sequence[Column]) -> dict[str, Column]:
@@ -109,15 +116,11 @@ def _may_hold_item_text(column: Column) -> bool:
 def _suits(field: str, column: Column) -> bool:
     if field == "conversation":
         return column.name not in _TEXT_FIELDS and column.holds_conversations
-    if field == "context" and column.role is ColumnRole.HUMAN:
-        return False  # it may be a reviewer's note
-    if field == "answer":
-        # A person's own answer, or the right one, is not what was graded.
-        is_a_persons = column.role is ColumnRole.HUMAN or column.mentions(
-            {"customer", "user"}
-        )
-        if is_a_persons or column.mentions(words.MERIT | {"expected"}):
-            return False
+    # A person's own note or answer, or the right answer, is not what was graded.
+    if field in ("context", "answer") and column.role is ColumnRole.HUMAN:
+        return False
+    if field == "answer" and column.mentions(_NOT_THE_ANSWER):
+        return False
     return column.mentions(_TEXT_FIELDS[field])
 
 

@@ -19,11 +19,12 @@ from judgecal.files.formats import check_has_rows, read_table
 from judgecal.files.json_layouts import UnclearRows
 from judgecal.files.located import Map
 from judgecal.files.python_values import as_document
-from judgecal.workflows.init.column import (
-    Column,
-    ColumnRole,
+from judgecal.workflows.init.column import Column, ColumnRole
+from judgecal.workflows.init.column_lists import (
     called,
     columns_of,
+    headings,
+    possible_labels,
     with_role,
 )
 from judgecal.workflows.init.guess_join import guess_join
@@ -53,40 +54,44 @@ class _Input(NamedTuple):
     """A file, or the files of one export."""
 
     paths: list[Path]
-    sheet: RatedTable
+    rated: RatedTable
     options: Options
     summary: str
+
+    @property
+    def is_export(self) -> bool:
+        return "format" in self.options
 
 
 def guess_files(paths: Sequence[Path], answers: Answers, ask: Ask) -> Files:
     inputs = _read_all(paths, answers, ask)
-    summary = [one.summary for one in inputs]
+    summary = [source.summary for source in inputs]
     long_files = []
-    for index, one in enumerate(inputs):
-        if "format" in one.options:
+    for index, source in enumerate(inputs):
+        if source.is_export:
             continue
-        if long_file := guess_long(one.sheet, answers, ask):
-            one.options["columns"] = long_file.columns
-            sheet = _combined([one.sheet], [one.options], long_file.shape)
-            inputs[index] = one._replace(sheet=sheet)
+        if long_file := guess_long(source.rated, answers, ask):
+            source.options["columns"] = long_file.columns
+            rated = _combined([source.rated], [source.options], long_file.shape)
+            inputs[index] = source._replace(rated=rated)
             long_files.append(long_file)
-            summary.append(long_file.describe(items=len(sheet.table.rows)))
+            summary.append(long_file.describe(items=len(rated.table.rows)))
 
-    sheet = inputs[0].sheet
+    rated = inputs[0].rated
     if len(inputs) > 1:
-        sheet = _joined(inputs, answers, ask)
-    columns = columns_of(sheet)
+        rated = _joined(inputs, answers, ask)
+    columns = columns_of(rated)
     for_people = with_role(columns, ColumnRole.HUMAN) + called(columns, answers.human)
-    spread_lists(sheet, [column.name for column in for_people])
+    spread_lists(rated, [column.name for column in for_people])
 
     options = {}
-    for one in inputs:
-        options.update(dict.fromkeys(one.paths, one.options))
+    for source in inputs:
+        options.update(dict.fromkeys(source.paths, source.options))
     return Files(
         options=options,
-        columns=columns_of(sheet),
+        columns=columns_of(rated),
         long_files=long_files,
-        is_export=any("format" in one.options for one in inputs),
+        is_export=any(source.is_export for source in inputs),
         summary=summary,
     )
 
@@ -99,12 +104,12 @@ def _read_all(paths: Sequence[Path], answers: Answers, ask: Ask) -> list[_Input]
         if importer is None:
             inputs.append(_read_plain(path, answers, ask))
         elif path == same[0]:
-            sheet = import_files(importer.name, dict.fromkeys(same), Problems()).sheet
+            rated = import_files(importer.name, dict.fromkeys(same), Problems()).rated
             summary = (
-                f"Read {count(len(sheet.table.rows), 'answer')} from"
+                f"Read {count(len(rated.table.rows), 'answer')} from"
                 f" {listing(map(display_path, same))}, an export of {importer.title}."
             )
-            inputs.append(_Input(same, sheet, {"format": importer.name}, summary))
+            inputs.append(_Input(same, rated, {"format": importer.name}, summary))
     return inputs
 
 
@@ -135,36 +140,37 @@ def _ask_for_rows(path: Path, choices: Sequence[str], ask: Ask) -> str:
     if len(choices) == 1:
         return choices[0]
     text = f"Where in {display_path(path)} are the items?"
-    return choices[insist(ask, OpenQuestion(text, choices, option="--rows"))[0]]
+    return insist(ask, OpenQuestion(text, choices, option="--rows"), among=choices)[0]
 
 
 def _joined(inputs: Sequence[_Input], answers: Answers, ask: Ask) -> RatedTable:
     """Join the files, and add to each one's options what that takes."""
-    sheets = [one.sheet for one in inputs]
-    names = [one.paths[0].stem for one in inputs]
-    for_joining = guess_join(sheets, names, answers, ask)
-    for one, options in zip(inputs, for_joining, strict=True):
-        columns = one.options.get("columns", {}) | options["columns"]
-        one.options.update(options, columns=columns)
+    tables = [source.rated for source in inputs]
+    names = [source.paths[0].stem for source in inputs]
+    for_joining = guess_join(tables, names, answers, ask)
+    for source, options in zip(inputs, for_joining, strict=True):
+        columns = source.options.get("columns", {}) | options["columns"]
+        source.options.update(options, columns=columns)
     # It is not yet known which columns hold ratings, so any of them may.
     ratings = []
-    for sheet in sheets:
-        ratings += [one.heading for one in columns_of(sheet) if one.could_be_labels]
-    return _combined(sheets, for_joining, FileShape(verdicts=tuple(ratings)))
+    for rated in tables:
+        ratings += headings(possible_labels(columns_of(rated)))
+    return _combined(tables, for_joining, FileShape(verdicts=tuple(ratings)))
 
 
 def _combined(
-    sheets: Sequence[RatedTable], options: Sequence[Options], shape: FileShape
+    tables: Sequence[RatedTable], options: Sequence[Options], shape: FileShape
 ) -> RatedTable:
-    """Apply each sheet's options and join them, just as a run will."""
+    """Apply each table's options and join them, just as a run will."""
     place = Place("the draft")
     files = []
     keys = []
-    for sheet, own in zip(sheets, options, strict=True):
-        files.append(ReadFile(as_document(own, place), sheet))
-        if isinstance(key := own["columns"].get("id"), list):
+    for rated, own in zip(tables, options, strict=True):
+        files.append(ReadFile(as_document(own, place), rated))
+        key = own["columns"].get("id", ())
+        if len(key) > 1:
             keys.append(tuple(key))
     problems = Problems()
-    source = combine(files, Map(place), replace(shape, keys=tuple(keys)), problems)
+    combined = combine(files, Map(place), replace(shape, keys=tuple(keys)), problems)
     problems.stop_if_any()
-    return source.sheet
+    return combined.rated

@@ -9,7 +9,8 @@ from judgecal.dataset.long_rows import CRITERION, RATER
 from judgecal.dataset.repeated_items import are_rated_by_several
 from judgecal.files.rows import Row
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, ColumnKind, called, without
+from judgecal.workflows.init.column import Column, ColumnKind
+from judgecal.workflows.init.column_lists import called, without
 from judgecal.workflows.init.guess_fields import guess_texts
 from judgecal.workflows.init.questions import (
     Answers,
@@ -24,13 +25,15 @@ _WHO_RATED = OpenQuestion(
     option="--rater",
     none_means="each row is an item of its own",
 )
-_FACTS = words.BOOKKEEPING - words.ID - {"name", "email"}
 _WHAT_ABOUT = OpenQuestion(
     "One rater has several rows for an item. Which column says what each is about?",
     option="--criterion",
     none_means="those rows are different items",
 )
+_FACTS = words.BOOKKEEPING - words.ID - {"name", "email"}
+_NOT_A_RATER = _FACTS | words.SEGMENT | words.ANSWER
 _MOST_TRIED = 6  # columns, for any one part
+_ROWS_PER_NAME = 2  # on average, at least
 _LONGEST_NAME = 80  # characters, on average
 
 _Roles = dict[str, Column]  # the rater's column, the criterion's, or both
@@ -58,7 +61,9 @@ class GroupingFinder:
         self._columns = columns
         self._answers = answers
         self._answer = self.texts.get("answer") or self.texts.get("conversation")
-        self._has_row_ids = any(one.is_unique for one in filter(_names_items, columns))
+        self._ids = list(filter(_names_items, columns))
+        self._has_row_ids = any(column.is_unique for column in self._ids)
+        self._given_key = called(columns, answers.id)
         self._raters = self._candidates(answers.rater, words.RATER)
         self._criteria = self._candidates(answers.criterion, words.CRITERION)
         plain = without(columns, [*self._raters, *self._criteria])
@@ -70,13 +75,13 @@ class GroupingFinder:
         named = _ways(self._raters, self._criteria)
         grouping = (
             self._first_that_fits(named, key_size=1)
-            or self._by_asking(CRITERION, ask)
+            or self._ask_for_criterion(ask)
             or self._first_that_fits(named, key_size=2)
         )
         if grouping:
             return grouping
         if None in self._raters and None in self._criteria:
-            return self._by_asking(RATER, ask)
+            return self._ask_for_rater(ask)
         if not named:
             raise Mistake("--rater and --criterion name the same column. Name two.")
         return Grouping(self._fallback_key(), named[0])  # given, though few rows repeat
@@ -89,38 +94,44 @@ class GroupingFinder:
             return called(self._columns, [given]) or [None]
         candidates: list[Column | None] = [None]
         for column in filter(_may_tell_rows_apart, self._columns):
-            is_a_fact = column.mentions(_FACTS) or bool(
-                words.LABEL.intersection(column.words[-1:])
-            )
+            ends_like_a_label = not words.LABEL.isdisjoint(column.words[-1:])
+            is_a_fact = ends_like_a_label or column.mentions(_FACTS)
             if column.mentions(usual_words) and not is_a_fact:
                 candidates.append(column)
         return candidates
 
     def _fallback_key(self) -> list[Column]:
-        if given := called(self._columns, self._answers.id):
-            return given
-        if self._answer:
-            return []
-        return [column for column in self._columns if _names_items(column)][:1]
+        if self._given_key or self._answer:
+            return self._given_key
+        return self._ids[:1]
 
-    def _by_asking(self, part: str, ask: Ask) -> Grouping | None:
-        """Ask, if a column whose name does not say so could play this part."""
-        if self._answers.rater if part == RATER else self._answers.criterion:
+    def _ask_for_rater(self, ask: Ask) -> Grouping | None:
+        if self._answers.rater:
             return None
+        ways = {column: _ways([column], self._criteria) for column in self._unnamed}
+        return self._ask(_WHO_RATED, ways, ask)
+
+    def _ask_for_criterion(self, ask: Ask) -> Grouping | None:
+        if self._answers.criterion:
+            return None
+        raters = list(filter(None, self._raters))
+        ways = {column: _ways(raters, [column]) for column in self._unnamed}
+        return self._ask(_WHAT_ABOUT, ways, ask)
+
+    def _ask(
+        self, question: OpenQuestion, ways: dict[Column, list[_Roles]], ask: Ask
+    ) -> Grouping | None:
+        """Ask about the columns that could play a part, though not named for it."""
         groupings = {}
-        for column in self._unnamed:
-            if part == RATER:
-                ways = _ways([column], self._criteria)
-            else:
-                ways = _ways(list(filter(None, self._raters)), [column])
-            grouping = self._first_that_fits(ways, key_size=1)
+        for column, own_ways in ways.items():
+            grouping = self._first_that_fits(own_ways, key_size=1)
             if grouping and (self._answer or self._is_the_id(grouping.key[0])):
                 groupings[column] = grouping
         if not groupings:
             return None
-        question = _WHO_RATED if part == RATER else _WHAT_ABOUT
-        for index in insist(ask, about_columns(question, list(groupings))):
-            return list(groupings.values())[index]
+        question = about_columns(question, list(groupings))
+        if chosen := insist(ask, question, among=list(groupings.values())):
+            return chosen[0]
         return None
 
     def _is_the_id(self, column: Column) -> bool:
@@ -137,7 +148,8 @@ class GroupingFinder:
         return None
 
     def _fits(self, key: Sequence[Column], by: _Roles) -> bool:
-        names = [one.name for one in key or without(self.texts.values(), by.values())]
+        columns = key or without(self.texts.values(), by.values())
+        names = [column.name for column in columns]
         if key and self._has_several_texts(names):
             return False  # it names a question, not an item
         parts = [column.name for column in by.values()]
@@ -145,8 +157,8 @@ class GroupingFinder:
 
     def _keys(self, by: _Roles, *, size: int) -> Iterator[list[Column]]:
         """What may make an item: this many columns, or else its text."""
-        if given := called(self._columns, self._answers.id):
-            yield given
+        if self._given_key:
+            yield self._given_key
             return
         if size > 1 and self._has_row_ids:
             return
@@ -161,10 +173,8 @@ class GroupingFinder:
         first_texts: dict[tuple[str | None, ...], str] = {}
         for _, cells in self._rows:
             text = cells.get(self._answer.name, "").strip()
-            if (
-                text
-                and first_texts.setdefault(tuple(map(cells.get, names)), text) != text
-            ):
+            key = tuple(map(cells.get, names))
+            if text and first_texts.setdefault(key, text) != text:
                 return True
         return False
 
@@ -184,9 +194,9 @@ def _ways(
 def _may_be_a_rater_or_criterion(column: Column) -> bool:
     if not _may_tell_rows_apart(column) or column.kind is ColumnKind.NUMBERS:
         return False
-    if column.mentions(_FACTS | words.SEGMENT | words.ANSWER | words.GRADING):
+    if column.is_named_like_labels or column.mentions(_NOT_A_RATER):
         return False
-    return not column.names_a_rater and 2 * len(column.counts) <= column.rows
+    return column.rows >= _ROWS_PER_NAME * len(column.counts)
 
 
 def _may_tell_rows_apart(column: Column) -> bool:

@@ -2,13 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 from judgecal.core.errors import Mistake
+from judgecal.dataset.derived_columns import key_name
 from judgecal.dataset.panels import RatedTable
+from judgecal.dataset.row_groups import rows_by
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, called, columns_of, headings, without
+from judgecal.workflows.init.column import Column
+from judgecal.workflows.init.column_lists import (
+    called,
+    columns_of,
+    headings,
+    possible_labels,
+    without,
+)
 from judgecal.workflows.init.questions import Answers, Ask, OpenQuestion, insist
 
 _LEAST_OVERLAP = 0.5  # of the values in the column that has fewer
@@ -25,16 +33,14 @@ class _KeyPair(NamedTuple):
     other: _Key
 
     def __str__(self) -> str:
-        return (
-            f"{' + '.join(headings(self.first))} = {' + '.join(headings(self.other))}"
-        )
+        return f"{key_name(headings(self.first))} = {key_name(headings(self.other))}"
 
 
 def guess_join(
-    sheets: Sequence[RatedTable], names: Sequence[str], answers: Answers, ask: Ask
+    tables: Sequence[RatedTable], names: Sequence[str], answers: Answers, ask: Ask
 ) -> list[dict[str, Any]]:
     """The options that each file needs. `names` tell their like columns apart."""
-    files = [columns_of(sheet) for sheet in sheets]
+    files = [columns_of(rated) for rated in tables]
     if answers.id:
         keys = [_given_key(columns, answers) for columns in files]
     else:
@@ -42,9 +48,9 @@ def guess_join(
 
     shared = _shared_names(files, keys)
     options = []
-    for sheet, columns, key, name in zip(sheets, files, keys, names, strict=True):
+    for rated, columns, key, name in zip(tables, files, keys, names, strict=True):
         own = [column for column in without(columns, key) if column.name in shared]
-        options.append(_options(sheet, key=key, shared=own, name=name))
+        options.append(_options(rated, key=key, shared=own, name=name))
     return options
 
 
@@ -60,33 +66,27 @@ def _shared_names(files: Sequence[list[Column]], keys: Sequence[_Key]) -> set[st
 
 
 def _options(
-    sheet: RatedTable, *, key: _Key, shared: Sequence[Column], name: str
+    rated: RatedTable, *, key: _Key, shared: Sequence[Column], name: str
 ) -> dict[str, Any]:
-    renames: dict[str, Any] = {}
-    if len(key) > 1:
+    renames = {}
+    if len(key) > 1 or key[0].name != "id":
         renames["id"] = headings(key)
-    elif key[0].name != "id":
-        renames["id"] = key[0].heading
     # Each file has its own ratings and notes. Its texts have to be the same.
     for column in shared:
         if not column.mentions(_TEXT_WORDS | words.SEGMENT) and not column.metric:
-            renames[f"{column.heading} {name}"] = column.heading
+            renames[f"{column.heading} {name}"] = [column.heading]
 
     options: dict[str, Any] = {"columns": renames}
-    if _has_unclear_rows(sheet, key):
+    if _has_unclear_rows(rated, key):
         options["repeated_ids"] = "leave out"
     return options
 
 
-def _has_unclear_rows(sheet: RatedTable, key: _Key) -> bool:
+def _has_unclear_rows(rated: RatedTable, key: _Key) -> bool:
     """Whether any row has no id, or shares one with a row that is rated otherwise."""
-    parts = [part.name for part in key]
-    ratings = [column.name for column in columns_of(sheet) if column.could_be_labels]
-    ratings_by_id: dict[object, list[str | None]] = {}
-    for _, cells in sheet.table.rows:
-        row_id = tuple(map(cells.get, parts))
-        rated = list(map(cells.get, ratings))
-        if not any(row_id) or ratings_by_id.setdefault(row_id, rated) != rated:
+    ratings = [column.name for column in possible_labels(columns_of(rated))]
+    for row_id, rows in rows_by(rated.table.rows, [part.name for part in key]).items():
+        if not any(row_id) or (len(rows) > 1 and len(rows_by(rows, ratings)) > 1):
             return True
     return False
 
@@ -110,9 +110,10 @@ def _keys_found(
             samples=[pair.first[0].samples for pair in pairs],
             option="--id",
         )
-        pair = pairs[0] if len(pairs) == 1 else pairs[insist(ask, question)[0]]
-        keys[0] = pair.first
-        keys.append(pair.other)
+        if len(pairs) != 1:
+            pairs = insist(ask, question, among=pairs)
+        keys[0] = pairs[0].first
+        keys.append(pairs[0].other)
     return keys
 
 
@@ -120,16 +121,16 @@ def _likely_pairs(first: Sequence[Column], other: Sequence[Column]) -> list[_Key
     """Ids that match, else all the texts that both files have, else any that match."""
     matching = []
     ids = []
-    for one, two in product(
-        filter(_is_mostly_unique, first), filter(_is_mostly_unique, other)
-    ):
-        if _overlap(one, two):
-            matching.append(_KeyPair([one], [two]))
-        if _are_ids(one, two) and (_overlap(one, two) or one.name == two.name):
-            ids.append(_KeyPair([one], [two]))
-    texts = [
-        column for column in called(first, headings(other)) if column.could_be_text
-    ]
+    for left in filter(_is_mostly_unique, first):
+        for right in filter(_is_mostly_unique, other):
+            pair = _KeyPair([left], [right])
+            overlaps = _overlap(left, right)
+            if overlaps:
+                matching.append(pair)
+            if _are_ids(left, right) and (overlaps or left.name == right.name):
+                ids.append(pair)
+    in_both = called(first, headings(other))
+    texts = [column for column in in_both if column.could_be_text]
     if not ids and len(texts) > 1:
         return [_KeyPair(texts, called(other, headings(texts)))]
     return ids or matching
@@ -143,6 +144,6 @@ def _are_ids(*columns: Column) -> bool:
     return all(column.mentions(words.ID) and column.is_unique for column in columns)
 
 
-def _overlap(one: Column, other: Column) -> bool:
-    fewer = min(len(one.counts), len(other.counts))
-    return len(one.counts.keys() & other.counts.keys()) >= _LEAST_OVERLAP * fewer
+def _overlap(first: Column, other: Column) -> bool:
+    fewer = min(len(first.counts), len(other.counts))
+    return len(first.counts.keys() & other.counts.keys()) >= _LEAST_OVERLAP * fewer

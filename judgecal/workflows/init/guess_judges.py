@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from judgecal.core.labels import Criterion, Scale
 from judgecal.judges.replies.reader import Reader
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import (
-    HALF,
-    Column,
-    ColumnKind,
-    ColumnRole,
+from judgecal.workflows.init.column import HALF, Column, ColumnKind, ColumnRole
+from judgecal.workflows.init.column_lists import (
     mentioning,
+    possible_labels,
     with_role,
     without,
 )
@@ -41,9 +39,7 @@ def may_hold_verdicts(column: Column) -> bool:
 
 def without_whole_replies(columns: Sequence[Column]) -> list[Column]:
     """A judge's whole replies are used only where there is no column of bare labels."""
-    bare = [
-        one for one in columns if one.could_be_labels and not one.mentions(words.REASON)
-    ]
+    bare = without(possible_labels(columns), mentioning(columns, words.REASON))
     return bare or list(columns)
 
 
@@ -65,9 +61,7 @@ def guess_verdicts(
         return likely
 
     # Verdicts in other words than people's are still no reason to pay for new ones.
-    for column in mentioning(without(candidates, likely), words.JUDGE):
-        if column.could_be_labels:
-            likely.append(column)
+    likely += possible_labels(mentioning(without(candidates, likely), words.JUDGE))
     if not likely:
         return []
     likely.sort(key=lambda column: column.is_named_like_labels, reverse=True)

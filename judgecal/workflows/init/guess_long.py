@@ -1,7 +1,7 @@
 """Works out what the columns say in a file with one row a rating."""
 
 from collections.abc import Sequence, Set
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,21 +9,19 @@ from judgecal.core.errors import Mistake
 from judgecal.core.layout import FileShape
 from judgecal.core.text import count, field_name, listing
 from judgecal.dataset.derived_columns import add_paths, list_in, with_a_row_for_each
-from judgecal.dataset.long_rows import CRITERION, RATER, names_a_judge
+from judgecal.dataset.long_rows import CRITERION, RATER
 from judgecal.dataset.panels import HUMAN, RatedTable
+from judgecal.dataset.rater_words import names_a_judge
 from judgecal.files.rows import Table
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import (
-    Column,
-    ColumnKind,
-    ColumnRole,
+from judgecal.workflows.init.column import Column, ColumnKind, ColumnRole, words_of
+from judgecal.workflows.init.column_lists import (
     called,
     columns_of,
     headings,
     mentioning,
     with_role,
     without,
-    words_of,
 )
 from judgecal.workflows.init.guess_agreement import may_be_agreement
 from judgecal.workflows.init.guess_grouping import Grouping, GroupingFinder
@@ -51,26 +49,26 @@ _WHICH_JUDGES = OpenQuestion(
 class LongFile(NamedTuple):
     """A file with one row a rating."""
 
-    columns: dict[str, Any]  # what the file's own `columns` have to say
+    columns: dict[str, list[str]]  # what the file's own `columns` have to say
     shape: FileShape  # `people` is set only if some of its raters are not
 
     def describe(self, *, items: int) -> str:
-        parts = filter(None, map(self.columns.get, (RATER, CRITERION)))
+        parts = self.columns.get(RATER, []) + self.columns.get(CRITERION, [])
         each = listing(f"'{heading}'" for heading in parts)
         return f"Those are {count(items, 'item')}, with a row for each {each}."
 
 
-def guess_long(sheet: RatedTable, answers: Answers, ask: Ask) -> LongFile | None:
+def guess_long(rated: RatedTable, answers: Answers, ask: Ask) -> LongFile | None:
     """How to read the file, or None if each of its rows is an item."""
-    paths = [heading for heading in sheet.table.columns.values() if list_in(heading)]
-    inside = _paths_into_ratings(sheet, paths, answers)
-    long_sheet = _with_a_row_for_each_rating(sheet, inside)
-    columns = columns_of(long_sheet)
-    finder = GroupingFinder(long_sheet.table.rows, columns, answers)
+    paths = [heading for heading in rated.table.columns.values() if list_in(heading)]
+    inside = _paths_into_ratings(rated, paths, answers)
+    long_table = _with_a_row_for_each_rating(rated, inside)
+    columns = columns_of(long_table)
+    finder = GroupingFinder(long_table.table.rows, columns, answers)
     grouping = finder.find(ask)
     if grouping is None:
         return None
-    _remove(inside, sheet.table)  # they give lists there
+    _remove(inside, rated.table)  # they give lists there
 
     renames = _names_for(grouping, finder.texts)
     rest = without(columns, [*grouping.key, *grouping.by.values()])
@@ -91,16 +89,15 @@ def guess_long(sheet: RatedTable, answers: Answers, ask: Ask) -> LongFile | None
     judges = _judges_among(raters, rest, answers, ask)
     verdicts = headings(with_role(without(ratings, labels), ColumnRole.JUDGE))
     people = _people_among(raters, judges, answers)
-    return LongFile(
-        renames, replace(shape, people=tuple(people), verdicts=(*verdicts, *judges))
-    )
+    shape = replace(shape, people=tuple(people), verdicts=(*verdicts, *judges))
+    return LongFile(renames, shape)
 
 
 def _paths_into_ratings(
-    sheet: RatedTable, paths: Sequence[str], answers: Answers
+    rated: RatedTable, paths: Sequence[str], answers: Answers
 ) -> list[str]:
     """The paths into an item's list of ratings, if it has one."""
-    inner = called(columns_of(sheet), paths)
+    inner = called(columns_of(rated), paths)
     telling = called(inner, filter(None, [answers.rater, answers.criterion]))
     telling += mentioning(inner, words.RATER | words.CRITERION | {"user", "name"})
     if not telling:
@@ -108,15 +105,15 @@ def _paths_into_ratings(
     return [path for path in paths if list_in(path) == list_in(telling[0].heading)]
 
 
-def _with_a_row_for_each_rating(sheet: RatedTable, inside: Sequence[str]) -> RatedTable:
+def _with_a_row_for_each_rating(rated: RatedTable, inside: Sequence[str]) -> RatedTable:
     if not inside:
-        return sheet
+        return rated
     start = list_in(inside[0])
-    table = with_a_row_for_each(sheet.table, start)
+    table = with_a_row_for_each(rated.table, start)
     table = table._replace(columns=dict(table.columns))
     _remove(inside, table)
-    add_paths(table, inside, of_one=start)
-    return sheet._replace(table=table)
+    add_paths(table, inside, list_start=start)
+    return rated._replace(table=table)
 
 
 def _remove(paths: Sequence[str], table: Table) -> None:
@@ -141,30 +138,27 @@ def _refuse_labels_outside(
         )
 
 
-def _names_for_labels(labels: Sequence[Column]) -> dict[str, str]:
-    for column in filter(may_be_agreement, labels):
+def _names_for_labels(labels: Sequence[Column]) -> dict[str, list[str]]:
+    if column := next(filter(may_be_agreement, labels), None):
         raise Mistake(
             f"'{column.heading}' seems to say whether each reviewer agrees with the"
             " judge. That is read only with one row an item. Add a column with each"
             " reviewer's own label, and name it with --human."
         )
     if len(labels) == 1 and not labels[0].subject:
-        return {HUMAN: labels[0].heading}
-    return {f"{HUMAN}.{column.name_of_subject}": column.heading for column in labels}
+        return {HUMAN: headings(labels)}
+    return {f"{HUMAN}.{column.name_of_subject}": [column.heading] for column in labels}
 
 
-def _names_for(grouping: Grouping, texts: dict[str, Column]) -> dict[str, Any]:
-    renames: dict[str, Any] = {}
-    if len(grouping.key) > 1:
+def _names_for(grouping: Grouping, texts: dict[str, Column]) -> dict[str, list[str]]:
+    renames = {}
+    if grouping.key:
         renames["id"] = headings(grouping.key)
-    elif grouping.key:
-        renames["id"] = grouping.key[0].heading
-    own_texts = {
-        name: one for name, one in texts.items() if one not in grouping.by.values()
-    }
-    for name, column in (own_texts | grouping.by).items():
-        if name != column.name or name in grouping.by:
-            renames[name] = column.heading
+    for name, column in texts.items():
+        if name != column.name and column not in grouping.by.values():
+            renames[name] = [column.heading]
+    for name, column in grouping.by.items():
+        renames[name] = [column.heading]
     return renames
 
 
@@ -190,8 +184,7 @@ def _label_columns(ratings: Sequence[Column], ask: Ask) -> list[Column]:
     named = [column for column in likely if column.is_named_like_labels]
     if len(named) == 1 and not named[0].subject:
         return named
-    chosen = insist(ask, about_columns(_WHICH_LABELS, likely))
-    return [likely[index] for index in chosen]
+    return insist(ask, about_columns(_WHICH_LABELS, likely), among=likely)
 
 
 def _among(raters: Column, names: Sequence[str]) -> list[str]:
@@ -220,8 +213,7 @@ def _judges_among(
     is_clear = _all_say(likely, {"judge", "llm"}) or _all_say(rest, words.HUMAN)
     if is_clear and (likely or not any(map(_says_if_human, others))):
         return likely
-    question = _WHICH_JUDGES._replace(choices=names)
-    return [names[index] for index in insist(ask, question)]
+    return insist(ask, _WHICH_JUDGES._replace(choices=names), among=names)
 
 
 def _people_among(raters: Column, judges: Sequence[str], answers: Answers) -> list[str]:

@@ -12,7 +12,8 @@ from judgecal.core.labels import PASS_FAIL, Scale, ScaleKind, fold
 from judgecal.core.text import excerpt, field_name, suggest
 from judgecal.spec.criteria import NEITHER
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, quoted
+from judgecal.workflows.init.column import Column
+from judgecal.workflows.init.column_lists import quoted
 from judgecal.workflows.init.guess_scale import scale_from, values_in
 from judgecal.workflows.init.questions import Ask, OpenQuestion
 
@@ -37,9 +38,7 @@ class ToGrade(NamedTuple):
 
 # Unlike "pass" and "fail", these do not say which is good.
 _YES_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"))
-_GOOD_LABELS = frozenset(
-    {"pass", "good", "ok", "acceptable", "accept", "accepted", "approved", "safe"}
-)
+_TWO_WAYS = 2  # labels
 _RARE = 0.2  # as a share of the second commonest label
 _DIFFERS = "it differs between them"
 
@@ -81,7 +80,10 @@ def _with_passes(criterion: ToGrade, labels: Sequence[str]) -> Grading:
         raise Mistake(
             "--pass: these labels already say which is the pass. Leave out --pass."
         )
-    return Grading(scale_from(pair), [NEITHER if labels[0] == NEITHER else pair[1]])
+    if labels[0] == NEITHER:
+        return Grading(scale_from(pair), [NEITHER])
+    _, no = pair
+    return Grading(scale_from(pair), [no])
 
 
 def _given_gradings(
@@ -107,7 +109,9 @@ def _add_pass(
     passes: dict[str, list[str]], text: str, criteria: Sequence[ToGrade]
 ) -> None:
     """Add a label for the criteria that have it, and of those, the ones in doubt."""
-    fitting = [one for one in criteria if one.scale.read(text) or fold(text) == NEITHER]
+    fitting = criteria
+    if fold(text) != NEITHER:
+        fitting = [criterion for criterion in criteria if criterion.scale.read(text)]
     if not fitting:
         hint = suggest(text, criteria[0].scale.labels)
         raise Mistake(f"--pass: '{excerpt(text)}' is not a label here. {hint}")
@@ -122,7 +126,7 @@ def _implied_grading(criterion: ToGrade) -> Grading | None:
     scale = criterion.scale
     if scale is PASS_FAIL:
         return _implied_yes_or_no(criterion)
-    good = [label for label in scale.labels if fold(label) in _GOOD_LABELS]
+    good = [label for label in scale.labels if fold(label) in words.GOOD_LABEL]
     is_two_way = _is_two_way(criterion)
     if len(good) == 1 and (is_two_way or scale.read("pass")):
         return Grading(scale, passing=good)
@@ -140,7 +144,8 @@ def _implied_yes_or_no(criterion: ToGrade) -> Grading | None:
         return Grading(PASS_FAIL)
     # In many tools a score of 1 is good, even on a metric called toxicity.
     if len(subject) == 1 and subject & words.FAULT and not criterion.is_exported:
-        return _with_passes(criterion, [pair[1]])
+        _, no = pair
+        return _with_passes(criterion, [no])
     return None
 
 
@@ -155,21 +160,19 @@ def _label_counts(criterion: ToGrade) -> Counter[str]:
 
 def _is_two_way(criterion: ToGrade) -> bool:
     """Whether any third label is rare, such as "unclear" among ticks and crosses."""
-    counts = sorted(_label_counts(criterion).values(), reverse=True)
     if any(rater.has_decimals for rater in criterion.raters):
         return False
-    if len(counts) <= 2:
+    counts = sorted(_label_counts(criterion).values(), reverse=True)
+    rarer = sum(counts[_TWO_WAYS:])
+    if not rarer:
         return True
-    return (
-        criterion.scale.kind is ScaleKind.CATEGORIES
-        and sum(counts[2:]) <= _RARE * counts[1]
-    )
+    return criterion.scale.kind is ScaleKind.CATEGORIES and rarer <= _RARE * counts[1]
 
 
 def _choices(criterion: ToGrade) -> tuple[str, ...]:
     counts = _label_counts(criterion)
     used = tuple(label for label in criterion.scale.labels if label in counts)
-    if len(used) != 2:
+    if len(used) != _TWO_WAYS:
         used = criterion.scale.labels
     return _yes_and_no(criterion) or used
 
@@ -181,21 +184,23 @@ def _ask(criteria: Sequence[ToGrade], ask: Ask) -> dict[str, Grading]:
         f"Under {columns}, which marks a good answer?",
         choices=labels,
         option="--pass",
-        allows_several=len(labels) > 2,
+        allows_several=len(labels) > _TWO_WAYS,
         none_means="neither is better than the other",
         none_option=f"--pass {NEITHER}",
     )
-    may_differ = [_DIFFERS] if len(criteria) > 1 else []
-    chosen = ask(question._replace(choices=[*labels, *may_differ]))
+    choices = list(labels)
+    if len(criteria) > 1:
+        choices.append(_DIFFERS)
+    chosen = ask(question._replace(choices=choices))
     gradings = {}
-    for one in criteria:
+    for criterion in criteria:
         if chosen is None:
-            gradings[one.name] = _unanswered(one, question)
-        elif len(labels) in chosen:
-            gradings.update(_ask([one], ask))
+            gradings[criterion.name] = _unanswered(criterion, question)
+        elif len(labels) in chosen:  # the choice after the labels
+            gradings.update(_ask([criterion], ask))
         else:
             passes = [labels[index] for index in chosen]
-            gradings[one.name] = _with_passes(one, passes or [NEITHER])
+            gradings[criterion.name] = _with_passes(criterion, passes or [NEITHER])
     return gradings
 
 

@@ -8,10 +8,8 @@ from judgecal.workflows.init.column import (
     ColumnKind,
     ColumnRole,
     is_number_or_letter,
-    mentioning,
-    with_role,
-    without,
 )
+from judgecal.workflows.init.column_lists import mentioning, with_role, without
 from judgecal.workflows.init.guess_agreement import may_be_agreement
 from judgecal.workflows.init.questions import Ask, OpenQuestion, choose_columns
 
@@ -46,9 +44,8 @@ def _doubtful(columns: Sequence[Column], judges: Sequence[Column]) -> list[Colum
     """Columns that may hold labels despite their names, or a yes to the judge."""
     doubtful = []
     for column in columns:
-        is_theirs = (
-            column.role is ColumnRole.HUMAN and column.kind is ColumnKind.PASS_FAIL
-        )
+        is_named_so = column.role is ColumnRole.HUMAN
+        is_theirs = is_named_so and column.kind is ColumnKind.PASS_FAIL
         if is_theirs or (without(judges, [column]) and may_be_agreement(column)):
             doubtful.append(column)
     return doubtful
@@ -85,7 +82,8 @@ def _like_labels(columns: Sequence[Column], others: Sequence[Column]) -> list[Co
 
 def judged_subject(column: Column, judges: Sequence[Column]) -> frozenset[str]:
     """The longest of the judges' subjects that a column's name has in it."""
-    subjects = [one.subject for one in judges if one.subject.issubset(column.words)]
+    named = set(column.words)
+    subjects = [judge.subject for judge in judges if judge.subject <= named]
     return max(subjects, key=len, default=frozenset())
 
 
@@ -97,9 +95,8 @@ def _scorecard(columns: Sequence[Column], judges: Sequence[Column]) -> list[Colu
         return matched
     # Beside an overall decision, other categories describe an item, such as its type.
     for column in matched:
-        if column.kind is not ColumnKind.CATEGORIES or column.shares_values_with(
-            overall
-        ):
+        has_categories = column.kind is ColumnKind.CATEGORIES
+        if not has_categories or column.shares_values_with(overall):
             overall.append(column)
     return overall
 
@@ -112,13 +109,16 @@ def _clear_people(humans: list[Column]) -> list[Column]:
     """The columns named for humans that are surely labels. Empty if it is unclear."""
     if len(humans) == 1:
         # One such as `human_handoff` is about people, not by them.
-        is_by_people = not humans[0].subject or humans[0].mentions(words.GRADING)
-        return humans if is_by_people else []
+        if humans[0].subject and not humans[0].mentions(words.GRADING):
+            return []
+        return humans
     panel = [column for column in humans if any(map(is_number_or_letter, column.words))]
     their_votes = mentioning(humans, {"majority", "consensus"})
     if without(humans, panel + their_votes):
         return []
-    return panel if all(one.shares_values_with(panel) for one in panel) else []
+    if all(column.shares_values_with(panel) for column in panel):
+        return panel
+    return []
 
 
 def _only_likely_column(

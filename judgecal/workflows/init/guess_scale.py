@@ -10,12 +10,11 @@ from judgecal.core.errors import Place
 from judgecal.core.labels import PAIRWISE, PASS_FAIL, Scale, fold
 from judgecal.core.numbers import read_number
 from judgecal.spec.criteria import parse_scale
-from judgecal.workflows.init.column import UNDECIDED, Column, ColumnKind
+from judgecal.workflows.init import words
+from judgecal.workflows.init.column import Column, ColumnKind
+from judgecal.workflows.init.column_lists import possible_labels
 
-_FAILED_CALLS = frozenset(
-    {"error", "unknown", "none", "invalid", "timeout", "refused", "garbage"}
-)
-_WORDS = re.compile(r"\D+")
+_NO_DIGITS = re.compile(r"\D+")
 _TYPO_LIKENESS = 0.75  # that of "fial" to "fail"
 _FEWEST_CATEGORIES = 2
 _OUT_OF_TEN = 10
@@ -26,6 +25,17 @@ _PERCENT = 100
 def scale_from(written: str | Sequence[str]) -> Scale:
     """The scale that a spec means by a name, a range or a list of categories."""
     return parse_scale(written, Place(""))
+
+
+def scale_name(scale: Scale) -> str:
+    """How a spec writes a scale that is not a list of categories."""
+    if not scale.ordered:
+        return scale.kind.value
+    low = scale.labels[0]
+    high = scale.labels[-1]
+    if int(low) < 0:
+        return f"{low} to {high}"
+    return f"{low}-{high}"
 
 
 def values_in(columns: Iterable[Column]) -> dict[str, str]:
@@ -65,9 +75,9 @@ def words_to_ignore(people: Sequence[Column], scale: Scale) -> list[str]:
     """What people wrote in place of a label. Among numbers, any word is such."""
     ignored: list[str] = []
     for column in people:
-        ignored += UNDECIDED.intersection(map(fold, column.counts))
+        ignored += words.UNDECIDED.intersection(map(fold, column.counts))
         if column.kind is ColumnKind.NUMBERS:
-            ignored += filter(_WORDS.fullmatch, column.values)
+            ignored += filter(_NO_DIGITS.fullmatch, column.values)
     return sorted(
         word for word in ignored if not scale.read(word) and not PASS_FAIL.read(word)
     )
@@ -93,8 +103,8 @@ def _are_preferences(values: dict[str, str], *, has_pairs: bool) -> bool:
 
 def _verdicts_in(judges: Sequence[Column]) -> dict[str, str]:
     """The values of the judges' columns of labels, less the marks of failed calls."""
-    verdicts = values_in(judge for judge in judges if judge.could_be_labels)
-    for failure in _FAILED_CALLS:
+    verdicts = values_in(possible_labels(judges))
+    for failure in words.FAILED_CALL:
         verdicts.pop(failure, None)
     return verdicts
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from judgecal.core.labels import ScaleKind
 from judgecal.core.models import SUGGESTED_MODEL
 from judgecal.core.text import excerpt, listing
-from judgecal.workflows.init.column import filled, quoted
+from judgecal.workflows.init.column_lists import filled, quoted
 from judgecal.workflows.init.guess import Guess
 from judgecal.workflows.init.guess_criteria import CriterionGuess
 from judgecal.workflows.init.guess_fields import FILE_ID, FILE_SPLIT
 from judgecal.workflows.init.guess_passing import spellings_of_yes
+from judgecal.workflows.init.guess_scale import scale_name
 from judgecal.workflows.init.questions import OpenQuestion
-from judgecal.workflows.init.spec_text import scale_name
 
 _UNCLEAR = "not clear"
 _TITLE_WIDTH = 17
@@ -47,8 +47,10 @@ def _describe_people(criterion: CriterionGuess) -> str:
         return _UNCLEAR
     if criterion.agreement:
         column, key = criterion.agreement
-        also = f", or else {quoted(people)}" if people else ""
-        return f"{quoted([column])}, where yes {key} with the judge{also}"
+        description = f"{quoted([column])}, where yes {key} with the judge"
+        if people:
+            description += f", or else {quoted(people)}"
+        return description
     if not filled(people):
         return "none found"
     if len(people[0].people) > 1:

@@ -7,7 +7,8 @@ from judgecal.spec.load import Overrides, load_spec
 from judgecal.spec.schema import FILL_IN
 from judgecal.store.project import Project
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, ColumnRole, quoted
+from judgecal.workflows.init.column import Column, ColumnRole
+from judgecal.workflows.init.column_lists import quoted
 from judgecal.workflows.init.guess import Guess
 from judgecal.workflows.init.spec_text import usual_description
 from judgecal.workflows.init.spec_writer import SpecWriter

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from judgecal.core.errors import Mistake
 from judgecal.core.text import excerpt, field_name, suggest
 from judgecal.workflows.init import words
-from judgecal.workflows.init.column import Column, called, headings
+from judgecal.workflows.init.column import Column
+from judgecal.workflows.init.column_lists import called, headings
 
 NONE = "none"  # as an option's value: there is no such column
 
-_MOST_CHOICES_SHOWN = 20
+MOST_CHOICES_SHOWN = 20
+
+_Choice = TypeVar("_Choice")
 
 
 class Each(StrEnum):
@@ -57,7 +60,7 @@ class OpenQuestion(NamedTuple):
 
     def lines(self) -> list[str]:
         """The question as it is put to someone who cannot answer at a terminal."""
-        choices = self.described_choices()[:_MOST_CHOICES_SHOWN]
+        choices = self.described_choices()[:MOST_CHOICES_SHOWN]
         choices = choices or ["No column looks like it."]
         lines = [self.text, *(f"  {choice}" for choice in choices)]
         lines.append(f"Answer with {self.option}.")
@@ -71,12 +74,14 @@ class OpenQuestion(NamedTuple):
 Ask = Callable[[OpenQuestion], list[int] | None]
 
 
-def insist(ask: Ask, question: OpenQuestion) -> list[int]:
-    """The answer to a question without which nothing can be drafted."""
-    chosen = ask(question) if question.choices else None
-    if chosen is None:
+def insist(ask: Ask, question: OpenQuestion, among: Sequence[_Choice]) -> list[_Choice]:
+    """The answer to a question without which nothing can be drafted.
+
+    `among` has what each of the question's choices stands for.
+    """
+    if not among or (chosen := ask(question)) is None:
         raise Mistake(*question.lines())
-    return chosen
+    return [among[index] for index in chosen]
 
 
 def about_columns(question: OpenQuestion, columns: Sequence[Column]) -> OpenQuestion:
@@ -89,8 +94,7 @@ def choose_columns(
 ) -> list[Column] | OpenQuestion:
     """The columns that the user chose, or the question if it stays open."""
     question = about_columns(question, columns)
-    chosen = ask(question) if columns else None
-    if chosen is None:
+    if not columns or (chosen := ask(question)) is None:
         return question
     return [columns[index] for index in chosen]
 
@@ -108,10 +112,11 @@ def named_by(
     """The columns that an option names. Either part of `judge.tone` will do."""
     chosen = []
     for name in names:
+        field = field_name(name)
         matches = called(columns, [name])
         if not matches:
-            matches = [one for one in columns if field_name(name) in _parts(one)]
-        if not matches and field_name(name) != NONE:
+            matches = [column for column in columns if field in _parts(column)]
+        if not matches and field != NONE:
             hint = suggest(name, headings(columns))
             problem = f"there is no column called '{excerpt(name)}'."
             raise Mistake(f"{option}: {problem} {hint}")

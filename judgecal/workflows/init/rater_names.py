@@ -32,7 +32,7 @@ class RaterNames:
     """What a spec has under `humans` and `judges`, and needs under `columns`."""
 
     def __init__(self, guess: Guess) -> None:
-        self.renames: dict[str, str] = {}
+        self.renames: dict[str, list[str]] = {}
         self._guess = guess
         self._criteria = guess.criteria
         self.humans = self._name_people()
@@ -41,12 +41,10 @@ class RaterNames:
     def _name(self, columns: _ByCriterion, *, new_name: str) -> str:
         """The name that leads to these columns. Failing one, they get the new name."""
         if len(self._criteria) == 1:
-            return next(iter(columns.values())).heading
-        stems = set()
-        for criterion, column in columns.items():
-            stem = column.name.removesuffix(field_name(f".{criterion}"))
-            stems.add("" if stem == column.name else stem)
-        if len(stems) == 1 and re.fullmatch(r"\w+", stem := stems.pop()):
+            return _first(columns).heading
+        stems = {_stem(column, criterion) for criterion, column in columns.items()}
+        stem = stems.pop()
+        if not stems and re.fullmatch(r"\w+", stem):
             return stem
         self._rename(columns, new_name)
         return new_name
@@ -57,14 +55,16 @@ class RaterNames:
             if len(self._criteria) == 1 and not column.metric:
                 name = new_name
             if field_name(name) != column.name or self._guess.files.is_plain:
-                self.renames[name] = column.heading
+                self.renames[name] = [column.heading]
 
     def _name_people(self) -> list[str]:
-        people = _by_rater({one.name: settled(one.people) for one in self._criteria})
+        labels = {}
         for criterion in self._criteria:
+            labels[criterion.name] = settled(criterion.people)
             if criterion.agreement:
                 column, key = criterion.agreement
                 self._rename({criterion.name: column}, key)
+        people = _by_rater(labels)
         if len(people) == 1 and not any(map(_is_spread, people[0].values())):
             self._rename(people[0], HUMAN)
             listed: list[str] = []
@@ -77,20 +77,21 @@ class RaterNames:
         return names
 
     def _name_judges(self) -> dict[str, NamedJudge]:
-        verdicts = {one.name: settled(one.verdicts) for one in self._criteria}
+        verdicts = {}
+        for criterion in self._criteria:
+            verdicts[criterion.name] = settled(criterion.verdicts)
         trials_by_judge: dict[object, list[_ByCriterion]] = {}
         for columns in _by_rater(verdicts):
             if len(columns) == len(self._criteria):
-                first = next(iter(columns.values()))
-                trials_by_judge.setdefault(_without_trial_number(first), []).append(
-                    columns
-                )
+                key = _without_trial_number(_first(columns))
+                trials_by_judge.setdefault(key, []).append(columns)
 
         judges: dict[str, NamedJudge] = {}
         for trials in sorted(trials_by_judge.values(), key=_claim_to_be_candidate):
-            judge = self._name_judge(
-                trials, new_name=f"judge {len(judges) + 1}" if judges else "judge"
-            )
+            new_name = "judge"
+            if judges:
+                new_name = f"judge {len(judges) + 1}"
+            judge = self._name_judge(trials, new_name=new_name)
             name = field_name(judge.verdicts[0])
             plural = _LAST_NUMBER.sub("s", name, count=1)  # gpt_run_1 makes gpt_runs
             if len(trials_by_judge) == 1:
@@ -106,14 +107,18 @@ class RaterNames:
         verdicts = []
         reasons = []
         for trial, columns in enumerate(trials, start=1):
-            name = f"{new_name} run {trial}" if len(trials) > 1 else new_name
+            name = new_name
+            if len(trials) > 1:
+                name = f"{new_name} run {trial}"
             verdicts.append(self._name(columns, new_name=name))
             reasons.append(self._name_reasons(columns, new_name=f"{name} reason"))
         scored = []
         for criterion, column in trials[0].items():
             if self._guess.is_scored(criterion, column):
                 scored.append(criterion)
-        return NamedJudge(verdicts, reasons if all(reasons) else [], scored)
+        if not all(reasons):
+            reasons = []
+        return NamedJudge(verdicts=verdicts, reasons=reasons, scored=scored)
 
     def _name_reasons(self, verdicts: _ByCriterion, *, new_name: str) -> str:
         """The name of the reasons for these verdicts, if each has some."""
@@ -124,8 +129,20 @@ class RaterNames:
                 return ""
             reasons[criterion.name] = reason
         if len(set(reasons.values())) == 1:
-            return next(iter(reasons.values())).heading
+            return _first(reasons).heading
         return self._name(reasons, new_name=new_name)
+
+
+def _first(columns: _ByCriterion) -> Column:
+    return next(iter(columns.values()))
+
+
+def _stem(column: Column, criterion: str) -> str:
+    """The `judge` of `judge_tone`. Nothing if it does not end in the criterion."""
+    ending = field_name(f".{criterion}")
+    if not ending or not column.name.endswith(ending):
+        return ""
+    return column.name.removesuffix(ending)
 
 
 def _is_spread(column: Column) -> bool:
@@ -135,18 +152,15 @@ def _is_spread(column: Column) -> bool:
 
 def _by_rater(columns: Mapping[str, Sequence[Column]]) -> list[_ByCriterion]:
     """Sort each criterion's columns by rater, going by the rest of their names."""
-    is_one_rater = max(map(len, columns.values())) == 1
+    if max(map(len, columns.values())) == 1:
+        return [{criterion: own[0] for criterion, own in columns.items() if own}]
     raters: dict[object, _ByCriterion] = {}
     for criterion, own in columns.items():
-        not_the_raters = words.LABEL | words.OVERALL | set(words_of(criterion))
+        general = words.LABEL | words.OVERALL | set(words_of(criterion))
         for column in own:
-            rater: object = tuple(
-                word for word in column.words if word not in not_the_raters
-            )
-            if is_one_rater:
-                rater = None
-            elif len(columns) == 1:
-                rater = column
+            rater: object = column
+            if len(columns) > 1:
+                rater = tuple(word for word in column.words if word not in general)
             raters.setdefault(rater, {})[criterion] = column
     return list(raters.values())
 
@@ -164,5 +178,5 @@ def _without_trial_number(column: Column) -> tuple[str, ...]:
 
 def _claim_to_be_candidate(trials: Sequence[_ByCriterion]) -> tuple[bool, bool]:
     """A sort key. The word "judge" counts most, and then a name with no subject."""
-    first = next(iter(trials[0].values()))
+    first = _first(trials[0])
     return "judge" in first.words, not first.subject

@@ -9,11 +9,13 @@ from judgecal.core.labels import Scale, ScaleKind, means_not_applicable
 from judgecal.core.models import SUGGESTED_MODEL
 from judgecal.files.opening import path_from
 from judgecal.spec.criteria import NEITHER
-from judgecal.workflows.init.column import Column, headings, quoted
+from judgecal.workflows.init.column import Column
+from judgecal.workflows.init.column_lists import headings, quoted
 from judgecal.workflows.init.guess import WHICH_SCALE, Guess
 from judgecal.workflows.init.guess_criteria import CriterionGuess
 from judgecal.workflows.init.guess_fields import FILE_ID, FILE_SPLIT
 from judgecal.workflows.init.guess_passing import Grading
+from judgecal.workflows.init.guess_scale import scale_name
 from judgecal.workflows.init.questions import OpenQuestion
 from judgecal.workflows.init.rater_names import NamedJudge, RaterNames
 from judgecal.workflows.init.spec_writer import SpecWriter, yaml_list, yaml_text
@@ -23,6 +25,18 @@ _HEADER = """\
 #
 # Drafted by `judgecal init` from the names and values of your columns. Read it over.
 # A # starts a comment. `judgecal check` on this file explains any mistake.
+"""
+_GATE_AND_HOLDOUT = """
+# This sets the bars that the judge must clear: release gate (the strictest), \
+regression signal
+# or triage filter. For bars of your own, remove the # from the two lines below it.
+purpose: release gate
+#gate:
+#  kappa: at least 0.70
+
+# If you mean to tune a judge, remove this # first. It keeps some answers \
+unseen, as a fair test.
+#holdout: 40%
 """
 _FIELD_NOTES = {
     "id": "names each row",
@@ -59,21 +73,18 @@ def write_spec(
     """Write out a guess. `folder` is where the spec will be."""
     spec = SpecWriter()
     names = RaterNames(guess)
-    for line in _HEADER.splitlines():
-        spec.line(line)
+    spec.lines(_HEADER)
     spec.setting("title", title)
     _write_items(spec, guess.files.options, folder)
     _write_people_and_fields(spec, guess, names)
-    spec.blank_line()
-    spec.comment("What is measured.")
+    spec.section("What is measured.")
     with spec.block("criteria"):
         for criterion in guess.criteria:
             _write_criterion(spec, criterion, guess)
     _write_segments(spec, guess.segments)
-    _write_gate_and_holdout(spec)
+    spec.lines(_GATE_AND_HOLDOUT)
     if guess.unused:
-        spec.blank_line()
-        spec.comment(f"Columns not used: {quoted(guess.unused)}.")
+        spec.section(f"Columns not used: {quoted(guess.unused)}.")
     _write_judges(spec, guess, names, pass_if=pass_if or FIND_IT)
     return spec
 
@@ -89,20 +100,7 @@ def usual_description(guess: Guess) -> str | None:
     return description
 
 
-def scale_name(scale: Scale) -> str:
-    """How a spec writes a scale that is not a list of categories."""
-    if not scale.ordered:
-        return scale.kind.value
-    low = scale.labels[0]
-    high = scale.labels[-1]
-    if int(low) < 0:
-        return f"{low} to {high}"
-    return f"{low}-{high}"
-
-
 def _one_or_list(names: Sequence[str]) -> str:
-    if isinstance(names, str):
-        return yaml_text(names)
     if len(names) == 1:
         return yaml_text(names[0])
     return yaml_list(names)
@@ -111,8 +109,7 @@ def _one_or_list(names: Sequence[str]) -> str:
 def _write_items(
     spec: SpecWriter, files: Mapping[Path, Mapping[str, Any]], folder: Path
 ) -> None:
-    spec.blank_line()
-    spec.comment("Where the answers are, starting from this spec's folder.")
+    spec.section("Where the answers are, starting from this spec's folder.")
     if len(files) == 1 and not any(files.values()):
         spec.setting("items", path_from(folder, next(iter(files))))
         return
@@ -128,7 +125,7 @@ def _write_items(
 
 
 def _write_columns(
-    spec: SpecWriter, columns: Mapping[str, Sequence[str] | OpenQuestion]
+    spec: SpecWriter, columns: Mapping[str, list[str] | OpenQuestion]
 ) -> None:
     if not columns:
         return
@@ -151,26 +148,24 @@ def _write_people_and_fields(spec: SpecWriter, guess: Guess, names: RaterNames) 
         spec.blank_line()
         spec.leave_open("humans", people, advice=advice)
     elif names.humans:
-        spec.blank_line()
-        spec.comment("The people who labelled.")
+        spec.section("The people who labelled.")
         spec.line(f"humans: {yaml_list(names.humans)}")
     if guess.ignore:
         spec.blank_line()
         note = "no label: these rows are counted and left out"
         spec.line(f"ignore: {yaml_list(guess.ignore)}", note=note)
 
-    columns: dict[str, Sequence[str] | OpenQuestion] = {}
+    columns: dict[str, list[str] | OpenQuestion] = {}
     for name, field in guess.fields.items():
         if isinstance(field, OpenQuestion):
             columns[name] = field
         elif isinstance(field, list):
             columns[name] = headings(field)
         elif name != field.heading or (guess.files.is_plain and name != "split"):
-            columns[name] = field.heading
+            columns[name] = [field.heading]
     columns.update(names.renames)
     if columns:
-        spec.blank_line()
-        spec.comment(
+        spec.section(
             "What each column is: judgecal's name first, then the name in your file."
         )
         _write_columns(spec, columns)
@@ -249,33 +244,11 @@ def _write_segments(spec: SpecWriter, segments: Sequence[Column]) -> None:
     )
 
 
-def _write_gate_and_holdout(spec: SpecWriter) -> None:
-    spec.blank_line()
-    spec.comment(
-        "This sets the bars that the judge must clear: release gate (the strictest),"
-        " regression signal"
-    )
-    spec.comment(
-        "or triage filter. For bars of your own, remove the # from the two lines below"
-        " it."
-    )
-    spec.line("purpose: release gate")
-    spec.line("#gate:")
-    spec.line("#  kappa: at least 0.70")
-    spec.blank_line()
-    spec.comment(
-        "If you mean to tune a judge, remove this # first. It keeps some answers"
-        " unseen, as a fair test."
-    )
-    spec.line("#holdout: 40%")
-
-
 def _write_judges(
     spec: SpecWriter, guess: Guess, names: RaterNames, *, pass_if: str
 ) -> None:
     verdicts = guess.criteria[0].verdicts
-    spec.blank_line()
-    spec.comment(
+    spec.section(
         "All judges are measured. The last is the candidate, which the gate decides on."
     )
     with spec.block("judges"):

@@ -11,12 +11,11 @@ import yaml
 
 from judgecal.core.text import excerpt, listing
 from judgecal.spec.schema import FILL_IN
-from judgecal.workflows.init.questions import OpenQuestion
+from judgecal.workflows.init.questions import MOST_CHOICES_SHOWN, OpenQuestion
 
 _PLAIN_TEXT = re.compile(r"[\w.](?:[\w ./\-]*[\w.])?")
 _INDENT = "  "
 _COMMENT_WIDTH = 100
-_MOST_CHOICES_LISTED = 20
 
 
 class OpenLine(NamedTuple):
@@ -50,8 +49,16 @@ class SpecWriter:
             self._starts_an_entry = False
         self._lines.append(indent + text)
 
+    def lines(self, text: str) -> None:
+        self._lines += text.splitlines()
+
     def blank_line(self) -> None:
         self._lines.append("")
+
+    def section(self, comment: str) -> None:
+        """Start a part of the spec, with a blank line and a comment."""
+        self.blank_line()
+        self.comment(comment)
 
     def setting(self, key: str, value: str) -> None:
         """Add a key whose value is any text. The value FILL IN leaves it open."""
@@ -93,7 +100,7 @@ class SpecWriter:
         """Add a key to fill in, under a comment that asks the question."""
         sentences = [question.text]
         choices = map(excerpt, question.choices)
-        if likely := listing(choices, "or", most=_MOST_CHOICES_LISTED):
+        if likely := listing(choices, "or", most=MOST_CHOICES_SHOWN):
             sentences.append(f"It could be {likely}.")
         if advice:
             sentences.append(advice)
@@ -104,7 +111,9 @@ class SpecWriter:
 
 
 def _printable_or_space(character: str) -> str:
-    return character if character.isprintable() else " "
+    if character.isprintable():
+        return character
+    return " "
 
 
 def yaml_text(text: str) -> str:

@@ -1,7 +1,9 @@
-"""The words in a column's name that say what the column holds.
+"""The words in a column's name, or in its cells, that say what the column holds.
 
 They only spare the user a question. Where they do not settle a matter, `init` asks.
 """
+
+from judgecal.dataset import rater_words
 
 
 def _words(text: str) -> frozenset[str]:
@@ -9,13 +11,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Who gave a label.
-PERSON = _words(
-    "annotator rater reviewer labeler labeller person analyst expert sme qa"
-)
+PERSON = rater_words.PERSON | _words("person analyst expert sme qa")
 HUMAN = PERSON | _words("human manual gold golden truth ground true our my")
-CLEARLY_JUDGE = _words(
-    "judge gpt claude gemini llama mistral predicted pred prediction evaluator"
-    " autograder"
+CLEARLY_JUDGE = rater_words.JUDGE | _words(
+    "predicted pred prediction evaluator autograder"
 )
 JUDGE = CLEARLY_JUDGE | _words("llm ai auto automated grader")
 MAYBE_JUDGE = _words("agent model bot automatic machine eval")  # or what is judged
@@ -64,16 +63,18 @@ SEGMENT = _words(
     " aspect dimension intent queue domain model system criterion provider"
 )
 
+# What cells say.
+UNDECIDED = _words("- -- ? ?? nan tbd todo skip skipped excluded unsure")  # no label
+FAILED_CALL = _words("error unknown none invalid timeout refused garbage")
+GOOD_LABEL = _words("pass good ok acceptable accept accepted approved safe")
+
 # Facts about the labels, or about the run that made them.
-BOOKKEEPING = (
-    (ID - {"no", "ticket"})
-    | AGREES
-    | _words(
-        "disagree disagreement match matched mismatch same vs diff delta has need"
-        " reviewed success confidence prob probability uncertainty time date timestamp"
-        " at token cost latency count n num rank priority name email version note"
-        " comment total rate"
-    )
+BOOKKEEPING = (ID - {"no", "ticket"}) | AGREES
+BOOKKEEPING |= _words(
+    "disagree disagreement match matched mismatch same vs diff delta has need"
+    " reviewed success confidence prob probability uncertainty time date timestamp"
+    " at token cost latency count n num rank priority name email version note"
+    " comment total rate"
 )
 # Words that any rater's column may have, whatever it is about.
 GENERIC = HUMAN | JUDGE | MAYBE_JUDGE | LABEL | OVERALL | TRIAL | REASON
