@@ -126,6 +126,12 @@ def test_items_labelled_since_the_baseline_are_tested_against_it(baseline):
     )
 
 
+def test_items_that_only_read_differently_are_not_called_newly_labelled(baseline):
+    write_spec([item | {"answer": f"{item['answer']} Bye."} for item in ITEMS])
+    said = f"Of {len(ITEMS)} items new or shown differently since then, it got"
+    assert said in run("--keep-labels").text
+
+
 def test_verdicts_made_elsewhere_can_drift_too():
     write_spec(ITEMS, COLUMN_JUDGE)
     run()

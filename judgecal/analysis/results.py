@@ -357,6 +357,8 @@ class About(Struct):
     stale: int = 0  # left out, because their text was replaced after they were labelled
     not_applicable: int | UnsetType = UNSET  # left out, because people marked them N/A
     ignored: int | UnsetType = UNSET  # left out, with only words listed under `ignore`
+    # Keys of the conversations' messages that judgecal does not know, and so hides.
+    keys_not_shown: list[str] | UnsetType = UNSET
 
 
 class Calls(Struct):

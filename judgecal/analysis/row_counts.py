@@ -7,9 +7,12 @@ from msgspec import UNSET
 
 from judgecal.analysis.history import WORN_OUT, History
 from judgecal.analysis.results import About
+from judgecal.core.conversation import unknown_keys_in
+from judgecal.core.fields import CONVERSATION
 from judgecal.core.items import Item, Review
 from judgecal.core.labels import Criterion
 from judgecal.core.spec import Spec
+from judgecal.core.text import field_name
 
 
 def _reviews(items: Sequence[Item], criterion: Criterion) -> dict[Item, Review]:
@@ -39,6 +42,15 @@ def _items_with_ignored_words(spec: Spec, criterion: Criterion) -> set[Item]:
 
 def _passing_in_order(criterion: Criterion) -> list[str]:
     return [label for label in criterion.scale.labels if label in criterion.passing]
+
+
+def _keys_not_shown(spec: Spec, criterion: Criterion) -> list[str]:
+    shown = spec.candidate.facts(criterion).shown_fields
+    keys: set[str] = set()
+    if CONVERSATION in shown:
+        for item in spec.items:
+            keys |= unknown_keys_in(item.fields.get(CONVERSATION))
+    return sorted(key for key in keys if field_name(key) not in shown)
 
 
 def about(
@@ -83,4 +95,5 @@ def about(
         stale=stale,
         not_applicable=len(not_applicable) or UNSET,
         ignored=ignored or UNSET,
+        keys_not_shown=_keys_not_shown(spec, criterion) or UNSET,
     )

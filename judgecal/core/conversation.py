@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from judgecal.core.message_parts import Record, first_of
-from judgecal.core.messages import read_message
+from judgecal.core.messages import read_message, unknown_keys
 from judgecal.core.structure import plain_structure, structure_of
 from judgecal.core.transcripts import locate_turns
 from judgecal.core.turn_order import in_one_form
@@ -17,6 +17,7 @@ __all__ = [
     "as_messages",
     "read_turns",
     "turns_in_structure",
+    "unknown_keys_in",
 ]
 
 # The keys under which a request, a response or a trace holds each part.
@@ -104,6 +105,20 @@ def _said_by(role: Role, content: Any) -> list[Turn]:
     if not content:
         return []
     return read_message({"role": role.value, "content": content}) or []
+
+
+def unknown_keys_in(value: Any) -> set[str]:
+    """The keys of a conversation's messages that may matter, but are not shown."""
+    if isinstance(value, str):
+        value = structure_of(value)
+    inner = []
+    if isinstance(value, list):
+        inner = value
+    elif isinstance(value, dict):
+        if (keys := unknown_keys(value)) is not None:
+            return set(keys)
+        inner = [value[key] for key in TURN_KEYS if key in value]
+    return set().union(*map(unknown_keys_in, inner))
 
 
 def as_messages(turns: Sequence[Turn]) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from judgecal.core.message_keys import Holds, held_under
 from judgecal.core.structure import as_json, structure_of
 from judgecal.core.text import excerpt, fingerprint
 from judgecal.core.turns import Role, ToolCall, Turn
@@ -33,10 +34,32 @@ _ROLELESS_CALLS = {
 _INNER_RESULT_KEYS = ("output", "outputs", "results")
 _ATTACHMENTS = ("image", "audio", "video", "document", "file")
 _ATTACHMENT_DATA = ("source", "data", "image", "image_url", "file_data", "file_id")
-_ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "id")
-_ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "action")
+_ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
+_NAME_KEYS = ("name", "function", "toolName", "tool_name")
+_ARGUMENT_KEYS = (
+    "arguments",
+    "args",
+    "input",
+    "parameters",
+    "action",
+    "input_parameters",
+    "inputParameters",
+)
 _RESULT_KEYS = ("content", "output", "response", "result")
-_BOOKKEEPING = {"type", "status", "name", "index", *_ID_KEYS}
+_OUTCOME_KEYS = ("output", "result", "response", "error", "errorText")  # in a call
+_BOOKKEEPING = {"type", "status", "state", "index", *_NAME_KEYS, *_ID_KEYS}
+# Gemini and Bedrock give a part no type, but put it under a key that says what it is.
+_TYPES_BY_KEY = {
+    "functionCall": "tool_use",
+    "function_call": "tool_use",
+    "toolUse": "tool_use",
+    "functionResponse": "tool_result",
+    "function_response": "tool_result",
+    "toolResult": "tool_result",
+    "reasoningContent": "reasoning",
+    "cachePoint": "step-start",
+}
+_BESIDE_A_TEXT = {"thought", "thoughtSignature", "thought_signature", "id"}
 _MARK_LENGTH = 6  # hexadecimal digits
 _LONGEST_TYPE = 30
 
@@ -79,14 +102,64 @@ def read_parts(content: Any) -> list[Part]:
     """The parts of a message's content, which may be a text, one part or a list."""
     if content is None:
         return []
-    if isinstance(content, list):
-        return [_read_part(part) for part in content]
-    return [_read_part(content)]
+    if not isinstance(content, list):
+        return _read_entry(content)
+    parts = []
+    for part in content:
+        if isinstance(part, dict) and "text" in part:
+            part = _substance_of(part)
+        parts += _read_entry(part)
+    return parts
 
 
-def _read_part(part: Any) -> Part:
+def entries_in(listed: Any) -> list[Any]:
+    """One entry or a list of them, either of which may be JSON text."""
+    if isinstance(listed, str):
+        listed = structure_of(listed)
+    if isinstance(listed, list):
+        return listed
+    if listed:
+        return [listed]
+    return []
+
+
+def _with_type(part: dict[str, Any]) -> dict[str, Any]:
+    """A part of Gemini's or Bedrock's as other APIs have it."""
+    if "type" in part:
+        return part
+    given = {key: value for key, value in part.items() if value is not None}
+    for key, kind in _TYPES_BY_KEY.items():
+        if isinstance(given.get(key), dict):
+            return {**given[key], "type": kind}
+    if given.keys() - _BESIDE_A_TEXT == {"text"}:
+        kind = "reasoning" if given.get("thought") is True else "text"
+        return {"type": kind, "text": given["text"]}
+    match given:
+        case {"image": {"source": _}}:
+            return {"type": "image", "data": given}
+        case {"document": {"source": _}} | {"video": {"source": _}} | {"fileData": _}:
+            return {"type": "file", "data": given}
+    return part
+
+
+def _read_entry(part: Any) -> list[Part]:
+    """One part. In Vercel's AI SDK, one may be both a call and its result."""
     if not isinstance(part, dict):
-        return _as_text(part)
+        return [_as_text(part)]
+    part = _with_type(part)
+    kind = word_under(part, "type")
+    if kind == "step-start":
+        return []
+    if kind.startswith("data-") and held_under(kind) is Holds.RATING_OR_METADATA:
+        return []
+    if kind == "tool-invocation":
+        return read_use(part.get("toolInvocation", part))
+    if kind.startswith(("tool-", "dynamic-tool")) and "state" in part:
+        return read_use({"toolName": kind.removeprefix("tool-"), **part})
+    return [_read_part(part)]
+
+
+def _read_part(part: Record) -> Part:
     kind = word_under(part, "type")
     if kind in _REASONING_TYPES:
         return REASONING
@@ -98,7 +171,7 @@ def _read_part(part: Any) -> Part:
         return _as_text(first_of(part, ("text", "content", "refusal")))
     if _is_attachment(part):
         return _not_shown(part)
-    return as_json(part)
+    return as_json(dict(part))
 
 
 def _is_text(part: Record) -> bool:
@@ -114,6 +187,24 @@ def _is_attachment(part: Record) -> bool:
     if kind in ("blob", "uri") or "inline_data" in part or "inlineData" in part:
         return True
     return any(attachment in kind.split("_") for attachment in _ATTACHMENTS)
+
+
+def read_attachments(listed: Any) -> list[Part]:
+    """A mark for each file that is listed beside a message's content."""
+    marks: list[Part] = []
+    for file in entries_in(listed):
+        if isinstance(file, dict):
+            file = _substance_of(file)
+        marks.append(_not_shown({"type": "file", "data": file}))
+    return marks
+
+
+def _substance_of(record: Record) -> dict[str, Any]:
+    kept = {}
+    for key, value in record.items():
+        if held_under(key) is not Holds.RATING_OR_METADATA:
+            kept[key] = value
+    return kept
 
 
 def _not_shown(part: Record) -> str:
@@ -140,18 +231,33 @@ def read_call(call: Any) -> ToolCall:
     details = call
     if isinstance(call.get("function"), dict):
         details = call["function"]
-    name = word_under(details, "name", "function", "toolName", "type")
+    name = word_under(details, *_NAME_KEYS, "type")
     arguments = first_of(details, _ARGUMENT_KEYS)
     if arguments is None:
         unread = (
             details.keys()
             - _BOOKKEEPING
-            - {"function", *_ARGUMENT_KEYS, *_INNER_RESULT_KEYS}
+            - {*_ARGUMENT_KEYS, *_INNER_RESULT_KEYS, *_OUTCOME_KEYS}
         )
         arguments = {key: value for key, value in details.items() if key in unread}
+        arguments = _substance_of(arguments)
     if isinstance(arguments, str):
         arguments = structure_of(arguments)
     return ToolCall(name, arguments=_as_text(arguments), id=word_under(call, *_ID_KEYS))
+
+
+def read_use(call: Any) -> list[Part]:
+    """A call, and its result if that is inside it."""
+    read = read_call(call)
+    if not isinstance(call, dict) or first_of(call, _OUTCOME_KEYS) is None:
+        return [read]
+    outcome = {
+        "name": read.name,
+        "id": read.id,
+        "content": first_of(call, ("output", "result", "response")),
+        "error": first_of(call, ("error", "errorText")),
+    }
+    return [read, read_result(outcome)]
 
 
 def read_result(result: Record) -> Turn:
@@ -164,7 +270,7 @@ def read_result(result: Record) -> Turn:
     return Turn(
         Role.TOOL,
         text=text,
-        name=word_under(result, "name", "function", "toolName"),
+        name=word_under(result, *_NAME_KEYS),
         is_error=has_failed or bool(error),
         call_id=word_under(result, *_ID_KEYS),
     )
@@ -174,6 +280,9 @@ def _result_text(content: Any) -> str:
     """A result is data, unless it is a list of texts and attachments."""
     if content is None:
         return ""
+    match content:
+        case [{"json": data} as block] if len(block) == 1:  # Bedrock
+            return _as_text(data)
     if isinstance(content, list) and content and all(map(_is_content, content)):
         return "\n\n".join(map(str, read_parts(content)))
     return _as_text(content)
@@ -182,5 +291,6 @@ def _result_text(content: Any) -> str:
 def _is_content(part: Any) -> bool:
     if not isinstance(part, dict):
         return False
+    part = _with_type(part)
     has_data = not part.keys().isdisjoint(_ATTACHMENT_DATA)
     return _is_text(part) or (has_data and _is_attachment(part))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judgecal.analysis.results import About, Need, Result
 from judgecal.core.grades import JudgeKind
-from judgecal.core.text import count, listing
+from judgecal.core.text import count, excerpt, listing
 from judgecal.measures.metrics import AGREEMENT
 from judgecal.report import not_applicable
 from judgecal.report.figures import figure_in, number, title_of, unit_of
@@ -22,6 +22,7 @@ def cautions_for(section: Section) -> list[str]:
         *_missing_verdicts(section.candidate),
         *not_applicable.cautions(section.candidate),
         *_mixed_models(section.candidate),
+        *_keys_not_shown(section.about),
         *_weak_evidence(section.about),
     ]
 
@@ -92,6 +93,16 @@ def _mixed_models(result: Result) -> Iterator[str]:
         yield (
             f"More than one model answered ({listing(result.usage.models)}). Run with"
             " --fresh to ask one throughout."
+        )
+
+
+def _keys_not_shown(about: About) -> Iterator[str]:
+    if about.keys_not_shown:
+        keys = listing([f"'{excerpt(key)}'" for key in about.keys_not_shown])
+        yield (
+            f"The conversations leave out what their messages hold under {keys}, as it"
+            " could be a person's rating. If the judge needs it, move it into the"
+            " message's content, or add it to the spec as a column under 'show'."
         )
 
 
