@@ -194,7 +194,12 @@ def test_each_criterion_of_an_item_is_asked_in_turn():
     write_spec(unlabelled(2), {"built in": {}}, criteria=criteria)
     page = Page()
     tone, topic = page.client.get(f"/{TOKEN}/about").json["rubrics"]
-    assert tone["choices"][0] == {"label": "-2", "key": "-2", "meaning": "Rude."}
+    assert tone["choices"][0] == {
+        "label": "-2",
+        "key": "-2",
+        "meaning": "Rude.",
+        "counts_as": "-2",
+    }
     assert [choice["key"] for choice in topic["choices"]] == ["1", "2"]
     assert "from -2 to 2" in page.refused(label="3")
     assert (name := page.save("-2")) == page.save("=billing")

@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from judgecal.analysis.baseline_items import (
     MatchedItems,
     ScoredItem,
 )
+from judgecal.analysis.history import Onset
 from judgecal.analysis.results import Drift
 from judgecal.analysis.snapshots import Record, Snapshot
 from judgecal.measures.field_values import numbered
@@ -153,12 +155,25 @@ def _drift(
 
 
 def drift_since(
-    baseline: Record, *, now: Snapshot, sample: Sample, first_detected: str
+    baseline: Record, *, now: Snapshot, sample: Sample, first_detected: Onset
 ) -> Drift | None:
     """Test for drift. None if the judge has said nothing new since the baseline.
 
     `sample` has each answer once. Drift that is detected dates from `first_detected`.
+    It lasts while the cuts of that day show it, so that trying others cannot clear it.
     """
+    test = partial(_tested, baseline, sample=sample, first_detected=first_detected.at)
+    cuts = first_detected.former_cuts
+    if cuts and len(cuts) == len(baseline.cuts) == len(now.grades.cuts):
+        lasting = at_both_cuts(test(now.at(cuts)), test(now.at(baseline.cuts)))
+        if lasting and lasting.detected:
+            return lasting
+    return test(now)
+
+
+def _tested(
+    baseline: Record, now: Snapshot, *, sample: Sample, first_detected: str
+) -> Drift | None:
     if not len(sample) or baseline.marks.replies == now.marks.replies:
         return None
     ordered = sample.criterion.scale.ordered

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from judgecal.analysis.results import Moment, Result
 from judgecal.analysis.snapshots import Record, Snapshot
+from judgecal.core.cuts import Cut
 from judgecal.core.labels import Criterion
 from judgecal.measures.metrics import AGREEMENT, WEIGHTED_KAPPA, main_kappa
 
@@ -18,6 +19,13 @@ class PastRun(NamedTuple):
 
     candidate: str
     records: Sequence[Record]
+
+
+class Onset(NamedTuple):
+    """When drift was first detected."""
+
+    at: str
+    former_cuts: Sequence[Cut] = ()  # that it showed at, if `pass_if` has changed since
 
 
 def _records_on(criterion: Criterion, records: Iterable[Record]) -> list[Record]:
@@ -96,14 +104,16 @@ class History:
                 return record
         return None
 
-    def drifting_since(self, now: Snapshot) -> str:
+    def drifting_since(self, now: Snapshot) -> Onset:
         """When the drift that is there now was first detected."""
-        since = self.at
+        onset = Onset(self.at)
         for record in reversed(self._of_same_judge(now)):
             if not record.summary.drift:
                 break
-            since = record.summary.at
-        return since
+            onset = Onset(record.summary.at)
+            if record.marks.pass_if != now.marks.pass_if:
+                onset = Onset(record.summary.at, former_cuts=record.cuts)
+        return onset
 
     def first_seen(self, now: Snapshot) -> str | None:
         """When these very verdicts were first calibrated.
@@ -140,12 +150,12 @@ class History:
 
     # The items that have been looked at.
 
-    def _looks(self, criterion: Criterion) -> dict[tuple[str, str], Record]:
+    def _looks(self, criterion: Criterion) -> dict[tuple[str, ...], Record]:
         """The first record of each judge that was tested on a holdout."""
-        looks: dict[tuple[str, str], Record] = {}
+        looks: dict[tuple[str, ...], Record] = {}
         for record in _records_on(criterion, self.records):
             if record.holdout:
-                looks.setdefault(record.marks.judge, record)
+                looks.setdefault(record.marks.look, record)
         return looks
 
     def holdout_looks(self, criterion: Criterion) -> int:
@@ -160,7 +170,7 @@ class History:
     def worn_out(self, now: Snapshot) -> set[str]:
         """The fingerprints of the items that too many judges have been tested on."""
         looks = self._looks(now.grades.criterion)
-        looks.pop(now.marks.judge, None)
+        looks.pop(now.marks.look, None)
         earlier_looks = list(looks.values())
         # Today's look is one more, so an item that was in the holdout this many looks
         # ago is worn out.
@@ -193,8 +203,9 @@ class History:
         revealing = []
         for run in self.calibrations:
             records = _records_on(now.grades.criterion, run.records)
-            if any(record.marks.model == now.marks.model for record in records):
-                break  # that mark holds what the spec says under `pass_if`
+            rules = {(record.marks.model, record.marks.pass_if) for record in records}
+            if (now.marks.model, now.marks.pass_if) in rules:
+                break
             revealing += [record for record in records if record.cuts]
         return _fingerprints(revealing, holdout=False)
 

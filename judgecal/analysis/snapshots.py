@@ -32,7 +32,11 @@ _CAUSES = {
     "labels": "the labels",
     "settings": "the gate, trials or probes",
     "passing": "which labels pass",
+    "pass_if": "the cut",
 }
+# A mark of the prompt also covers the criterion's scale and any verdict columns.
+_NOT_A_PROMPT = "the scale or the verdict columns"
+_NA_SET_APART = "how N/A counts"
 
 
 def label_indexes(stored: StoredLabels) -> list[int | None]:
@@ -56,10 +60,16 @@ class Marks(Struct, frozen=True):
     # Format 1 has none of the rest.
     passing: str = ""
     columns: str = ""  # of a judge that asks no model
+    pass_if: str = ""  # of a judge that gives scores
 
     @property
     def judge(self) -> tuple[str, str]:
         return self.model, self.prompt
+
+    @property
+    def look(self) -> tuple[str, ...]:
+        """What is tried on a holdout. Another cut is another try, but no new judge."""
+        return *self.judge, self.pass_if
 
     def is_same_judge(self, now: "Marks") -> bool:
         """Whether both are of one judge.
@@ -138,10 +148,16 @@ def _trials_by_id(
     return trials
 
 
-def _prompt_mark(grades: Grades) -> str:
-    criterion = grades.criterion
-    first_name = criterion.names[-1]  # so that renaming it makes no new judge
-    return fingerprint(first_name, *criterion.scale.labels, *grades.identity.prompt)
+def _prompt_mark(grades: Grades, labels: Sequence[str]) -> str:
+    first_name = grades.criterion.names[-1]  # so that renaming it makes no new judge
+    return fingerprint(first_name, *labels, *grades.identity.prompt)
+
+
+def _pass_if_mark(grades: Grades) -> str:
+    rules = [voter.judge.pass_if for voter in grades.voters]
+    if not any(rules):
+        return ""
+    return fingerprint(*map(str, rules))
 
 
 def _items_mark(grades: Grades) -> str:
@@ -190,6 +206,8 @@ class Snapshot:
         self, spec: Spec, grades: Grades, sample: Sample, other_cuts: Sequence[Cut] = ()
     ) -> None:
         self.grades = grades
+        self._spec = spec
+        self._sample = sample
         verdicts = grades.verdicts[PLAIN]
         if other_cuts or grades.is_cross_fitted:
             verdicts = verdicts_at(
@@ -202,14 +220,19 @@ class Snapshot:
         self.marks = Marks(
             model=model_mark,
             answered_by=listing(sorted(grades.usage.models)),
-            prompt=_prompt_mark(grades),
+            prompt=_prompt_mark(grades, grades.criterion.scale.labels),
             items=_items_mark(grades),
             labels=_labels_mark(self.trials, sample),
             settings=_settings_mark(spec, grades),
             replies=_replies_mark(grades, self.trials),
             passing=fingerprint(*sorted(grades.criterion.passing)),
             columns=_columns_mark(grades, model_mark),
+            pass_if=_pass_if_mark(grades),
         )
+
+    def at(self, cuts: Sequence[Cut]) -> "Snapshot":
+        """The same scores, labelled by other cuts."""
+        return Snapshot(self._spec, self.grades, self._sample, cuts)
 
     def as_record(self, summary: Moment, *, holdout: bool) -> Record:
         return Record(
@@ -227,6 +250,8 @@ class Snapshot:
         changed = record.marks.changed(self.marks)
         if old_trials.keys() != self.trials.keys():
             changed.discard("labels")  # they came or went with their items
+        if record.cuts != self.grades.cuts:
+            changed.add("pass_if")
         if "model" in changed:
             changed.discard("answered_by")
         elif self._asks_differently(old_trials):
@@ -236,14 +261,23 @@ class Snapshot:
         if "answered_by" in causes:
             models = f"{record.marks.answered_by} to {self.marks.answered_by}"
             causes["answered_by"] += f" ({models})"
+        if record.marks.prompt != self.marks.prompt:
+            causes["prompt"] = self._why_prompt_mark_differs(record)
         changes = list(causes.values())
-        if record.cuts != self.grades.cuts:
-            changes.append("the cut")
         if self.grades.round > record.round:
             changes.append("the replies (asked afresh)")
         elif not self.grades.usage.calls and self._answers_differently(old_trials):
             changes.append("the verdicts")
         return changes
+
+    def _why_prompt_mark_differs(self, record: Record) -> str:
+        # Format 1 took an N/A that the scale lists for one of its labels.
+        with_na = _prompt_mark(self.grades, self.grades.criterion.scale.listed)
+        if record.marks.prompt == with_na:
+            return _NA_SET_APART
+        if self.asks_a_model:
+            return _CAUSES["prompt"]
+        return _NOT_A_PROMPT
 
     def _asks_differently(self, old_trials: dict[str, Trials]) -> bool:
         """Whether the judge is shown something else for an item with the same text.

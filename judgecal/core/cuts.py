@@ -57,6 +57,7 @@ class PassIf(Struct, frozen=True):
 
     given: Cut | None  # None if people's labels are to give the cut
     place: Place
+    sign: int | None = None  # that any cut must have, if the prompt says what is good
 
     def __str__(self) -> str:
         if self.given is None:

@@ -90,6 +90,15 @@ class Grades(Struct, kw_only=True):
         """The cuts that its verdicts rest on: its own, or its members'."""
         return [voter.cut for voter in self.voters if voter.cut]
 
+    def scores(self) -> set[float]:
+        """Each score that it gave, in any trial, to an item as it is."""
+        scores = set()
+        for verdict in self.verdicts[PLAIN]:
+            for rating in verdict.ratings:
+                if rating.score is not None:
+                    scores.add(rating.score)
+        return scores
+
     def only(self, keep: Sequence[bool]) -> Self:
         """The grades of the items that `keep` marks."""
         verdicts = {}

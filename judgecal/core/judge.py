@@ -10,6 +10,7 @@ from judgecal.core.errors import Problems
 from judgecal.core.grades import Grades, JudgeFacts
 from judgecal.core.items import Item
 from judgecal.core.labels import Criterion
+from judgecal.core.score_ranges import ScoreRange
 
 
 class Assignment(NamedTuple):
@@ -20,6 +21,7 @@ class Assignment(NamedTuple):
     probes: Mapping[str, str | None]  # name -> the author's own text for it
     unsure: bool  # the judge may abstain
     found_cut: Cut | None = None  # for `pass_if: find it`, once labels have given it
+    score_range: ScoreRange | None = None  # of the calibration, for new answers
     # Its verdicts go into figures, so it is a mistake if most of them cannot be read.
     must_be_read: bool = False
 

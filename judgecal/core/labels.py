@@ -10,6 +10,8 @@ from judgecal.core.text import excerpt, listing, suggest
 
 UNSURE = "unsure"
 NOT_APPLICABLE = "does not apply"  # an outcome on any scale, but no label of it
+A_PASS = "a pass"  # any label that passes
+A_FAIL = "a fail"
 PAIR_FIELDS = ("answer_a", "answer_b")
 ANSWER_FIELDS = ("answer", *PAIR_FIELDS)
 LABELS_IN_A_FULL_MATRIX = 11  # on longer scales, only the labels in use are shown
@@ -85,6 +87,11 @@ class Scale(Struct, frozen=True, eq=False):
     @property
     def pairwise(self) -> bool:
         return self.kind is ScaleKind.PAIRWISE
+
+    @property
+    def unmerged(self) -> "Scale":
+        """The spec's own scale, on which people give their labels."""
+        return self.merged_from or self
 
     @property
     def choices(self) -> str:
@@ -171,10 +178,16 @@ class Criterion(Struct, frozen=True, eq=False):
         """Whether some labels are better than others."""
         return self.scale.ordered or bool(self.passing)
 
+    def side_of(self, outcome: str | None) -> str | None:
+        """A_PASS or A_FAIL for a label. Any other outcome stays as it is."""
+        if outcome not in self.scale.labels:
+            return outcome
+        return A_PASS if outcome in self.passing else A_FAIL
+
 
 def off_scale(text: str, criterion_name: str, scale: Scale) -> str:
     """The problem with a label that is not on its scale."""
-    scale = scale.merged_from or scale
+    scale = scale.unmerged
     if scale.ordered:
         hint = f"Use a whole number from {scale.labels[0]} to {scale.labels[-1]}."
     else:

@@ -16,6 +16,7 @@ from judgecal.core.labels import NOT_APPLICABLE, Criterion
 from judgecal.core.layout import Layout
 from judgecal.core.memory import Memory
 from judgecal.core.models import Model
+from judgecal.core.score_ranges import ScoreRange, range_of
 
 
 class Spec(Struct, frozen=True, eq=False, kw_only=True):
@@ -46,15 +47,22 @@ class Spec(Struct, frozen=True, eq=False, kw_only=True):
     # For `pass_if: find it`, by the names of a judge and a criterion. New answers get
     # no verdict from such a judge until a calibration has filled this in.
     found_cuts: Mapping[tuple[str, str], Cut] = {}
+    # By the same names, the scores that a cut was tested on, whether given or found.
+    score_ranges: Mapping[tuple[str, str], ScoreRange] = {}
 
     def with_cuts_of(self, calibration: Sequence[Grades]) -> Self:
         """The spec, ready to grade new answers by the cuts that these grades have."""
         cuts = {}
+        ranges = {}
         for grades in calibration:
             for voter in grades.voters:
-                if voter.cut:
-                    cuts[voter.judge.name, voter.criterion.name] = voter.cut
-        return replace(self, found_cuts=cuts)
+                if voter.cut is None:
+                    continue
+                names = (voter.judge.name, voter.criterion.name)
+                cuts[names] = voter.cut
+                if scores := voter.scores():
+                    ranges[names] = range_of(scores)
+        return replace(self, found_cuts=cuts, score_ranges=ranges)
 
     def assignment(
         self, judge: Judge, criterion: Criterion, answers: Sequence[Item]
@@ -66,6 +74,7 @@ class Spec(Struct, frozen=True, eq=False, kw_only=True):
             probes={},
             unsure=self.unsure,
             found_cut=self.found_cuts.get((judge.name, criterion.name)),
+            score_range=self.score_ranges.get((judge.name, criterion.name)),
         )
 
     def labelled(self, criterion: Criterion) -> list[Item]:

@@ -93,7 +93,7 @@ class _ColumnTask(Task):
                 continue  # the usual case, which need not wait for the check
             said = said_in(zip(items, cells, strict=True), criterion)
             check = ReadingCheck(
-                said, criterion, read=self._read, pass_if=self._pass_if
+                said, self._assignment, read=self._read, pass_if=self._pass_if
             )
             header = self._judge.headers.get(name, name)
             if problem := check.about_anything(f"cells under '{header}'"):

@@ -16,10 +16,10 @@ from judgecal.core.grades import PLAIN, Grades
 from judgecal.core.items import BY_ROW, Item
 from judgecal.core.ratings import Verdict
 from judgecal.core.text import fingerprint
-from judgecal.stats import cut_search
+from judgecal.stats import auc, cut_search
 from judgecal.stats.distributions import Bools, Floats, Ints
 
-_NO_CUT = "the other labelled items are too few to find a cut for this one"
+_NO_CUT = "the other labelled items give no cut to test this one on"
 
 
 class _Lesson(NamedTuple):
@@ -50,12 +50,15 @@ def _arrays(lessons: Sequence[_Lesson]) -> tuple[Floats, Bools]:
     return scores, passed
 
 
-def _as_cut(best: cut_search.BestCut | None) -> Cut | None:
+def _as_cut(best: cut_search.BestCut | None, pass_if: PassIf) -> Cut | None:
+    """None also for a cut that would pass what the prompt calls a bad score."""
     if best is None:
         return None
-    if best.higher_is_better:
-        return Cut(PassSide.AT_LEAST, best.value)
-    return Cut(PassSide.AT_MOST, best.value)
+    side = PassSide.AT_LEAST if best.higher_is_better else PassSide.AT_MOST
+    cut = Cut(side, best.value)
+    if pass_if.sign in (None, cut.sign):
+        return cut
+    return None
 
 
 def _shuffle_key(lesson: _Lesson) -> tuple[str, float, bool]:
@@ -90,6 +93,19 @@ def _why_no_cut(lessons: Sequence[_Lesson]) -> str | None:
     return None
 
 
+def _why_no_cut_this_way(lessons: Sequence[_Lesson], sign: int) -> str:
+    """The reason for no verdict, if scores do not run the way the prompt asks."""
+    scores, passed = _arrays(lessons)
+    _, highest_auc = auc.interval(sign * scores, passed)
+    if highest_auc >= auc.BY_CHANCE:
+        return "no cut can be found, since people's passes score no better than fails"
+    return (
+        "people's labels may be the wrong way round: their fails get the judge's best"
+        " scores, so no cut can be found. Check that a pass, a yes or a 1 in their"
+        " column means a good answer, and that the description says what a good one is"
+    )
+
+
 def _without_a_cut(grades: Grades, pass_if: PassIf, why: str) -> Grades:
     """A model's grades, with no verdicts. For scores made elsewhere, a mistake.
 
@@ -106,9 +122,13 @@ def _without_a_cut(grades: Grades, pass_if: PassIf, why: str) -> Grades:
             f"for '{grades.criterion.name}', {problem}. Add labelled items that have a"
             f" score, or replace '{FIND_IT}' with a cut, such as 'at least 0.7'.",
         )
+    return _all_uncut(grades, problem)
+
+
+def _all_uncut(grades: Grades, reason: str) -> Grades:
     verdicts = {}
     for variant, unlabelled in grades.verdicts.items():
-        verdicts[variant] = [_uncut(verdict, problem) for verdict in unlabelled]
+        verdicts[variant] = [_uncut(verdict, reason) for verdict in unlabelled]
     return replace(grades, verdicts=verdicts)
 
 
@@ -119,19 +139,19 @@ def _uncut(verdict: Verdict, reason: str) -> Verdict:
     return replace(verdict, reason=reason, lost=False)
 
 
-def found_cut(grades: Grades) -> Cut | None:
+def found_cut(grades: Grades, pass_if: PassIf) -> Cut | None:
     """The cut to put to work: the best on all the labels outside the holdout."""
-    return _as_cut(cut_search.best_cut(*_arrays(_lessons(grades))))
+    return _as_cut(cut_search.best_cut(*_arrays(_lessons(grades))), pass_if)
 
 
-def _cuts_by_case(lessons: Sequence[_Lesson]) -> dict[str, Cut | None]:
+def _cuts_by_case(lessons: Sequence[_Lesson], pass_if: PassIf) -> dict[str, Cut | None]:
     """For each case, the best cut on the folds that it is not in."""
     scores, passed = _arrays(lessons)
     folds = cut_search.deal(passed, _case_numbers(lessons))
-    cuts = [_as_cut(best) for best in cut_search.cuts_by_fold(scores, passed, folds)]
+    cuts = cut_search.cuts_by_fold(scores, passed, folds)
     by_case = {}
     for lesson, fold in zip(lessons, folds.tolist(), strict=True):
-        by_case[lesson.item.case] = cuts[fold]
+        by_case[lesson.item.case] = _as_cut(cuts[fold], pass_if)
     return by_case
 
 
@@ -140,9 +160,11 @@ def cross_fitted(grades: Grades, pass_if: PassIf, *, unsure: bool) -> Grades:
     lessons = _lessons(grades)
     if why := _why_no_cut(lessons):
         return _without_a_cut(grades, pass_if, why)
-    by_case = _cuts_by_case(lessons)
-    on_all = _as_cut(cut_search.best_cut(*_arrays(lessons)))
-    assert on_all
+    on_all = _as_cut(cut_search.best_cut(*_arrays(lessons)), pass_if)
+    if on_all is None:
+        assert pass_if.sign
+        return _all_uncut(grades, _why_no_cut_this_way(lessons, pass_if.sign))
+    by_case = _cuts_by_case(lessons, pass_if)
 
     def labelled(item: Item, verdict: Verdict) -> Verdict:
         score = verdict.score

@@ -28,7 +28,7 @@ from judgecal.judges.model_settings import MODEL_KEYS, parse_model, setting_plac
 from judgecal.judges.pass_if import PASS_IF_KEY, parse_pass_if
 from judgecal.judges.prompts.checks import PromptChecker
 from judgecal.judges.prompts.instructions import Instructions
-from judgecal.judges.prompts.score_request import why_cut_does_not_fit
+from judgecal.judges.prompts.score_request import sign_asked_for, why_cut_does_not_fit
 from judgecal.judges.prompts.variables import fields_in
 
 
@@ -156,6 +156,17 @@ def _instructions(entry: JudgeEntry, *, scored: frozenset[str]) -> Instructions:
     )
 
 
+def _pass_if(entry: JudgeEntry) -> dict[str, PassIf]:
+    """By criterion, the judge's rule. The built-in prompt fixes its direction."""
+    rules = parse_pass_if(entry)
+    if "prompt" in entry.keys:
+        return rules
+    for criterion in entry.dataset.criteria:
+        if rule := rules.get(criterion.name):
+            rules[criterion.name] = replace(rule, sign=sign_asked_for(criterion))
+    return rules
+
+
 def _check_cuts_fit_the_prompt(judge: ModelJudge, entry: JudgeEntry) -> None:
     if "prompt" in entry.keys:
         return
@@ -221,7 +232,7 @@ def _check_extra_fields(
 def _parse(entry: JudgeEntry) -> Judge:
     checker = PromptChecker(entry.dataset, entry.problems)
     is_readable = _check_wording(entry, checker)
-    pass_if = parse_pass_if(entry)
+    pass_if = _pass_if(entry)
     judge = ModelJudge(
         name=entry.name,
         model=parse_model(entry),

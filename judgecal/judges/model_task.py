@@ -246,7 +246,7 @@ class ModelTask(Task):
         criterion = self._assignment.criterion
         check = ReadingCheck(
             said_in(texts, criterion),
-            criterion,
+            self._assignment,
             read=self._read,
             pass_if=self._facts.pass_if,
         )

@@ -165,10 +165,7 @@ class Plan:
         pass_if = grades.judge.pass_if
         if pass_if is None:
             return grades
-        identity = grades.identity._replace(
-            model=(*grades.identity.model, str(pass_if))
-        )
-        grades = replace(grades, identity=identity, cut=pass_if.given)
+        grades = replace(grades, cut=pass_if.given)
         if pass_if.given or not self._is_calibration:
             return grades
         # This imports numpy, which making a plan can do without.

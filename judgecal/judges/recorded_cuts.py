@@ -48,5 +48,5 @@ def with_recorded_cuts(spec: Spec, criterion: Criterion, replay: Replay) -> Spec
 
         labelled = spec.graded(voter, criterion)
         grades = recorded_grades(spec, voter, criterion, items=labelled, replay=replay)
-        found.append(replace(grades, cut=found_cut(grades)))
+        found.append(replace(grades, cut=found_cut(grades, pass_if)))
     return spec.with_cuts_of(found)

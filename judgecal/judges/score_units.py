@@ -32,13 +32,19 @@ def _commas_may_mark_thousands(scores: Mapping[str, float]) -> bool:
     return any(scores[text] >= _NEAR_A_THOUSAND for text in scores if "," not in text)
 
 
+def are_shares_below(cut: Cut, scores: Mapping[str, float]) -> bool:
+    """Whether the scores seem to run from 0 to 1, while the cut is above that."""
+    has_fractions = any(0 < score < 1 for score in scores.values())
+    return has_fractions and cut.value > 1 >= max(scores.values())
+
+
 def _why_cut_is_in_another_unit(scores: Mapping[str, float], cut: Cut) -> str | None:
     highest = max(scores.values())
     in_percent = any(text.rstrip().endswith("%") for text in scores)
     if cut.value > 1 >= highest and in_percent:
         meant = f"{cut}%"
         return f"hold percentages, and 'pass_if' does not. Write 'pass_if: {meant}'."
-    if cut.value > 1 >= highest and any(0 < score < 1 for score in scores.values()):
+    if are_shares_below(cut, scores):
         return (
             f"hold no score above 1, so '{cut}' would treat them all alike. Write the"
             f" cut on the judge's own scale, as in 'pass_if: {cut.side} 0.7'."

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from judgecal.core.cuts import FIND_IT, PassIf
 from judgecal.core.items import Item
+from judgecal.core.judge import Assignment
 from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion, fold
 from judgecal.core.numbers import plain_number
 from judgecal.core.ratings import Rating
@@ -18,7 +19,7 @@ from judgecal.core.text import encodable, excerpt, listing
 from judgecal.dataset.drafts import BLANK
 from judgecal.judges.replies.number_reader import ScoreFinder
 from judgecal.judges.replies.reader import Reader
-from judgecal.judges.score_units import why_units_differ
+from judgecal.judges.score_units import are_shares_below, why_units_differ
 
 _NO_VALUE = frozenset({*BLANK, "nan"})
 _SAMPLES = 3
@@ -64,16 +65,17 @@ class ReadingCheck:
     def __init__(
         self,
         said: Said,
-        criterion: Criterion,
+        assignment: Assignment,
         *,
         read: Callable[[str], Rating],
         pass_if: PassIf | None,
     ) -> None:
         self._said = said
-        self._criterion = criterion
+        self._assignment = assignment
+        self._criterion = assignment.criterion
         self._read = read
         self._pass_if = pass_if
-        self._finder = ScoreFinder(criterion)
+        self._finder = ScoreFinder(assignment.criterion)
         self._texts = self._by_reading()
 
     def _by_reading(self) -> _ByReading:
@@ -99,7 +101,8 @@ class ReadingCheck:
         """What is wrong with the numbers among the texts, which `subject` names."""
         if self._pass_if:
             scores = {text: self._read(text).score or 0 for text in self._texts.read}
-            why = why_units_differ(scores, self._finder, self._pass_if)
+            why = self._why_not_as_calibrated(scores)
+            why = why or why_units_differ(scores, self._finder, self._pass_if)
             return why and f"the {subject} {why}"
 
         unread = self._scores_in(self._texts.unread)
@@ -130,6 +133,24 @@ class ReadingCheck:
     @property
     def _total(self) -> int:
         return self._texts.read.total() + self._texts.unread.total()
+
+    def _why_not_as_calibrated(self, read: dict[str, float]) -> str | None:
+        """Says so if most new scores are on another scale than the calibration's."""
+        score_range = self._assignment.score_range
+        cut = self._assignment.found_cut
+        if score_range is None or cut is None:
+            return None
+        strays = self._scores_in(self._texts.unread)
+        if are_shares_below(cut, read):
+            strays |= read
+        if 2 * sum(self._said.counts[text] for text in strays) <= self._total:
+            return None
+        return (
+            "are mostly not on the scale that the judge was calibrated on"
+            f" ({score_range}), so '{cut}' cannot grade them."
+            f" {self._what_numbers(strays)} Give the scores on that scale, and blank"
+            " any error codes. If the judge's scale has changed, calibrate it again."
+        )
 
     def _scores_beside_0_and_1(self, unread: dict[str, float]) -> dict[str, float]:
         """The scores which show that a 0 or a 1 is a score too, and not a label."""

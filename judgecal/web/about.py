@@ -35,6 +35,7 @@ class LabelChoice(Struct):
     label: str
     key: str  # what to type for it
     meaning: str
+    counts_as: str  # the label, or pass or fail where a cut allows only those
 
 
 class BucketChoice(Struct):
@@ -94,11 +95,18 @@ def about_view(session: Session, who: str) -> AboutView:
 
 
 def _rubric_view(criterion: Criterion) -> RubricView:
-    scale = criterion.scale
+    scale = criterion.scale.unmerged
     choices = []
     for label, key in zip(scale.labels, _label_keys(scale), strict=True):
         meaning = criterion.levels.get(scale.as_listed(label), "")
-        choices.append(LabelChoice(label=label, key=key, meaning=meaning))
+        choices.append(
+            LabelChoice(
+                label=label,
+                key=key,
+                meaning=meaning,
+                counts_as=criterion.scale.read(label) or label,
+            )
+        )
     return RubricView(
         name=criterion.name,
         description=criterion.description,
@@ -111,13 +119,14 @@ def _rubric_view(criterion: Criterion) -> RubricView:
 
 
 def _not_applicable_choice(criterion: Criterion) -> LabelChoice | None:
-    scale = criterion.scale
+    scale = criterion.scale.unmerged
     if scale.outcome(NOT_APPLICABLE) != NOT_APPLICABLE:
         return None
     return LabelChoice(
         label=NOT_APPLICABLE,
         key=_NOT_APPLICABLE_KEY,
         meaning=criterion.levels.get(scale.listed_not_applicable, ""),
+        counts_as=NOT_APPLICABLE,
     )
 
 

@@ -81,15 +81,19 @@ def sort_decision(
 
     label = _read_label(request.label, criterion)
     label_was = item.blind(criterion)
-    if label == label_was:
+    if criterion.scale.outcome(label) == label_was:
         raise Mistake(
-            f"The label is '{label}' already. Choose the label that it should have had."
+            f"The label is '{label_was}' already. Choose the label that it should have"
+            " had."
         )
+    if criterion.scale.merged_from:
+        label_was = criterion.side_of(label_was)
     return replace(decision, label=label, label_was=label_was or "")
 
 
 def _read_label(text: str, criterion: Criterion) -> str:
-    label = criterion.scale.outcome(text)
+    """A label of the spec's own scale, which any later judge can be tested on."""
+    label = criterion.scale.unmerged.outcome(text)
     if label is None:
         raise Mistake(off_scale(text, criterion.name, criterion.scale))
     return label

@@ -89,6 +89,11 @@ class ReadyJudge:
 
     async def grade(self, answer: Item, caller: SharedCaller) -> list[Grades]:
         """The answer's grades, by criterion."""
+        grades = await self._grade(answer, caller)
+        pairs = zip(grades, self._calibration.calibrated, strict=True)
+        return [calibrated.marked.trusted(graded) for graded, calibrated in pairs]
+
+    async def _grade(self, answer: Item, caller: SharedCaller) -> list[Grades]:
         if reason := self._other_model_answers or self._calibration.expired():
             raise NotReady(reason)
         may_replay = not self._job.options.fresh

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from judgecal.core.buckets import Bucket
 from judgecal.core.errors import Place, Problems
 from judgecal.core.items import Item, Review
-from judgecal.core.labels import Criterion, fold
+from judgecal.core.labels import A_FAIL, A_PASS, Criterion, fold
 from judgecal.core.layout import Layout
 from judgecal.dataset.reviews.item_index import FileItems, ItemIndex, Outsider
 from judgecal.dataset.reviews.timeline import (
@@ -190,6 +190,15 @@ def _known_spelling(name: str, people: Iterable[str]) -> str:
     return name
 
 
+def _has_changed(label: str | None, label_was: str, criterion: Criterion) -> bool:
+    """`label_was` is only a side if the labels were then read as pass or fail."""
+    if corrected := criterion.scale.outcome(label_was):
+        return label != corrected
+    if label_was in (A_PASS, A_FAIL) and criterion.passing:
+        return criterion.side_of(label) != label_was
+    return False
+
+
 def _with_review(item: Item, action: Action, criterion: Criterion) -> Item:
     """The item with the bucket, note and correction that a person gave it.
 
@@ -198,8 +207,8 @@ def _with_review(item: Item, action: Action, criterion: Criterion) -> Item:
     correction = None
     if action.bucket == Bucket.LABEL_WAS_WRONG:
         correction = criterion.scale.outcome(action.label)
-    corrected = criterion.scale.outcome(Details.parse(action.fields).label_was)
-    if correction and corrected and item.blind(criterion) != corrected:
+    label_was = Details.parse(action.fields).label_was
+    if correction and _has_changed(item.blind(criterion), label_was, criterion):
         return item
     reviews = dict(item.reviews or {})
     reviews[criterion.name] = Review(

@@ -31,7 +31,7 @@ _IN_ITS_PLACE = "A verdict of {words} goes in place of the number."
 
 
 def _range_of(criterion: Criterion) -> Scale | None:
-    scale = criterion.scale.merged_from or criterion.scale
+    scale = criterion.scale.unmerged
     return scale if scale.ordered else None
 
 
@@ -60,14 +60,33 @@ def reply_schema(words: Sequence[str]) -> Json:
     }
 
 
+def sign_asked_for(criterion: Criterion) -> int | None:
+    """1 if the built-in prompt gives good answers high scores, and -1 if low ones.
+
+    None on a range whose two ends both pass, or both fail.
+    """
+    scale = _range_of(criterion)
+    if scale is None:
+        return 1
+    bottom_passes = criterion.scale.read(scale.labels[0]) in criterion.passing
+    top_passes = criterion.scale.read(scale.labels[-1]) in criterion.passing
+    if top_passes == bottom_passes:
+        return None
+    return 1 if top_passes else -1
+
+
 def why_cut_does_not_fit(cut: Cut, criterion: Criterion) -> str | None:
     """Why a cut makes no sense for the scores that the built-in prompt asks for."""
     asked = "a score from 0 to 1 in which 1 is best"
-    fits = cut.sign > 0 and 0 <= cut.value <= 1
+    fits = 0 <= cut.value <= 1
+    sign = sign_asked_for(criterion)
     if scale := _range_of(criterion):
         asked = f"a score from {scale.labels[0]} to {scale.labels[-1]}"
+        if sign:
+            best = scale.labels[-1] if sign > 0 else scale.labels[0]
+            asked += f" in which {best} passes"
         fits = int(scale.labels[0]) <= cut.value <= int(scale.labels[-1])
-    if fits:
+    if fits and sign in (None, cut.sign):
         return None
     return (
         f"the built-in prompt asks for {asked}, which '{cut}' does not fit. Change"

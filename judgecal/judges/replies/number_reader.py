@@ -12,6 +12,7 @@ from judgecal.core.judge import Assignment
 from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion
 from judgecal.core.numbers import plain_number, read_number
 from judgecal.core.ratings import Rating
+from judgecal.core.score_ranges import ScoreRange
 from judgecal.core.text import encodable, excerpt
 from judgecal.judges.replies.cleaning import (
     after_thinking,
@@ -180,7 +181,15 @@ def score_reason(score: float, reason: str) -> str:
 class ScoreReader:
     """Turns a judge's replies into ratings. Without a cut, they get no label yet."""
 
-    def __init__(self, criterion: Criterion, cut: Cut | None, *, unsure: bool) -> None:
+    def __init__(
+        self,
+        criterion: Criterion,
+        cut: Cut | None,
+        *,
+        unsure: bool,
+        score_range: ScoreRange | None = None,
+    ) -> None:
+        self._score_range = score_range
         self._criterion = criterion
         self._cut = cut
         self._finder = ScoreFinder(criterion)
@@ -188,6 +197,12 @@ class ScoreReader:
 
     def rating(self, score: float, reason: str = "") -> Rating:
         """The rating of a score that is already a number."""
+        if self._score_range and not self._score_range.admits(score):
+            return Rating(
+                None,
+                f"the score {plain_number(score)} is not on the scale that the judge"
+                f" was calibrated on ({self._score_range})",
+            )
         label = None
         if self._cut:
             label = self._cut.label(score, self._criterion)
@@ -215,4 +230,9 @@ def reader_for(assignment: Assignment, pass_if: PassIf | None) -> Reader | Score
     if pass_if is None:
         return Reader(assignment.criterion, assignment.unsure)
     cut = pass_if.given or assignment.found_cut
-    return ScoreReader(assignment.criterion, cut, unsure=assignment.unsure)
+    return ScoreReader(
+        assignment.criterion,
+        cut,
+        unsure=assignment.unsure,
+        score_range=assignment.score_range,
+    )

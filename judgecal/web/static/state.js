@@ -18,10 +18,10 @@ export function hasSeveralCriteria() {
   return state.about.rubrics.length > 1;
 }
 
-// The labels to choose from. In a disagreement, the present label is not one of them.
+// The labels to choose from. In a disagreement, none counts as the present label.
 export function labelChoices() {
   const presentLabel = state.view.dispute?.human;
-  return currentRubric().choices.filter((choice) => choice.label !== presentLabel);
+  return currentRubric().choices.filter((choice) => choice.counts_as !== presentLabel);
 }
 
 // "Does not apply", as a list that is empty if it cannot be chosen now.

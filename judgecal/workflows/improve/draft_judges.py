@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from judgecal.core.calls import Call
 from judgecal.core.grades import PLAIN, Grades
-from judgecal.core.labels import Criterion
 from judgecal.judges.model_judge import ModelJudge
 from judgecal.judges.prompts.instructions import Instructions
 from judgecal.llm.caller import Caller
@@ -30,11 +29,12 @@ def _judged(grades: Grades) -> list[Judged]:
 
 
 def _new_notes(
-    judge: ModelJudge, criterion: Criterion, misses: Sequence[Judged], caller: Caller
+    judge: ModelJudge, on_dev: Grades, misses: Sequence[Judged], caller: Caller
 ) -> list[str]:
     """Each different list of notes that the judge's model writes, as text."""
+    criterion = on_dev.criterion
     calls = []
-    for question in ask_for_notes(judge, criterion, misses):
+    for question in ask_for_notes(judge, criterion, misses, on_dev.cut):
         round_number = caller.replay.round_for([question], trials=1)
         calls.append(Call(question, round_number, trial=1))
     caller.fetch(calls)
@@ -57,7 +57,7 @@ def make_drafts(judge: ModelJudge, on_dev: Grades, caller: Caller) -> list[Draft
         return []
     old = judge.instructions
     by_title: dict[str, Instructions] = {}
-    for number, text in enumerate(_new_notes(judge, on_dev.criterion, misses, caller)):
+    for number, text in enumerate(_new_notes(judge, on_dev, misses, caller)):
         notes = f"{old.notes}\n{text}".strip()
         by_title[f"notes {number + 1}"] = replace(old, notes=notes)
     if chosen := choose_examples(dev):

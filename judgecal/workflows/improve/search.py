@@ -32,8 +32,8 @@ def _shared_items(grades: Sequence[Grades]) -> set[Item]:
     return set.intersection(*(set(graded.items) for graded in grades))
 
 
-def _kappa(grades: Grades, among: set[Item]) -> float | None:
-    """A judge's kappa on some of its items.
+def _sample_of(grades: Grades, among: set[Item]) -> Sample:
+    """Some of a judge's items, without N/A and with each answer once.
 
     Abstentions count as wrong, or the best draft would decide only the easy items.
     """
@@ -41,7 +41,11 @@ def _kappa(grades: Grades, among: set[Item]) -> float | None:
     verdicts = grades.verdicts[PLAIN]
     sample = Sample.of(grades.criterion, grades.items, verdicts, unsure=False)
     sample = dataclasses.replace(sample, abstained=np.zeros(len(sample), dtype=bool))
-    sample = sample.where(flags([item in among for item in grades.items])).once
+    return sample.where(flags([item in among for item in grades.items])).once
+
+
+def _kappa(grades: Grades, among: set[Item]) -> float | None:
+    sample = _sample_of(grades, among)
     return (
         main_kappa(grades.criterion.scale)
         .measure(sample.at_worst, interval=False)
@@ -134,7 +138,7 @@ class _Search:
         dev = replace(self._dev, criteria=(before.criterion,))
         grades = self._grade(Plan(dev, [draft.judge for draft in drafts]))
         shared = _shared_items([before, *grades])
-        improvement.compared_on = len(shared)
+        improvement.compared_on = len(_sample_of(before, shared))
         to_beat = _kappa(before, shared)
         improvement.drafts.append(DraftScore("as it is", to_beat))
         best = None
