@@ -376,6 +376,7 @@ def test_a_criterion_is_passed_over_only_with_support(marked, passed):
     scored = library.score(SPEC, rows, min_pass_rate=0.9)
     assert scored.passed is bool(passed)
     assert scored.grades[0].passed is passed
+    assert library.grader(SPEC).grade(rows[0]).passed is passed
 
 
 def test_an_answer_passes_on_the_criteria_that_apply():
