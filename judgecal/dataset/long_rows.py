@@ -89,7 +89,8 @@ class _Gatherer:
             ratings |= _stems([HUMAN, *shape.people])
         # These hold a rating, or its reason, whoever the row's rater is.
         self._rating_columns = [name for name in table.columns if name in ratings]
-        self._reasons = _stems(shape.reasons)
+        self._reasons = _stems(shape.reasons) - set(map(field_name, shape.verdicts))
+        self._reason_columns: set[str] = set()  # the item's, such as `reason.tone`
         self._judges = _stems(shape.verdicts).difference(table.columns)  # as raters
         self._has_judges = self._has_judges_among_raters()
 
@@ -151,23 +152,30 @@ class _Gatherer:
                 self._problems.add(row.place, problem, kind="no criterion")
             elif earlier is None:
                 cells.put(column, text, row.place)
-            elif fold(text) != fold(earlier) and not self._is_a_reason(column):
+            elif fold(text) != fold(earlier) and column not in self._reason_columns:
                 self._report_two_ratings(column, row, cells)
 
-    def _is_a_reason(self, column: str) -> bool:
-        return column.startswith(tuple(self._reasons))
+    def _beside_labels(
+        self, row: Row, criterion: str, *, is_judge: bool
+    ) -> dict[str, str]:
+        """The ratings and reasons that are not in the columns of the rater's labels."""
+        ratings = {}
+        for name in self._rating_columns:
+            is_a_reason = name in self._reasons
+            if is_a_reason and self._has_judges and not is_judge:
+                continue  # a person's comment is not the judge's reason
+            column = self._builder.column(self._table.columns[name], criterion)
+            ratings[column] = row.cells.get(name, "")
+            if is_a_reason:
+                self._reason_columns.add(column)
+        return ratings
 
     def _ratings_in(self, row: Row, criterion: str) -> dict[str, str]:
         """The row's ratings and reasons, by the item's column for each."""
         builder = self._builder
         rater = tidy(row.cells.get(RATER, ""))
         is_judge = self._has_judges and field_name(rater) in self._judges
-        ratings = {}
-        for name in self._rating_columns:
-            # A person's comment is not the judge's reason.
-            if name not in self._reasons or is_judge or not self._has_judges:
-                column = builder.column(self._table.columns[name], criterion)
-                ratings[column] = row.cells.get(name, "")
+        ratings = self._beside_labels(row, criterion, is_judge=is_judge)
         for name, own_criterion in self._labels.items():
             label = row.cells.get(name, "")
             about = own_criterion or criterion

@@ -94,7 +94,7 @@ def guess_columns(files: Files, answers: Answers, ask: Ask) -> Guess:
         fields=fields,
         ignore=list(dict.fromkeys(ignore)),
         segments=segments,
-        unused=without(unused, segments),
+        unused=without(unused, segments + ids),
     )
 
 

@@ -141,7 +141,8 @@ def _given_people(files: Files, answers: Answers) -> list[Column]:
     if files.is_export:  # its other columns with a metric are the judge's
         columns = [column for column in columns if column.people or not column.metric]
     given = named_by("--human", _unspent(answers.human, files), columns)
-    given += named_by("--agrees", [*answers.agrees, *answers.disagrees], files.columns)
+    given += named_by("--agrees", answers.agrees, files.columns)
+    given += named_by("--disagrees", answers.disagrees, files.columns)
     return list(dict.fromkeys(given))
 
 
