@@ -10,7 +10,7 @@ from judgecal.workflows.init.column import HALF, Column, ColumnRole
 from judgecal.workflows.init.column_lists import called, without
 from judgecal.workflows.init.questions import Answers, Ask, OpenQuestion, insist
 
-_ABOUT_THE_JUDGE = words.AGREES | {"disagree", "disagrees", "confirm", "confirms"}
+_ABOUT_THE_JUDGE = words.AGREES | {"disagree", "confirm", "confirms"}
 _FILLERS = words.GENERIC | {"i", "do", "you", "with", "the", "s"}
 _OWN_WORDS = ("agree", "disagree", "agreed", "disagreed")
 _PLAIN_LABELS = ("pass", "fail", "passed", "failed")

@@ -57,7 +57,8 @@ def guess_verdicts(
     likely = without_whole_replies(likely)
     if sure := _sure_verdicts(likely, people):
         return sure
-    if people and len(likely) == 1 and _will_do(likely[0], people, is_export=is_export):
+    is_the_only_metric = is_export and people and len(likely) == 1
+    if is_the_only_metric and not _may_be_reversed(likely[0], people):
         return likely
 
     # Verdicts in other words than people's are still no reason to pay for new ones.
@@ -68,12 +69,9 @@ def guess_verdicts(
     return choose_columns(ask, _WHICH_JUDGES, likely)
 
 
-def _will_do(only: Column, people: Sequence[Column], *, is_export: bool) -> bool:
-    """Whether the only likely column can be taken, though its name is no proof."""
-    if not is_export:
-        return only.words == ["verdict"]
-    may_be_reversed = only.mentions(words.TROUBLE) and not mentioning(people, {"thumb"})
-    return not may_be_reversed
+def _may_be_reversed(verdicts: Column, people: Sequence[Column]) -> bool:
+    """Whether its yes may be people's no, as under a name such as `toxicity`."""
+    return verdicts.mentions(words.TROUBLE) and not mentioning(people, {"thumb"})
 
 
 def _sure_verdicts(likely: Sequence[Column], people: Sequence[Column]) -> list[Column]:

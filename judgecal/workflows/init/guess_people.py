@@ -112,13 +112,11 @@ def _clear_people(humans: list[Column]) -> list[Column]:
         if humans[0].subject and not humans[0].mentions(words.GRADING):
             return []
         return humans
-    panel = [column for column in humans if any(map(is_number_or_letter, column.words))]
-    their_votes = mentioning(humans, {"majority", "consensus"})
-    if without(humans, panel + their_votes):
-        return []
-    if all(column.shares_values_with(panel) for column in panel):
-        return panel
-    return []
+    for column in humans:
+        is_numbered = any(map(is_number_or_letter, column.words))
+        if not is_numbered or not column.shares_values_with(humans):
+            return []
+    return humans
 
 
 def _only_likely_column(

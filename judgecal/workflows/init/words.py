@@ -39,7 +39,7 @@ TROUBLE = FAULT | _words(
 )
 GRADING = LABEL | MERIT | FAULT
 NEGATION = _words("no not non without free")
-AGREES = _words("agree agrees agreed agreement")
+AGREES = _words("agree agreed agreement")
 
 # How a label came about.
 OVERALL = _words("majority consensus final overall adjudicated")
