@@ -56,11 +56,11 @@ class Column:
         self.name = name
         self.heading = rated.table.columns[name]  # the name as the file writes it
         self.words = words_of(self.heading.removeprefix(list_in(self.heading)))
-        self.people = list(rated.panels.get(name, ()))  # none unless it is a panel
+        self._panel = rated.panels.get(name, {})
+        self.people = list(self._panel)  # none unless it is a panel
         # What it is about, if an export or a column of criteria says so.
         self.metric = rated.metrics.get(name, "")
-        self.rows = len(rated.table.rows)
-        self._rated = rated
+        self.rows = rated.table.rows
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -71,12 +71,11 @@ class Column:
         return counts
 
     def _cells(self) -> list[str]:
-        rows = self._rated.table.rows
         if not self.people:
-            return [row.cells.get(self.name, "") for row in rows]
-        names = set(self._rated.panels[self.name].values())
+            return [row.cells.get(self.name, "") for row in self.rows]
+        names = set(self._panel.values())
         cells = []
-        for row in rows:
+        for row in self.rows:
             cells += [row.cells[name] for name in names.intersection(row.cells)]
         return cells
 

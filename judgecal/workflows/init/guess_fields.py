@@ -157,7 +157,7 @@ def _may_hold_ids(column: Column) -> bool:
 def _identifies_each_row(column: Column) -> bool:
     if not column.is_unique or column.mean_length >= _TOO_LONG_FOR_AN_ID:
         return False
-    return column.name == "id" or column.counts.total() == column.rows
+    return column.name == "id" or column.counts.total() == len(column.rows)
 
 
 def _case_column(ids: Sequence[Column], question: Column | None) -> Column | None:
@@ -193,5 +193,5 @@ def _is_segment(column: Column) -> bool:
         return False
     if len(column.values) < _FEWEST_SEGMENT_VALUES:
         return False
-    rows_allow = column.rows // _ROWS_PER_SEGMENT_VALUE
+    rows_allow = len(column.rows) // _ROWS_PER_SEGMENT_VALUE
     return len(column.counts) <= min(_MOST_SEGMENT_VALUES, rows_allow)

@@ -10,7 +10,7 @@ from judgecal.core.errors import Place, Problems
 from judgecal.core.layout import FileShape
 from judgecal.core.paths import display_path
 from judgecal.core.text import count, listing
-from judgecal.dataset.derived_columns import add_paths
+from judgecal.dataset.derived_columns import add_paths, has_structure
 from judgecal.dataset.exported import import_files, importer_for
 from judgecal.dataset.file_entries import ReadFile
 from judgecal.dataset.panels import RatedTable, spread_lists
@@ -55,6 +55,7 @@ class _Input(NamedTuple):
 
     paths: list[Path]
     rated: RatedTable
+    columns: list[Column]  # made once, since each counts its cells
     options: Options
     summary: str
 
@@ -70,30 +71,39 @@ def guess_files(paths: Sequence[Path], answers: Answers, ask: Ask) -> Files:
     for index, source in enumerate(inputs):
         if source.is_export:
             continue
-        if long_file := guess_long(source.rated, answers, ask):
+        if long_file := guess_long(source.rated, source.columns, answers, ask):
             source.options["columns"] = long_file.columns
             rated = _combined([source.rated], [source.options], long_file.shape)
-            inputs[index] = source._replace(rated=rated)
+            inputs[index] = source._replace(rated=rated, columns=columns_of(rated))
             long_files.append(long_file)
             summary.append(long_file.describe(items=len(rated.table.rows)))
 
-    rated = inputs[0].rated
-    if len(inputs) > 1:
-        rated = _joined(inputs, answers, ask)
-    columns = columns_of(rated)
-    for_people = with_role(columns, ColumnRole.HUMAN) + called(columns, answers.human)
-    spread_lists(rated, [column.name for column in for_people])
-
+    columns = _all_columns(inputs, answers, ask)
     options = {}
     for source in inputs:
         options.update(dict.fromkeys(source.paths, source.options))
     return Files(
         options=options,
-        columns=columns_of(rated),
+        columns=columns,
         long_files=long_files,
         is_export=any(source.is_export for source in inputs),
         summary=summary,
     )
+
+
+def _all_columns(inputs: Sequence[_Input], answers: Answers, ask: Ask) -> list[Column]:
+    """The columns once the files are joined, and lists of labels are made panels."""
+    rated = inputs[0].rated
+    columns = inputs[0].columns
+    if len(inputs) > 1:
+        rated = _joined(inputs, answers, ask)
+        columns = columns_of(rated)
+    for_people = with_role(columns, ColumnRole.HUMAN) + called(columns, answers.human)
+    names = [column.name for column in for_people]
+    if not any(has_structure(name, rated.table) for name in names):
+        return columns
+    spread_lists(rated, names)
+    return columns_of(rated)
 
 
 def _read_all(paths: Sequence[Path], answers: Answers, ask: Ask) -> list[_Input]:
@@ -109,7 +119,8 @@ def _read_all(paths: Sequence[Path], answers: Answers, ask: Ask) -> list[_Input]
                 f"Read {count(len(rated.table.rows), 'answer')} from"
                 f" {listing(map(display_path, same))}, an export of {importer.title}."
             )
-            inputs.append(_Input(same, rated, {"format": importer.name}, summary))
+            options = {"format": importer.name}
+            inputs.append(_Input(same, rated, columns_of(rated), options, summary))
     return inputs
 
 
@@ -133,7 +144,8 @@ def _read_plain(path: Path, answers: Answers, ask: Ask) -> _Input:
     if rows:
         options["rows"] = rows
     summary = f"Read {count(len(table.rows), 'row')} from {file}."
-    return _Input([path], RatedTable(table, panels={}), options, summary)
+    rated = RatedTable(table, panels={})
+    return _Input([path], rated, columns_of(rated), options, summary)
 
 
 def _ask_for_rows(path: Path, choices: Sequence[str], ask: Ask) -> str:
@@ -146,15 +158,16 @@ def _ask_for_rows(path: Path, choices: Sequence[str], ask: Ask) -> str:
 def _joined(inputs: Sequence[_Input], answers: Answers, ask: Ask) -> RatedTable:
     """Join the files, and add to each one's options what that takes."""
     tables = [source.rated for source in inputs]
+    files = [source.columns for source in inputs]
     names = [source.paths[0].stem for source in inputs]
-    for_joining = guess_join(tables, names, answers, ask)
+    for_joining = guess_join(files, names, answers, ask)
     for source, options in zip(inputs, for_joining, strict=True):
         columns = source.options.get("columns", {}) | options["columns"]
         source.options.update(options, columns=columns)
     # It is not yet known which columns hold ratings, so any of them may.
     ratings = []
-    for rated in tables:
-        ratings += headings(possible_labels(columns_of(rated)))
+    for source in inputs:
+        ratings += headings(possible_labels(source.columns))
     return _combined(tables, for_joining, FileShape(verdicts=tuple(ratings)))
 
 

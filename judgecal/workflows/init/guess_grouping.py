@@ -196,7 +196,7 @@ def _may_be_a_rater_or_criterion(column: Column) -> bool:
         return False
     if column.is_named_like_labels or column.mentions(_NOT_A_RATER):
         return False
-    return column.rows >= _ROWS_PER_NAME * len(column.counts)
+    return len(column.rows) >= _ROWS_PER_NAME * len(column.counts)
 
 
 def _may_tell_rows_apart(column: Column) -> bool:
@@ -210,7 +210,7 @@ def _names_items(column: Column) -> bool:
 
 
 def _may_be_in_a_key(column: Column) -> bool:
-    if not _may_tell_rows_apart(column) or column.counts.total() < column.rows:
+    if not _may_tell_rows_apart(column) or column.counts.total() < len(column.rows):
         return False
     is_about_a_rating = column.is_bookkeeping or column.is_named_like_labels
     is_text = column.mentions(words.ANSWER | words.QUESTION)

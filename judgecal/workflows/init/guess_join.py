@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 
 from judgecal.core.errors import Mistake
 from judgecal.dataset.derived_columns import key_name
-from judgecal.dataset.panels import RatedTable
 from judgecal.dataset.row_groups import rows_by
 from judgecal.workflows.init import words
 from judgecal.workflows.init.column import Column
 from judgecal.workflows.init.column_lists import (
     called,
-    columns_of,
     headings,
     possible_labels,
     without,
@@ -37,10 +35,9 @@ class _KeyPair(NamedTuple):
 
 
 def guess_join(
-    tables: Sequence[RatedTable], names: Sequence[str], answers: Answers, ask: Ask
+    files: Sequence[list[Column]], names: Sequence[str], answers: Answers, ask: Ask
 ) -> list[dict[str, Any]]:
     """The options that each file needs. `names` tell their like columns apart."""
-    files = [columns_of(rated) for rated in tables]
     if answers.id:
         keys = [_given_key(columns, answers) for columns in files]
     else:
@@ -48,9 +45,8 @@ def guess_join(
 
     shared = _shared_names(files, keys)
     options = []
-    for rated, columns, key, name in zip(tables, files, keys, names, strict=True):
-        own = [column for column in without(columns, key) if column.name in shared]
-        options.append(_options(rated, key=key, shared=own, name=name))
+    for columns, key, name in zip(files, keys, names, strict=True):
+        options.append(_options(columns, key=key, shared=shared, name=name))
     return options
 
 
@@ -66,26 +62,28 @@ def _shared_names(files: Sequence[list[Column]], keys: Sequence[_Key]) -> set[st
 
 
 def _options(
-    rated: RatedTable, *, key: _Key, shared: Sequence[Column], name: str
+    columns: Sequence[Column], *, key: _Key, shared: set[str], name: str
 ) -> dict[str, Any]:
     renames = {}
     if len(key) > 1 or key[0].name != "id":
         renames["id"] = headings(key)
     # Each file has its own ratings and notes. Its texts have to be the same.
-    for column in shared:
-        if not column.mentions(_TEXT_WORDS | words.SEGMENT) and not column.metric:
+    for column in without(columns, key):
+        has_to_match = column.mentions(_TEXT_WORDS | words.SEGMENT) or column.metric
+        if column.name in shared and not has_to_match:
             renames[f"{column.heading} {name}"] = [column.heading]
 
     options: dict[str, Any] = {"columns": renames}
-    if _has_unclear_rows(rated, key):
+    if _has_unclear_rows(columns, key):
         options["repeated_ids"] = "leave out"
     return options
 
 
-def _has_unclear_rows(rated: RatedTable, key: _Key) -> bool:
+def _has_unclear_rows(columns: Sequence[Column], key: _Key) -> bool:
     """Whether any row has no id, or shares one with a row that is rated otherwise."""
-    ratings = [column.name for column in possible_labels(columns_of(rated))]
-    for row_id, rows in rows_by(rated.table.rows, [part.name for part in key]).items():
+    ratings = [column.name for column in possible_labels(columns)]
+    by_id = rows_by(key[0].rows, [part.name for part in key])
+    for row_id, rows in by_id.items():
         if not any(row_id) or (len(rows) > 1 and len(rows_by(rows, ratings)) > 1):
             return True
     return False
@@ -137,7 +135,7 @@ def _likely_pairs(first: Sequence[Column], other: Sequence[Column]) -> list[_Key
 
 
 def _is_mostly_unique(column: Column) -> bool:
-    return len(column.counts) >= _LEAST_UNIQUE * column.rows
+    return len(column.counts) >= _LEAST_UNIQUE * len(column.rows)
 
 
 def _are_ids(*columns: Column) -> bool:

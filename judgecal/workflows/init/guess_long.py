@@ -58,13 +58,18 @@ class LongFile(NamedTuple):
         return f"Those are {count(items, 'item')}, with a row for each {each}."
 
 
-def guess_long(rated: RatedTable, answers: Answers, ask: Ask) -> LongFile | None:
+def guess_long(
+    rated: RatedTable, columns: Sequence[Column], answers: Answers, ask: Ask
+) -> LongFile | None:
     """How to read the file, or None if each of its rows is an item."""
     paths = [heading for heading in rated.table.columns.values() if list_in(heading)]
-    inside = _paths_into_ratings(rated, paths, answers)
-    long_table = _with_a_row_for_each_rating(rated, inside)
-    columns = columns_of(long_table)
-    finder = GroupingFinder(long_table.table.rows, columns, answers)
+    inside = _paths_into_ratings(columns, paths, answers)
+    rows = rated.table.rows
+    if inside:
+        long_table = _with_a_row_for_each_rating(rated, inside)
+        rows = long_table.table.rows
+        columns = columns_of(long_table)
+    finder = GroupingFinder(rows, columns, answers)
     grouping = finder.find(ask)
     if grouping is None:
         return None
@@ -94,10 +99,10 @@ def guess_long(rated: RatedTable, answers: Answers, ask: Ask) -> LongFile | None
 
 
 def _paths_into_ratings(
-    rated: RatedTable, paths: Sequence[str], answers: Answers
+    columns: Sequence[Column], paths: Sequence[str], answers: Answers
 ) -> list[str]:
     """The paths into an item's list of ratings, if it has one."""
-    inner = called(columns_of(rated), paths)
+    inner = called(columns, paths)
     telling = called(inner, filter(None, [answers.rater, answers.criterion]))
     telling += mentioning(inner, words.RATER | words.CRITERION | {"user", "name"})
     if not telling:
@@ -106,8 +111,6 @@ def _paths_into_ratings(
 
 
 def _with_a_row_for_each_rating(rated: RatedTable, inside: Sequence[str]) -> RatedTable:
-    if not inside:
-        return rated
     start = list_in(inside[0])
     table = with_a_row_for_each(rated.table, start)
     table = table._replace(columns=dict(table.columns))
