@@ -329,3 +329,9 @@ def test_each_sample_shape_gives_its_figures_within_two_answers(data, number):
     draft(files, *ANSWERS.get(files[0].name, []))
     spec = f"specs/{files[0].stem}.yaml"
     assert figures(spec, entry.get("criterion")) == (entry["n"], entry["kappa"])
+
+
+def test_a_label_in_full_width_letters_is_no_third_category():
+    rows = [{"human": "Pass", "verdict": "pass"}, {"human": "Fail", "verdict": "fail"}]
+    draft([write_csv("a.csv", [*rows * 12, {"human": "Ｐａｓｓ", "verdict": "pass"}])])
+    assert figures() == (25, 1.0)

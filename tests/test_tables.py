@@ -672,7 +672,7 @@ def test_files_are_joined_on_id_and_every_row_is_counted():
         ("id,judge\n1,pass\n1,fail\n", "row 3: the id '1' is repeated"),
         ("id,judge\n1,pass\n,fail\n", "row 3: this row has no id"),
         ("ticket,judge\n1,pass\n", "files are joined on id"),
-        ("id,answer,judge\n1,other,pass\n", "'answer' is 'other' here but 'x'"),
+        ("id,answer,judge\n1,other,pass\n", "row 2: 'answer' is not as in"),
     ],
 )
 def test_a_join_that_cannot_be_trusted_is_refused(verdicts, words):

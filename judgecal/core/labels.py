@@ -1,6 +1,7 @@
 """Labels, the scales that they lie on, and criteria."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from enum import StrEnum
 
@@ -54,6 +55,11 @@ def fold(text: str) -> str:
     if number := _WHOLE_NUMBER.fullmatch(text):
         return number[1]
     return text
+
+
+def in_plain_letters(text: str) -> str:
+    """Like `fold`, but also alike for full-width letters and separate accents."""
+    return fold(unicodedata.normalize("NFKC", text))
 
 
 def means_not_applicable(text: str) -> bool:
@@ -119,7 +125,10 @@ class Scale(Struct, frozen=True, eq=False):
 
     def read(self, text: str) -> str | None:
         """The label that all of `text` spells, if there is one."""
-        return self.spellings.get(text) or self.spellings.get(fold(text))
+        label = self.spellings.get(text) or self.spellings.get(fold(text))
+        if label or text.isascii():
+            return label
+        return self.spellings.get(in_plain_letters(text))
 
     def outcome(self, text: str) -> str | None:
         """Like `read`, but NOT_APPLICABLE for a text that says so."""

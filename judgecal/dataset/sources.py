@@ -50,11 +50,6 @@ class Source(NamedTuple):
     def rated(self) -> RatedTable:
         return RatedTable(self.table, self.panels, self.metrics)
 
-    @property
-    def sheet(self) -> RatedTable:
-        """`rated`, under the name that spec/assembly.py uses."""
-        return self.rated
-
     def with_other_names(self, fields: Iterable[str]) -> frozenset[str]:
         """These fields, and every other name that their columns have."""
         # These names no longer stand for the column that had them in the file.

@@ -134,7 +134,7 @@ def _read_project(
         document, folder=folder, wanted=wanted, shape=shape, problems=problems
     )
     table = source.table
-    spread_lists(source.sheet, ratings.named_labels())
+    spread_lists(source.rated, ratings.named_labels())
     add_agreed_labels(
         document, table, criteria=criteria, shape=shape, problems=problems
     )

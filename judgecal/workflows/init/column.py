@@ -7,7 +7,13 @@ from enum import Enum, auto
 from functools import cached_property
 
 from judgecal.core.conversation import read_turns
-from judgecal.core.labels import PAIRWISE, PASS_FAIL, fold, means_not_applicable
+from judgecal.core.labels import (
+    PAIRWISE,
+    PASS_FAIL,
+    fold,
+    in_plain_letters,
+    means_not_applicable,
+)
 from judgecal.core.numbers import read_number
 from judgecal.core.text import excerpt, field_name
 from judgecal.dataset.derived_columns import list_in
@@ -168,7 +174,7 @@ class Column:
         for text, _ in self.counts.most_common(_TEXTS_FOR_VALUES):
             if len(text) > _LONGEST_LABEL:
                 continue
-            value = fold(text)
+            value = in_plain_letters(text)
             is_no_label = value in BLANK or value in words.UNDECIDED
             if not is_no_label and not means_not_applicable(value):
                 values.setdefault(value, text)

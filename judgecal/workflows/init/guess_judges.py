@@ -60,6 +60,8 @@ def guess_verdicts(
     is_the_only_metric = is_export and people and len(likely) == 1
     if is_the_only_metric and not _may_be_reversed(likely[0], people):
         return likely
+    if people and [column.name for column in likely] == ["verdict"]:
+        return likely
 
     # Verdicts in other words than people's are still no reason to pay for new ones.
     likely += possible_labels(mentioning(without(candidates, likely), words.JUDGE))
