@@ -57,10 +57,7 @@ def guess_verdicts(
     likely = without_whole_replies(likely)
     if sure := _sure_verdicts(likely, people):
         return sure
-    is_the_only_metric = is_export and people and len(likely) == 1
-    if is_the_only_metric and not _may_be_reversed(likely[0], people):
-        return likely
-    if people and [column.name for column in likely] == ["verdict"]:
+    if people and len(likely) == 1 and _will_do(likely[0], people, is_export=is_export):
         return likely
 
     # Verdicts in other words than people's are still no reason to pay for new ones.
@@ -71,9 +68,12 @@ def guess_verdicts(
     return choose_columns(ask, _WHICH_JUDGES, likely)
 
 
-def _may_be_reversed(verdicts: Column, people: Sequence[Column]) -> bool:
-    """Whether its yes may be people's no, as under a name such as `toxicity`."""
-    return verdicts.mentions(words.TROUBLE) and not mentioning(people, {"thumb"})
+def _will_do(verdicts: Column, people: Sequence[Column], *, is_export: bool) -> bool:
+    """Whether the only likely column can be taken, though its name is no proof."""
+    if not is_export:
+        return verdicts.name == "verdict"
+    # Under a name such as `toxicity`, its yes may be people's no.
+    return not verdicts.mentions(words.TROUBLE) or bool(mentioning(people, {"thumb"}))
 
 
 def _sure_verdicts(likely: Sequence[Column], people: Sequence[Column]) -> list[Column]:

@@ -66,7 +66,10 @@ SEGMENT = _words(
 # What cells say.
 UNDECIDED = _words("- -- ? ?? nan tbd todo skip skipped excluded unsure")  # no label
 FAILED_CALL = _words("error unknown none invalid timeout refused garbage")
-GOOD_LABEL = _words("pass good ok acceptable accept accepted approved safe")
+GOOD_LABEL = _words(
+    "pass good ok acceptable accept accepted approved safe helpful relevant accurate"
+    " faithful factual grounded resolved"
+)
 
 # Facts about the labels, or about the run that made them.
 BOOKKEEPING = (ID - {"no", "ticket"}) | AGREES
