@@ -15,6 +15,11 @@ from judgecal.spec.schema import FILL_IN
 ITEMS = shapes.ratings()
 RIGHT = (24, round(kappa_of(ITEMS), 4))
 CHECKS = ("Greeted", "Solved", "Refund policy followed")
+ON_ITS_SIDE = {
+    "id": ",".join("abcdefgh"),
+    "human": ",".join("10101010"),
+    "judge": ",".join("11101010"),
+}
 
 
 @pytest.fixture
@@ -335,3 +340,29 @@ def test_a_label_in_full_width_letters_is_no_third_category():
     rows = [{"human": "Pass", "verdict": "pass"}, {"human": "Fail", "verdict": "fail"}]
     draft([write_csv("a.csv", [*rows * 12, {"human": "Ｐａｓｓ", "verdict": "pass"}])])
     assert figures() == (25, 1.0)
+
+
+def test_a_terminal_asks_for_the_cut_until_it_is_one(terminal):
+    rows = [{"human": ["fail", "pass"][n // 20], "judge": n / 40} for n in range(40)]
+    outcome = draft([write_csv("a.csv", rows)], stdin="0.5\nat least 0.5\n")
+    assert "which side of 0.5 is a pass" in outcome.text
+    assert figures() == (40, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (
+            ["id,QA,,AI,x", ",Solved,Tone,Solved,Tone"]
+            + [f"t{n},pass,fail,pass,fail" for n in range(20)],
+            "row 2: this looks like a second row of column names",
+        ),
+        (
+            [f"{name},{cells}" for name, cells in ON_ITS_SIDE.items()],
+            "a column for each item",
+        ),
+    ],
+)
+def test_a_layout_that_is_out_of_reach_is_named(lines, words):
+    outcome = draft([support.write("a.csv", "\n".join(lines))])
+    assert (outcome.code, words in outcome.text) == (2, True)

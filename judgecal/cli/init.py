@@ -10,6 +10,7 @@ from judgecal.cli import review
 from judgecal.cli.command import Command
 from judgecal.cli.parameters import PATH, SHEET
 from judgecal.cli.printing import is_interactive, say
+from judgecal.core.errors import Mistake, Place
 from judgecal.store.project import Project
 
 if TYPE_CHECKING:
@@ -116,7 +117,9 @@ def command(
     if given["each"]:
         given["each"] = Each(given["each"])
     paths = list(dict.fromkeys(files))
-    unlabelled = draft_spec(folder, paths, Answers(**given), ask=_ask, say=say)
+    unlabelled = draft_spec(
+        folder, paths, Answers(**given), ask=_ask, ask_for_cut=_ask_for_cut, say=say
+    )
     if unlabelled is None or not is_interactive():
         return
     if click.confirm("\nLabel some now?", default=True, err=True):
@@ -166,6 +169,26 @@ def _ask(question: "OpenQuestion") -> list[int] | None:
 
     chosen: list[int] = click.prompt(prompt, value_proc=read, err=True)
     return chosen
+
+
+def _ask_for_cut() -> str | None:
+    from judgecal.core.cuts import FIND_IT
+    from judgecal.judges.pass_if import read_pass_if
+
+    if not is_interactive():
+        return None
+
+    def read(typed: str) -> str:
+        try:
+            read_pass_if(typed, Place("the cut"))
+        except Mistake as mistake:
+            raise click.UsageError(mistake.problems[0].text) from None
+        return typed
+
+    say("\nThe judge gives scores. Which of them do you count as a pass?", err=True)
+    prompt = "Type a cut such as 'at least 0.7', or press Enter to have it found"
+    cut: str = click.prompt(prompt, default=FIND_IT, value_proc=read, err=True)
+    return cut
 
 
 def _read_choices(

@@ -89,7 +89,7 @@ class Column:
     def samples(self) -> str:
         """Its commonest texts, to know it by."""
         texts = [text for text, _ in self.counts.most_common(_SAMPLES)]
-        return ", ".join(excerpt(text, _SAMPLE_LENGTH) for text in texts) or "empty"
+        return " | ".join(excerpt(text, _SAMPLE_LENGTH) for text in texts) or "empty"
 
     def mentions(self, any_of: Set[str]) -> bool:
         """Whether its name has one of these words."""

@@ -23,6 +23,7 @@ def draft_spec(
     answers: Answers,
     *,
     ask: Ask,
+    ask_for_cut: Callable[[], str | None],
     say: Callable[[str], None],
 ) -> Path | None:
     """Write a spec under `folder`. Return its path if it only lacks people's labels."""
@@ -37,9 +38,10 @@ def draft_spec(
     for line in files.summary:
         say(line)
     guess = guess_columns(files, answers, ask)
-    draft = write_spec(
-        guess, title=title, folder=spec_path.parent, pass_if=answers.pass_if
-    )
+    pass_if = answers.pass_if
+    if pass_if is None and guess.has_scores:
+        pass_if = ask_for_cut()
+    draft = write_spec(guess, title=title, folder=spec_path.parent, pass_if=pass_if)
     create_file(folder / SCHEMA_FILE, schema_content())
     if not create_file(spec_path, encodable(draft.text).encode()):
         raise _already_there(spec_path)

@@ -59,6 +59,14 @@ class Guess(NamedTuple):
         first = self.criteria[0]
         return first.may_have_labels or first.agreement is not None
 
+    @property
+    def has_scores(self) -> bool:
+        for criterion in self.criteria:
+            for column in settled(criterion.verdicts):
+                if self.is_scored(criterion.name, column):
+                    return True
+        return False
+
     def is_scored(self, criterion: str, verdicts: Column) -> bool:
         """Whether a judge's column holds scores, of which `pass_if` makes verdicts."""
         grading = self.gradings.get(criterion)

@@ -30,6 +30,7 @@ from judgecal.workflows.init.column_lists import (
 from judgecal.workflows.init.guess_join import guess_join
 from judgecal.workflows.init.guess_long import LongFile, guess_long
 from judgecal.workflows.init.inner_paths import inner_paths
+from judgecal.workflows.init.odd_layouts import refuse_odd_layouts
 from judgecal.workflows.init.questions import Answers, Ask, OpenQuestion, insist
 
 Options = dict[str, Any]  # of one file, as they stand under `items`
@@ -145,7 +146,9 @@ def _read_plain(path: Path, answers: Answers, ask: Ask) -> _Input:
         options["rows"] = rows
     summary = f"Read {count(len(table.rows), 'row')} from {file}."
     rated = RatedTable(table, panels={})
-    return _Input([path], rated, columns_of(rated), options, summary)
+    columns = columns_of(rated)
+    refuse_odd_layouts(table, columns)
+    return _Input([path], rated, columns, options, summary)
 
 
 def _ask_for_rows(path: Path, choices: Sequence[str], ask: Ask) -> str:
