@@ -8,6 +8,10 @@ from judgecal.dataset.importers.export import RaterKind
 from judgecal.dataset.importers.export_file import ExportFile
 
 
+def index(data):
+    return json.loads((data / "exports/index.json").read_text(encoding="utf-8"))
+
+
 def written(folder, name, content):
     """An export file of records, in the form that its name's ending asks for."""
     path = folder / name

@@ -5,7 +5,7 @@ import json
 import random
 
 import pytest
-from exported import agreement_table, written
+from exported import agreement_table, index, written
 
 from judgecal.core.errors import Mistake
 from judgecal.core.labels import PASS_FAIL
@@ -15,10 +15,6 @@ from judgecal.dataset.importers.export_file import ExportFile
 
 MODULES = (label_studio, argilla, mlflow, phoenix, ragas)
 IMPORTERS = {module.IMPORTER.name: module.IMPORTER for module in MODULES}
-
-
-def index(data):
-    return json.loads((data / "exports/index.json").read_text(encoding="utf-8"))
 
 
 def table(export, metric):
@@ -47,17 +43,6 @@ def test_each_sample_gives_its_table_with_its_files_in_either_order(data, tool, 
         assert table(export, entry["criterion"]) == entry["table"]
         people = {one.rater for one in export.ratings if one.kind is RaterKind.PERSON}
         assert len(people) == entry["people"]
-
-
-def test_each_importer_recognises_its_own_samples_and_no_other_file(data):
-    owners = {}
-    for entry in index(data):
-        for name in entry["files"]:
-            owners[data / "exports" / name] = entry["tool"]
-    for path in filter(lambda path: path.is_file(), data.rglob("*")):
-        file = ExportFile(path)
-        claims = [name for name, one in IMPORTERS.items() if one.recognises(file)]
-        assert claims == [name for name in IMPORTERS if name == owners.get(path)], path
 
 
 def test_phoenixs_json_and_csv_give_the_same_items(data):

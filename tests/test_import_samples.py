@@ -1,12 +1,11 @@
 """Sample exports of promptfoo, Inspect AI, Langfuse, LangSmith and Braintrust."""
 
-import json
-
 import pytest
-from exported import agreement_table
+from exported import agreement_table, index
 
 from judgecal.dataset.importers import (
     braintrust,
+    importers,
     inspect_ai,
     langfuse,
     langsmith,
@@ -21,10 +20,6 @@ PEOPLES_METRICS = {
     "inspect/shop_support.json": "human",
     "braintrust/events.json": "Human correctness",
 }
-
-
-def index(data):
-    return json.loads((data / "exports/index.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("tool", IMPORTERS)
@@ -42,11 +37,12 @@ def test_each_sample_gives_its_table_with_its_files_in_either_order(data, tool, 
 
 
 def test_each_importer_recognises_its_own_samples_and_no_other_file(data):
+    by_name = importers()
     owners = {}
     for entry in index(data):
         for name in entry["files"]:
             owners[data / "exports" / name] = entry["tool"]
     for path in filter(lambda path: path.is_file(), data.rglob("*")):
         file = ExportFile(path)
-        claims = [name for name, one in IMPORTERS.items() if one.recognises(file)]
-        assert claims == [name for name in IMPORTERS if name == owners.get(path)], path
+        claims = [name for name, one in by_name.items() if one.recognises(file)]
+        assert claims == [name for name in by_name if name == owners.get(path)], path

@@ -145,7 +145,7 @@ class _Calibrator:
         cuts = self._grades.cuts
         if baseline.cuts == cuts or len(baseline.cuts) != len(cuts):
             return drift
-        unmoved = Snapshot(self._spec, self._grades, self._sample, baseline.cuts)
+        unmoved = self._snapshot.at(baseline.cuts)
         return at_both_cuts(drift, self._drift_of(unmoved, baseline))
 
     def _drift_of(self, now: Snapshot, baseline: Record) -> Drift | None:

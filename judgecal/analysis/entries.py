@@ -127,7 +127,7 @@ class Lister:
     def _entry_for_reading(self, item: Item, human: str, verdict: Verdict) -> Entry:
         entry = _entry(item, human, verdict)
         entry.text = _text_of(item, self._seen, self._verdict_fields)
-        if item.fields.get("id", "").strip() != item.id:
+        if not item.has_own_id:
             entry.place = str(item.place)
         return entry
 

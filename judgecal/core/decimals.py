@@ -18,7 +18,7 @@ ZERO_TO_ONE = ("0", "1")
 
 def read_decimal(text: str, scale: Scale) -> float | None:
     """The number that all of `text` spells, if it lies within a range."""
-    scale = scale.merged_from or scale
+    scale = scale.unmerged
     if not scale.ordered or scale.labels == ZERO_TO_ONE or "%" in text:
         return None
     number = read_number(text)
@@ -64,7 +64,7 @@ def why_not_rounded(text: str, scale: Scale) -> str | None:
     number = read_number(text)
     if number is None or number.is_integer():
         return None
-    scale = scale.merged_from or scale
+    scale = scale.unmerged
     if 0 < number < 1 and len(scale.labels) == 2 and scale.read("0"):
         return (
             f"{text.strip()} is a decimal, and rounding it to 0 or 1 would lose most of"

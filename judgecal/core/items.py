@@ -47,6 +47,11 @@ class Item(Struct, frozen=True, eq=False, gc=False):
         return self.copy_of or self.id
 
     @property
+    def has_own_id(self) -> bool:
+        """Whether its id stands in the file, and is not one that judgecal made."""
+        return self.fields.get("id", "").strip() == self.id
+
+    @property
     def fingerprints(self) -> tuple[str, ...]:
         return self.fingerprint, *self.earlier
 

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judgecal.core.errors import Mistake, Problems
-from judgecal.core.text import field_name
 from judgecal.dataset.exported import import_files, importer_for
 from judgecal.dataset.panels import HUMAN, RatedTable
-from judgecal.dataset.renaming import parts_of
+from judgecal.dataset.renaming import columns_named_in
 from judgecal.files.formats import check_has_rows, read_table
 from judgecal.files.located import Map, Seq
 
@@ -72,9 +71,7 @@ def _read_plain(
     entry: Map, *, folder: Path, wanted: Collection[str], problems: Problems
 ) -> ReadFile:
     path = _path_of(entry, folder)
-    wanted = set(wanted)
-    for written in entry.get("columns", {}).values():
-        wanted.update(map(field_name, parts_of(written)))
+    wanted = {*wanted, *columns_named_in(entry)}
     try:
         table = read_table(
             path,

@@ -40,6 +40,14 @@ def parts_of(written: str | Sequence[str]) -> tuple[str, ...]:
     return tuple(written)
 
 
+def columns_named_in(options: Map) -> set[str]:
+    """The file's own columns that stand under `columns`."""
+    names: set[str] = set()
+    for written in options.get("columns", {}).values():
+        names.update(map(field_name, parts_of(written)))
+    return names
+
+
 def renames_in(columns: Map) -> list[Rename]:
     renames = []
     for new, written in columns.items():

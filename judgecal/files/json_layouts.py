@@ -11,6 +11,7 @@ from typing import Any
 from judgecal.core.errors import Mistake, Place, Problem
 from judgecal.core.text import excerpt, field_name, listing
 from judgecal.files.json_paths import JsonPath, path_to
+from judgecal.files.records import is_list_of_records
 
 _DEEPEST_LIST = 4  # levels of keys under which to look for the items
 _MOST_PATHS = 12
@@ -51,7 +52,7 @@ def value_at(document: Any, rows: str | None, place: Place) -> Any:
 
 def records_in(document: Any, wanted: Collection[str], place: Place) -> list[Any]:
     """A record for each item. The `wanted` column names tell columns from ids."""
-    if _is_list_of_records(document):
+    if is_list_of_records(document):
         return list(document)
     if isinstance(document, dict):
         if records := _records_in_mapping(document, wanted, place):
@@ -73,7 +74,7 @@ def _records_in_mapping(
     lists = _values_of_type(list, document)
     if _are_columns(lists):
         return _from_lists(lists, place)
-    if of_records := list(filter(_is_list_of_records, lists.values())):
+    if of_records := list(filter(is_list_of_records, lists.values())):
         if len(of_records) > 1:
             return []
         return list(of_records[0])
@@ -88,13 +89,9 @@ def _values_of_type(kind: type, document: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in document.items() if isinstance(value, kind)}
 
 
-def _is_list_of_records(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
-
-
 def _are_columns(lists: dict[str, list[Any]]) -> bool:
     """Whether these are one list for each column, and not the items beside others."""
-    plain = [value for value in lists.values() if not _is_list_of_records(value)]
+    plain = [value for value in lists.values() if not is_list_of_records(value)]
     if len(plain) < _FEWEST_COLUMNS:
         return False
     if len(plain) == len(lists):
@@ -155,7 +152,7 @@ def _are_ids(inner_keys: set[str], mappings: dict[str, dict[str, Any]]) -> bool:
     for mapping in mappings.values():
         for value in mapping.values():
             holds_items = isinstance(value, dict) and len(value) >= len(inner_keys)
-            if holds_items or _is_list_of_records(value):
+            if holds_items or is_list_of_records(value):
                 return False
     return True
 
@@ -174,7 +171,7 @@ def _from_columns(columns: dict[str, dict[str, Any]]) -> list[Any]:
 def _paths_to_items(document: Any) -> list[str]:
     """The paths to whatever could be the items: lists of records, or else mappings."""
     parts = list(_parts(document, keys=()))
-    paths = [path for path, value in parts if _is_list_of_records(value)]
+    paths = [path for path, value in parts if is_list_of_records(value)]
     if not paths:
         paths = [path for path, value in parts if _holds_mappings(value)]
     return paths[:_MOST_PATHS]

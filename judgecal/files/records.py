@@ -17,7 +17,7 @@ from judgecal.files.swallowed_keys import ItemKeys
 def list_of_items(document: Any, file: str) -> Any:
     """The one list of records in a document, which may be wrapped: {"data": [...]}."""
     candidates = document.values() if isinstance(document, dict) else [document]
-    lists = [value for value in candidates if _is_list_of_records(value)]
+    lists = [value for value in candidates if is_list_of_records(value)]
     if len(lists) != 1:
         raise Mistake.at(
             Place(file),
@@ -27,7 +27,7 @@ def list_of_items(document: Any, file: str) -> Any:
     return lists[0]
 
 
-def _is_list_of_records(value: Any) -> bool:
+def is_list_of_records(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from judgecal.core.cuts import FIND_IT, PassIf
+from judgecal.core.decimals import ZERO_TO_ONE
 from judgecal.core.items import Item
 from judgecal.core.judge import Assignment
 from judgecal.core.labels import NOT_APPLICABLE, UNSURE, Criterion, fold
@@ -44,7 +45,7 @@ def said_in(texts: Iterable[tuple[Item, str]], criterion: Criterion) -> Said:
     every_text = []
     quotable = []
     for item, text in texts:
-        if item.human(criterion) == NOT_APPLICABLE:
+        if item.is_not_applicable(criterion):
             continue
         every_text.append(text)
         if not item.holdout:
@@ -174,7 +175,7 @@ class ReadingCheck:
             rating = self._read(text)
             scores[text] = rating.exact or int(rating.label or 0)
         fractions = {text: score for text, score in scores.items() if 0 < score < 1}
-        if scale.labels == ("0", "1"):
+        if scale.labels == ZERO_TO_ONE:
             return fractions
         if int(scale.labels[0]) >= 0 and max(scores.values(), default=0) <= 1:
             return fractions

@@ -75,7 +75,7 @@ def add_agreed_labels(
                 heading = for_criterion(HUMAN, criterion.name)
             labels = field_name(heading)
             table.columns[labels] = heading
-        labeller = _Labeller(criterion, document, problems)
+        labeller = _Labeller(criterion, shape, problems)
         for row in table.rows:
             labeller.fill_in(row, agrees=column, verdicts=verdicts, labels=labels)
 
@@ -90,10 +90,12 @@ def _which_verdicts(judges: Sequence[str]) -> str:
 class _Labeller:
     """Works out one criterion's labels."""
 
-    def __init__(self, criterion: Criterion, document: Map, problems: Problems) -> None:
+    def __init__(
+        self, criterion: Criterion, shape: FileShape, problems: Problems
+    ) -> None:
         self._scale = criterion.scale
         self._read = cache(Reader(criterion).read)
-        self._no_answers = {*BLANK, *map(fold, document.get("ignore", ()))}
+        self._no_answers = {*BLANK, *shape.ignore}
         self._problems = problems
 
     def fill_in(self, row: Row, *, agrees: str, verdicts: str, labels: str) -> None:

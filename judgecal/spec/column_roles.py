@@ -10,7 +10,7 @@ from judgecal.core.shares import parse_share
 from judgecal.core.text import field_name
 from judgecal.dataset.drafts import keeps_its_meaning
 from judgecal.dataset.long_rows import AGREES, DISAGREES
-from judgecal.dataset.renaming import parts_of
+from judgecal.dataset.renaming import columns_named_in
 from judgecal.dataset.sources import Source
 from judgecal.files.formats import USUAL_COLUMNS
 from judgecal.files.located import Map
@@ -32,12 +32,9 @@ _ALWAYS_USED = (
 
 def wanted_columns(document: Map, ratings: RatingColumns) -> set[str]:
     """The names by which a file's header is told from a title."""
-    renamed: list[str] = []
-    for written in document.get("columns", {}).values():
-        renamed += map(field_name, parts_of(written))
     return {
         *USUAL_COLUMNS,
-        *renamed,
+        *columns_named_in(document),
         *ratings.named_labels(),
         *ratings.named_verdicts(),
     }
@@ -85,7 +82,7 @@ def parse_layout(
         used=frozenset({*_ALWAYS_USED, *verdicts, *_fields_named_in(document)}),
         written=headers,
         show=tuple(map(field_name, document.get("show", ()))),
-        ignore=frozenset(map(fold, document.get("ignore", ()))),
+        ignore=shape.ignore,
         labels_saw_verdicts=source.labels_saw_verdicts or _has_agreement(columns),
     )
 

@@ -11,7 +11,7 @@ from judgecal.dataset.sources import is_inline
 from judgecal.files.located import Map
 
 
-def parse_shape(document: Map, criteria: Sequence[Criterion] = ()) -> FileShape:
+def parse_shape(document: Map, criteria: Sequence[Criterion]) -> FileShape:
     entries = []
     if not is_inline(document["items"]):
         entries = entries_in(document)

@@ -18,7 +18,7 @@ from judgecal.stats.distributions import (
 )
 from judgecal.stats.rates import wilson
 
-_JEFFREYS_PRIOR = 0.5  # added to both the hits and the misses of a share
+JEFFREYS_PRIOR = 0.5  # added to both the hits and the misses of a share
 
 
 class Errors(NamedTuple):
@@ -138,7 +138,7 @@ def _post_stratified_interval(
     stream = random_stream()
 
     def draw_share(hits: float, misses: float) -> Floats:
-        return stream.beta(hits + _JEFFREYS_PRIOR, misses + _JEFFREYS_PRIOR, DRAWS)
+        return stream.beta(hits + JEFFREYS_PRIOR, misses + JEFFREYS_PRIOR, DRAWS)
 
     judge_rate = draw_share(hits=passed, misses=failed)
     if_passed = draw_share(hits=errors.true_pass, misses=errors.false_pass)

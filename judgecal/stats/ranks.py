@@ -11,7 +11,7 @@ _RHO_DECIMALS = 12  # the rest is rounding error
 _FISHER_LOSS = 3  # items, in the variance of Fisher's z
 
 
-def weight_below(values: Floats, weights: Floats) -> Floats:
+def weight_below(values: Floats | Ints, weights: Floats) -> Floats:
     """For each item, the weight of the items with a lower value. Ties count half."""
     _, positions = np.unique(values, return_inverse=True)
     by_value = np.bincount(positions, weights=weights)
@@ -19,14 +19,15 @@ def weight_below(values: Floats, weights: Floats) -> Floats:
     return below
 
 
-def _centred_ranks(values: Floats) -> Floats:
+def centred_ranks(values: Floats | Ints) -> Floats:
+    """Each value's rank less the mean rank. Equal values share their ranks."""
     return weight_below(values, np.ones(len(values))) - len(values) / 2
 
 
 def spearman(first: Floats, second: Floats) -> float | None:
     """Spearman's rho. None if either rater gave every item the same score."""
-    first_ranks = _centred_ranks(first)
-    second_ranks = _centred_ranks(second)
+    first_ranks = centred_ranks(first)
+    second_ranks = centred_ranks(second)
     spread = math.sqrt((first_ranks @ first_ranks) * (second_ranks @ second_ranks))
     if not spread:
         return None
@@ -35,8 +36,8 @@ def spearman(first: Floats, second: Floats) -> float | None:
 
 def _influence_on_product(first: Floats, second: Floats) -> Floats:
     """How each item moves the mean product of ranks: by its own, and by others'."""
-    first_ranks = _centred_ranks(first)
-    second_ranks = _centred_ranks(second)
+    first_ranks = centred_ranks(first)
+    second_ranks = centred_ranks(second)
     own = first_ranks * second_ranks
     others = weight_below(-first, second_ranks) + weight_below(-second, first_ranks)
     influence: Floats = own + others
@@ -46,8 +47,8 @@ def _influence_on_product(first: Floats, second: Floats) -> Floats:
 
 def _influence(first: Floats, second: Floats, rho: float) -> Floats:
     """Each item's influence on rho. Their variance over n is that of rho."""
-    first_variance = float(_centred_ranks(first).var())
-    second_variance = float(_centred_ranks(second).var())
+    first_variance = float(centred_ranks(first).var())
+    second_variance = float(centred_ranks(second).var())
     on_covariance = _influence_on_product(first, second)
     on_spread = (
         _influence_on_product(first, first) / first_variance

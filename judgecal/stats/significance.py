@@ -22,6 +22,7 @@ from judgecal.stats.distributions import (
     normal_tail,
     stretch,
 )
+from judgecal.stats.ranks import centred_ranks
 from judgecal.stats.rates import mean_design_effect, wilson
 
 SIGNIFICANCE_LEVEL = 0.05  # a result with a p-value up to this is not put down to luck
@@ -222,7 +223,7 @@ def rank_test(
         pair_count = n_inside * (n - n_inside)
         if not pair_count:
             continue
-        ranks = _centred_ranks(values[labels == label])
+        ranks = centred_ranks(values[labels == label])
         squares = float((ranks**2).sum())
         rank_sum += float(ranks[inside].sum()) / (n + 1)
         variance += pair_count / (n * (n - 1)) * squares / (n + 1) ** 2
@@ -237,15 +238,6 @@ def rank_test(
     interval = stretch(wilson(effect * effective_n, effective_n), effect)
     p = 2 * normal_tail(abs(rank_sum) / math.sqrt(variance))
     return MeasuredEffect(effect, interval, p)
-
-
-def _centred_ranks(values: Ints) -> Floats:
-    """Each value's rank less the mean rank. Equal values share their ranks."""
-    _, positions, ties = np.unique(values, return_inverse=True, return_counts=True)
-    mid_ranks = np.cumsum(ties) - (ties - 1) / 2
-    mean_rank = (len(values) + 1) / 2
-    ranks: Floats = mid_ranks[positions] - mean_rank
-    return ranks
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

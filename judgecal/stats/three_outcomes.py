@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judgecal.stats.correction import CorrectedRate
+from judgecal.stats.correction import JEFFREYS_PRIOR, CorrectedRate
 from judgecal.stats.distributions import (
     DRAWS,
     Floats,
@@ -17,7 +17,6 @@ from judgecal.stats.distributions import (
     stretch,
 )
 
-_JEFFREYS_PRIOR = 0.5
 # How much more often a judge must say N/A of items marked so than of others, for its
 # verdicts to show how many answers are N/A.
 _LEAST_SKILL = 0.5
@@ -53,9 +52,7 @@ def _shares(counts: Floats) -> Floats:
 def _drawn_shares(counts: Floats, *, stream: int) -> Floats:
     """Draws of `_shares`, along a new first axis."""
     shape = (DRAWS, *counts.shape)
-    return _shares(
-        random_stream(stream).standard_gamma(counts + _JEFFREYS_PRIOR, shape)
-    )
+    return _shares(random_stream(stream).standard_gamma(counts + JEFFREYS_PRIOR, shape))
 
 
 def _pass_rates(truth: Floats) -> Floats:

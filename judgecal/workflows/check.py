@@ -70,16 +70,12 @@ def _cost(job: Job, spec: Spec) -> Iterator[str]:
         )
 
 
-def _has_own_id(item: Item) -> bool:
-    return item.fields.get("id", "").strip() == item.id
-
-
 def _item_to_show(spec: Spec, wanted: str) -> Item:
     """The item with this id. Among items without ids, a number counts from the top."""
     for item in spec.items:
         if item.id == wanted:
             return item
-    if any(map(_has_own_id, spec.items)):
+    if any(item.has_own_id for item in spec.items):
         dev = [item.id for item in spec.items if not item.holdout]
         hint = suggest(wanted, dev)
         raise Mistake(f"--show: there is no item with the id '{wanted}'. {hint}")
@@ -111,7 +107,7 @@ def _prompts(spec: Spec, wanted: str) -> Iterator[str]:
 def _next_step(project: Project, spec: Spec) -> str:
     """What to do with a spec that lacks nothing but labels."""
     first = spec.items[0]
-    wanted = shlex.quote(first.id) if _has_own_id(first) else "1"
+    wanted = shlex.quote(first.id) if first.has_own_id else "1"
     return (
         f"Next: judgecal review {project.typed} lets you label the items. To read what"
         f" a judge is asked, run: judgecal check {project.typed} --show {wanted}"

@@ -89,9 +89,7 @@ class ReadyJudge:
 
     async def grade(self, answer: Item, caller: SharedCaller) -> list[Grades]:
         """The answer's grades, by criterion."""
-        grades = await self._grade(answer, caller)
-        pairs = zip(grades, self._calibration.calibrated, strict=True)
-        return [calibrated.marked.trusted(graded) for graded, calibrated in pairs]
+        return self._calibration.trusted(await self._grade(answer, caller))
 
     async def _grade(self, answer: Item, caller: SharedCaller) -> list[Grades]:
         if reason := self._other_model_answers or self._calibration.expired():

@@ -59,6 +59,11 @@ class RecordedCalibration:
         self.at = min(_made_at(entry, history) for entry in self.calibrated)
         self._answered_by = _models_behind(grades)
 
+    def trusted(self, grades: Sequence[Grades]) -> list[Grades]:
+        """New answers' grades, by criterion, as far as the calibration trusts them."""
+        pairs = zip(grades, self.calibrated, strict=True)
+        return [calibrated.marked.trusted(graded) for graded, calibrated in pairs]
+
     def reasons_not_ready(self) -> list[str]:
         """Each reason why the judge should not be relied on."""
         reasons = self._not_ready()

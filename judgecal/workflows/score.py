@@ -165,8 +165,7 @@ class _Scoring:
         )
         if grades:
             self._add_results(scores, spec, grades, calibration)
-            pairs = zip(grades, calibration.calibrated, strict=True)
-            grades = [calibrated.marked.trusted(graded) for graded, calibrated in pairs]
+            grades = calibration.trusted(grades)
         return Scored(scores, grades, files=self._write(scores, grades, table))
 
     def _check_request(self, spec: Spec) -> None:

@@ -1,13 +1,11 @@
 """Reads Argilla's records: people give responses, and the judge suggestions."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field
 
 from judgecal.core.errors import Mistake, Place
-from judgecal.core.text import fingerprint
 from judgecal.dataset.importers.data_frames import (
     printed_structure,
     rows_of_columns,
@@ -23,7 +21,7 @@ from judgecal.dataset.importers.export import (
 from judgecal.dataset.importers.export_checks import JudgeNames, UsedIds
 from judgecal.dataset.importers.export_draft import ExportDraft
 from judgecal.dataset.importers.export_file import ExportEntry, ExportFile, Record
-from judgecal.dataset.importers.export_values import rating_value, read_as
+from judgecal.dataset.importers.export_values import hash_of, rating_value, read_as
 from judgecal.dataset.importers.free_text import with_free_text_as_reasons
 from judgecal.dataset.importers.skip_reasons import NO_SINGLE_VALUE, UNKNOWN_RATER
 
@@ -220,7 +218,7 @@ def _id(record: ArgillaRecord) -> str:
     for name in (record.external_id, record.id, record.server_id):
         if name not in _NOBODY:
             return str(name)
-    return fingerprint(json.dumps(record.fields, sort_keys=True))
+    return hash_of(record.fields)
 
 
 def _rater(response: ArgillaResponse, number: int) -> str:

@@ -81,12 +81,6 @@ class ExportFile:
             entries.append(ExportEntry(record, place))
         return _within_limit(entries)
 
-    def place_of(self, index: int) -> Place:
-        """The place of an entry in `document`, or in a .json file's list of records."""
-        if self.ending == ".json":
-            return Place(self.place.file, index + 1, is_row=True)
-        return self._lines_or_rows[index].place
-
     def first_record(self, *envelopes: str) -> Record:
         """Enough to recognise the file by, or {} if it is broken. It never raises.
 

@@ -1,13 +1,12 @@
 """Reads Label Studio's tasks: people give annotations, and the judge predictions."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 
-from judgecal.core.text import count, fingerprint
+from judgecal.core.text import count
 from judgecal.dataset.importers.export import (
     Export,
     ExportedItem,
@@ -18,7 +17,7 @@ from judgecal.dataset.importers.export import (
 from judgecal.dataset.importers.export_checks import JudgeNames, UsedIds
 from judgecal.dataset.importers.export_draft import ExportDraft
 from judgecal.dataset.importers.export_file import ExportFile, Record
-from judgecal.dataset.importers.export_values import read_time
+from judgecal.dataset.importers.export_values import hash_of, read_time
 from judgecal.dataset.importers.free_text import notes_as_reasons
 from judgecal.dataset.importers.label_studio_controls import control_value, typed_text
 from judgecal.dataset.importers.label_studio_sheet import is_sheet, read_sheet
@@ -101,11 +100,13 @@ def _read(files: Sequence[ExportFile]) -> Export:
             item = ExportedItem(id=_id(task), place=entry.place, fields=task.data)
             ids.check(item)
             draft.add_item(item)
-            _add_verdicts(draft, task, item, judges)
-            _add_labels(draft, task, item)
-            without_verdict += bool(task.predictions) and not _predictions(task)
-            submitted += len(_submitted(task))
-            prefilled += sum(map(_began_as_prediction, _submitted(task)))
+            predictions = _predictions(task)
+            annotations = _submitted(task)
+            _add_verdicts(draft, predictions, item, judges)
+            _add_labels(draft, annotations, item)
+            without_verdict += bool(task.predictions) and not predictions
+            submitted += len(annotations)
+            prefilled += sum(map(_began_as_prediction, annotations))
     if without_verdict:
         draft.warn(
             f"For {count(without_verdict, 'task')}, this export has only the id of the"
@@ -150,9 +151,12 @@ def _predictions(task: LabelStudioTask) -> list[LabelStudioPrediction]:
 
 
 def _add_verdicts(
-    draft: ExportDraft, task: LabelStudioTask, item: ExportedItem, judges: JudgeNames
+    draft: ExportDraft,
+    predictions: list[LabelStudioPrediction],
+    item: ExportedItem,
+    judges: JudgeNames,
 ) -> None:
-    for prediction in _predictions(task):
+    for prediction in predictions:
         at = read_time(prediction.created_at, item.place)
         blank = ExportedRating(item.id, "", RaterKind.JUDGE, None, item.place, at=at)
         for verdict in _ratings(prediction.result or [], blank, draft):
@@ -160,8 +164,10 @@ def _add_verdicts(
             draft.add_rating(verdict)
 
 
-def _add_labels(draft: ExportDraft, task: LabelStudioTask, item: ExportedItem) -> None:
-    for number, annotation in enumerate(_submitted(task), start=1):
+def _add_labels(
+    draft: ExportDraft, annotations: list[LabelStudioAnnotation], item: ExportedItem
+) -> None:
+    for number, annotation in enumerate(annotations, start=1):
         blank = ExportedRating(
             item=item.id,
             metric="",
@@ -177,7 +183,7 @@ def _add_labels(draft: ExportDraft, task: LabelStudioTask, item: ExportedItem) -
 
 def _id(task: LabelStudioTask) -> str:
     if task.id is None:  # a file made for importing
-        return fingerprint(json.dumps(task.data, sort_keys=True))
+        return hash_of(task.data)
     return str(task.id)
 
 

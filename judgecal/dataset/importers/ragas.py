@@ -1,6 +1,5 @@
 """Reads Ragas's annotations, in which a person accepts, rejects or edits a verdict."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from judgecal.core.errors import Place
-from judgecal.core.text import count, fingerprint
+from judgecal.core.text import count
 from judgecal.dataset.importers.data_frames import without_blanks
 from judgecal.dataset.importers.export import (
     Export,
@@ -20,7 +19,7 @@ from judgecal.dataset.importers.export import (
 from judgecal.dataset.importers.export_checks import quoted
 from judgecal.dataset.importers.export_draft import ExportDraft
 from judgecal.dataset.importers.export_file import ExportEntry, ExportFile, Record
-from judgecal.dataset.importers.export_values import rating_value, read_as
+from judgecal.dataset.importers.export_values import hash_of, rating_value, read_as
 
 _FIELD_NAMES = {"reference": "expected", "retrieved_contexts": "context"}
 
@@ -193,7 +192,7 @@ def _item(sample: RagasSample, place: Place, copies: Counter[str]) -> ExportedIt
     """Ragas has no ids, so an item is named after its content."""
     content = without_blanks(sample.metric_input)
     content = dict(sorted(content.items()))
-    name = fingerprint(json.dumps(content, sort_keys=True))
+    name = hash_of(content)
     copies[name] += 1
     if copies[name] > 1:
         name = f"{name}-{copies[name]}"

@@ -201,14 +201,17 @@ class Column:
             return ColumnKind.CATEGORIES
         return ColumnKind.NOT_LABELS
 
+    @cached_property
+    def _numbers(self) -> list[float]:
+        numbers = map(read_number, self.values)
+        return [number for number in numbers if number is not None]
+
     @property
     def has_decimals(self) -> bool:
-        numbers = map(read_number, self.values)
-        return any(number is not None and not number.is_integer() for number in numbers)
+        return any(not number.is_integer() for number in self._numbers)
 
     def is_within(self, low: float, high: float) -> bool:
-        numbers = map(read_number, self.values)
-        return all(number is None or low <= number <= high for number in numbers)
+        return all(low <= number <= high for number in self._numbers)
 
     @property
     def could_be_labels(self) -> bool:

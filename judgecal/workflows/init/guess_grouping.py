@@ -158,7 +158,8 @@ class GroupingFinder:
     def _keys(self, by: _Roles, *, size: int) -> Iterator[list[Column]]:
         """What may make an item: this many columns, or else its text."""
         if self._given_key:
-            yield self._given_key
+            if size == 1:  # it is tried once, however many columns it has
+                yield self._given_key
             return
         if size > 1 and self._has_row_ids:
             return
