@@ -4,7 +4,7 @@ People's labels on a metric stand under `human.METRIC`, and the judge's verdicts
 reasons under `judge.METRIC` and `judge_reason.METRIC`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from judgecal.dataset.panels import (
     RatedTableBuilder,
     for_criterion,
 )
+from judgecal.dataset.spellings import usual_spellings
 from judgecal.files.located import TOO_DEEP
 from judgecal.files.records import flatten, is_too_deep
 from judgecal.files.rows import cell_text
@@ -77,9 +78,10 @@ def import_files(
 
 def _as_table(export: Export, place: Place, problems: Problems) -> RatedTable:
     builder = RatedTableBuilder(place)
+    ratings = _in_usual_spellings(export.ratings)
     # A user's own field, such as `judge_tone`, must not pass for a rating.
     taken: set[str] = set()
-    for kind, metric in {(rating.kind, rating.metric) for rating in export.ratings}:
+    for kind, metric in {(rating.kind, rating.metric) for rating in ratings}:
         stems = [VERDICTS, REASONS]
         if kind is RaterKind.PERSON:
             stems = [HUMAN]
@@ -91,7 +93,7 @@ def _as_table(export: Export, place: Place, problems: Problems) -> RatedTable:
         cells.update(_cells_of(item, builder.rated.table.columns, taken=taken))
 
     strays = set()
-    for rating in _oldest_first(export.ratings):
+    for rating in _oldest_first(ratings):
         if rating.item in cells_by_id:
             _put(rating, cells_by_id[rating.item], builder)
         elif rating.kind is RaterKind.PERSON:
@@ -100,6 +102,15 @@ def _as_table(export: Export, place: Place, problems: Problems) -> RatedTable:
         answers = count(len(strays), "labelled answer is", "labelled answers are")
         problems.warn(place, f"{answers} not in the export, and so left out.")
     return builder.rated
+
+
+def _in_usual_spellings(ratings: Sequence[ExportedRating]) -> list[ExportedRating]:
+    metrics = usual_spellings(rating.metric for rating in ratings)
+    raters = usual_spellings(rating.rater for rating in ratings)
+    return [
+        rating._replace(metric=metrics[rating.metric], rater=raters[rating.rater])
+        for rating in ratings
+    ]
 
 
 def _cells_of(

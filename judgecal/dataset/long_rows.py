@@ -19,6 +19,7 @@ from judgecal.dataset.panels import (
     RatedTableBuilder,
 )
 from judgecal.dataset.row_groups import TEXTS, rows_by_item
+from judgecal.dataset.spellings import usual_spellings
 from judgecal.dataset.texts import tidy
 from judgecal.files.rows import Row, Table
 
@@ -72,6 +73,12 @@ def _stems(names: Iterable[str]) -> set[str]:
     return stems
 
 
+def _names_under(column: str, table: Table) -> dict[str, str]:
+    """For each cell of the column, the name that it stands for."""
+    spellings = usual_spellings(row.cells.get(column, "") for row in table.rows)
+    return {cell: tidy(name) for cell, name in spellings.items()}
+
+
 class _Gatherer:
     """Makes one row of the rows of each item."""
 
@@ -83,6 +90,8 @@ class _Gatherer:
         self._shape = shape
         self._problems = problems
         self._builder = RatedTableBuilder(table.place)
+        self._raters = _names_under(RATER, table)
+        self._criteria = _names_under(CRITERION, table)
 
         ratings = _stems([*shape.verdicts, *shape.reasons, AGREES, DISAGREES])
         if RATER not in by:
@@ -105,8 +114,7 @@ class _Gatherer:
     def _has_judges_among_raters(self) -> bool:
         if RATER not in self._by:
             return False
-        raters = {row.cells.get(RATER, "") for row in self._table.rows}
-        return not self._judges.isdisjoint(map(field_name, raters))
+        return not self._judges.isdisjoint(map(field_name, self._raters.values()))
 
     def leave_out(self, names: Collection[str]) -> None:
         for name in names:
@@ -141,7 +149,7 @@ class _Gatherer:
     def _add_ratings(self, row: Row, cells: GatheredCells) -> None:
         criterion = ""
         if CRITERION in self._by:
-            criterion = tidy(row.cells.get(CRITERION, ""))
+            criterion = self._criteria[row.cells.get(CRITERION, "")]
         ratings = self._ratings_in(row, criterion)
         for column, text in ratings.items():
             if not text.strip():
@@ -173,7 +181,7 @@ class _Gatherer:
     def _ratings_in(self, row: Row, criterion: str) -> dict[str, str]:
         """The row's ratings and reasons, by the item's column for each."""
         builder = self._builder
-        rater = tidy(row.cells.get(RATER, ""))
+        rater = self._raters[row.cells.get(RATER, "")]
         is_judge = self._has_judges and field_name(rater) in self._judges
         ratings = self._beside_labels(row, criterion, is_judge=is_judge)
         for name, own_criterion in self._labels.items():
